@@ -1,0 +1,8 @@
+base_sources = files('buffer.c', 'hex.c', 'id_map.c', 'json.c', 'sha256.c')
+base = declare_dependency(
+  link_with: static_library('base', base_sources,
+    include_directories: root, dependencies: crypto, pic: true,
+    gnu_symbol_visibility: 'hidden'),
+  include_directories: root,
+  dependencies: crypto,
+)

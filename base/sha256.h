@@ -1,0 +1,5 @@
+#pragma once
+
+#include "base/hex.h"
+
+struct id sha256(const void *bytes, size_t size);

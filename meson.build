@@ -1,0 +1,31 @@
+project('sankid', 'c',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DSANKID_VERSION="@0@"'.format(meson.project_version()),
+  '-Wvla', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes',
+  language: 'c',
+)
+root = include_directories('.')
+
+cjson = dependency('libcjson', include_type: 'system')
+crypto = dependency('libcrypto')
+inih = dependency('inih')
+lws = dependency('libwebsockets', include_type: 'system')
+secp256k1 = dependency('libsecp256k1')
+sqlite = dependency('sqlite3')
+ssl = dependency('libssl')
+systemd = dependency('libsystemd')
+threads = dependency('threads')
+
+subdir('base')
+
+if get_option('tests')
+  subdir('tests')
+endif
