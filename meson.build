@@ -25,6 +25,8 @@ systemd = dependency('libsystemd')
 threads = dependency('threads')
 
 subdir('base')
+subdir('kernel')
+subdir('cli')
 
 if get_option('tests')
   subdir('tests')

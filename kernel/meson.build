@@ -1,0 +1,1 @@
+kernel = declare_dependency(include_directories: root, dependencies: base)
