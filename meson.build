@@ -25,6 +25,7 @@ systemd = dependency('libsystemd')
 threads = dependency('threads')
 
 subdir('base')
+subdir('nostr')
 subdir('kernel')
 subdir('cli')
 

@@ -1,0 +1,58 @@
+/* The daemon's settings: defaults, then the file, then the command line. */
+#pragma once
+
+#include "base/buffer.h"
+#include "nostr/url.h"
+
+struct relay_config {
+    char *label;                 /* the NAME of [relay.NAME], or the URL given to --relay */
+    struct relay_url url;        /* where we connect */
+    struct relay_url public_url; /* what players designate; `url` unless set. Unique. */
+    int64_t past_tolerance;      /* 0: not vouched for */
+    int64_t trusted_since;       /* -1: not set */
+    bool keeps_evidence;
+    struct id *timestampers; /* whose whole record it holds; each is named by one relay only */
+    size_t timestamper_count;
+    bool publish_notices, publish_results;
+    char *ca_file; /* certificates to trust instead of the system's, or NULL */
+};
+
+struct config {
+    char *state_dir;
+    char *key_file; /* NULL: `key` in the state directory, created on first start */
+
+    struct relay_config *relays; /* with none, we are our own timing relay */
+    size_t relay_count;
+
+    /* [feed] */
+    char *listen_host; /* a numeric address */
+    uint16_t listen_port;
+    struct relay_url public_url; /* ws://host:port unless set */
+    char *feed_name;
+    int64_t max_connections;
+
+    /* [judgement], in seconds */
+    int64_t settle, grace;
+
+    /* [outbox] */
+    int64_t outbox_size, outbox_age;
+
+    /* [rules] */
+    char *rules_dir;          /* manifests, GGN documents and modules; may not exist */
+    struct id *reference_ids; /* Rule System ids that the operator vouches are the reference's */
+    size_t reference_id_count;
+
+    /* [retention] */
+    int64_t stray_bytes, stray_age, evidence_age, min_free_bytes;
+};
+
+/* The command line. NULL members were not given. */
+struct config_arguments {
+    const char *file, *state_dir, *listen;
+    const char **relays;
+    size_t relay_count;
+};
+
+/* NULL after appending to `error` a message that names the file, line and key. */
+struct config *config_load(const struct config_arguments *arguments, struct buffer *error);
+void config_destroy(struct config *config);

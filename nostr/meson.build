@@ -1,0 +1,11 @@
+nostr_sources = files(
+  'event.c',
+  'event_read.c',
+  'keys.c',
+  'packed.c',
+  'url.c',
+)
+nostr = declare_dependency(
+  link_with: static_library('nostr', nostr_sources, dependencies: [base, cjson, secp256k1]),
+  dependencies: [base, cjson, secp256k1],
+)

@@ -1,0 +1,80 @@
+/* The judgement: a pure function of the evidence and of what is known to be complete. */
+#pragma once
+
+#include "nostr/url.h"
+#include "validator/archive.h"
+#include "validator/judgement.h"
+#include "validator/kinds.h"
+
+/* The rule systems held; see validator/library.h. */
+struct library;
+
+enum {
+    INQUIRY_IDS_MAX = 6
+};
+
+/* What to ask a relay about a session. */
+struct inquiry {
+    struct id session;
+    struct id ids[INQUIRY_IDS_MAX]; /* Game Session, founding, Open Challenges, rules: not held */
+    size_t id_count;
+
+    /* The members below are known, so a query that ends proves the session's record complete. */
+    bool conclusive;
+    struct id founding;
+    struct id players[2];
+    bool attested;
+    struct id timestamper;
+};
+
+/* {0} is ready for judge_session, which reuses its memory. */
+struct ruling {
+    struct judgement *judgements; /* one for each Conclusion that names the session */
+    size_t count;
+
+    struct lineup lineup; /* when some judgement is valid or accuses */
+    int64_t relay;        /* the witness; 0 when it is unknown or there is none */
+    char relay_name[RELAY_URL_MAX];
+    bool rules_unknown;
+    struct id rules; /* what the session names, when rules_unknown */
+
+    /* The least complete_at that would settle a Conclusion that is held back; -1 if none would. */
+    int64_t due;
+    /* An event is missing that the witness, or with no witness any relay, may have by now. */
+    bool lacks;
+    struct inquiry inquiry; /* when `due` or `lacks` is set */
+
+    /* A module has yet to answer. Its Conclusions are incomplete; earlier judgements may stand. */
+    bool awaits_module;
+};
+
+void ruling_finish(struct ruling *ruling);
+
+/*
+ * Judges every Conclusion whose event_subject() is `session`. False when the archive failed or
+ * memory ran out: then there is no ruling.
+ */
+bool judge_session(const struct archive *archive, struct library *library, const struct id *session,
+                   struct ruling *ruling);
+
+/*
+ * Judges a Conclusion that need not be in the archive, as if the witness delivered it now. True
+ * only when it is invalid whatever may still arrive.
+ */
+bool judge_hopeless(const struct archive *archive, struct library *library,
+                    const struct event *conclusion, struct judgement *judgement);
+
+/*
+ * Appends a JSON object that tells a session for people: players, terms, the chain with positions
+ * and clocks, and the skipped candidates, at the cutoff of `conclusion` (NULL: the canonical one,
+ * else the latest, else everything so far). Its members are in docs/judgement.md.
+ */
+bool judge_story(const struct archive *archive, struct library *library, const struct id *session,
+                 const struct id *conclusion, struct buffer *out);
+
+/*
+ * Visits, once each, the events that count as the session's evidence, and no others: a dump from
+ * which `sankictl verify` reaches the judgements that complete evidence gives.
+ */
+bool judge_evidence(const struct archive *archive, const struct id *session, exhibit_visitor *visit,
+                    void *reader);

@@ -1,0 +1,38 @@
+/* Sanki's event kinds, and what each event is about. */
+#pragma once
+
+#include "nostr/event.h"
+
+enum kind {
+    KIND_DELETION = 5,
+    KIND_LABEL = 1985,
+    KIND_ATTESTATION = 3410,
+    KIND_RULE_SYSTEM = 3417,
+    KIND_OPEN_CHALLENGE = 3418,
+    KIND_PAIRING = 3419,
+    KIND_DIRECT_CHALLENGE = 3420,
+    KIND_GAME_SESSION = 3422,
+    KIND_PLY = 3423,
+    KIND_CONCLUSION = 3425,
+    KIND_RESULT = 33425
+};
+
+/* Kinds 3417 to 3422: those that the judgement looks up by id. */
+bool kind_sets_up(unsigned kind);
+
+/* Those, attestations, Plies and Conclusions. */
+bool kind_is_sanki(unsigned kind);
+
+/*
+ * The id under which archives file an event: a Ply's or Conclusion's Game Session, a Game
+ * Session's founding, an attestation's attested event; else, or if it names none, its own id.
+ */
+struct id event_subject(const struct event *event);
+
+/* Who a Game Session says is playing, by seat, whether or not it conforms. For lists only. */
+struct lineup {
+    struct id players[2];
+    char variants[2][33];
+};
+
+bool lineup_read(struct lineup *lineup, const struct event *game_session);
