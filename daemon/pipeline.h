@@ -1,0 +1,36 @@
+/*
+ * Carries items from the loop's thread through the signature checks, on every core, to the one
+ * writer, and back. It drops nothing and refuses nothing: each source counts its own items until
+ * they are done, and stops reading at its own bound, so that no source can crowd out another.
+ */
+#pragma once
+
+#include "daemon/core/core.h"
+
+struct pipeline;
+
+/* `wake` is called from other threads when pipeline_collect has something to do. */
+struct pipeline *pipeline_create(struct core *core, void (*wake)(void *context), void *context);
+
+/* Applies what is in flight (or fails it, if the database fails), completes it, and frees. */
+void pipeline_destroy(struct pipeline *pipeline);
+
+/* On the loop's thread. Takes the item, which starts on its way at the next pipeline_flush. */
+void pipeline_submit(struct pipeline *pipeline, struct item *item);
+void pipeline_flush(struct pipeline *pipeline);
+
+/* On the loop's thread: moves what was committed into `news`, then completes its items. */
+void pipeline_collect(struct pipeline *pipeline, struct news *news);
+
+/* From any thread: has the session judged again. */
+void pipeline_rejudge(struct pipeline *pipeline, const struct id *session);
+
+struct pipeline_status {
+    uint64_t outcomes[OUTCOME_COUNT]; /* of events, since the start */
+    uint64_t signature_checks, commits;
+    size_t in_flight;
+    int64_t busy_ms;   /* how long the writer has been at its present transaction */
+    char failure[200]; /* why the database can't be written; "" when it can */
+};
+
+struct pipeline_status pipeline_status(struct pipeline *pipeline);

@@ -1,0 +1,33 @@
+/* The sessions that need judging. Times are monotonic milliseconds. */
+#pragma once
+
+#include "storage/store.h"
+
+struct appointment {
+    int64_t at;
+    bool bulk; /* it yields to live games */
+};
+
+/* Asks for the session at this subject, if it has Conclusions, and for those interested in it. */
+void store_touch(struct store *store, const struct id *subject, struct appointment when);
+void store_schedule(struct store *store, int64_t session, struct appointment when);
+
+/* These schedule in bulk, at once, and return how many sessions that is. */
+int64_t store_schedule_all(struct store *store);
+int64_t store_schedule_unsettled(struct store *store);
+int64_t store_schedule_relay(struct store *store, int64_t relay);
+
+/* Schedules the sessions whose inquiry at the relay is due by `due`. */
+void store_schedule_due(struct store *store, int64_t relay, int64_t due, bool bulk);
+
+/* Makes everything due now. Monotonic times mean nothing after a restart. */
+void store_hasten_agenda(struct store *store);
+
+/* Removes and returns the next session that is due; 0 when there is none. */
+int64_t store_take_session(struct store *store, int64_t now);
+
+/* When the next session is due; -1 when the agenda is empty. */
+int64_t store_next_appointment(struct store *store);
+
+/* Has the session judged again when something is filed under `subject`. */
+void store_add_interest(struct store *store, const struct id *subject, int64_t session);

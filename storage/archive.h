@@ -1,0 +1,19 @@
+/* The database as the judgement's archive. Use it inside a transaction. */
+#pragma once
+
+#include "storage/relays.h"
+
+struct store_archive {
+    struct archive archive;
+
+    /* The ids that the judgement asked about and that may yet bring something, as struct id. */
+    struct buffer asked;
+
+    struct store *store; /* the rest is private */
+    struct event event;
+    struct relay_record relay;
+    struct buffer watches;
+};
+
+void store_archive_init(struct store_archive *archive, struct store *store);
+void store_archive_finish(struct store_archive *archive);

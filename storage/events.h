@@ -1,0 +1,58 @@
+/* Stored events, each with a number, and the relays that delivered them. */
+#pragma once
+
+#include "nostr/packed.h"
+#include "storage/store.h"
+
+/* In place of a relay's number. */
+enum {
+    RELAY_OURSELVES = -1, /* we signed it */
+    RELAY_UNKNOWN = 0     /* imported, with no relay named */
+};
+
+struct arrival {
+    int64_t relay;
+    int64_t received_at; /* on that relay's clock */
+    int64_t asked_at;    /* when the query that brought it began; 0 if it was pushed live */
+};
+
+struct filing {
+    struct text packed;
+    struct id subject; /* its address if it is replaceable, else event_subject() */
+    uint16_t kind;
+    struct arrival arrival;
+    bool served; /* on the feed */
+};
+
+struct holding {
+    int64_t no; /* 0 when it is not held */
+    int64_t relay;
+    bool served;
+    bool same_sig;
+};
+
+/* Finds the event with that id at once, by its subject. */
+struct holding store_holding(struct store *store, const struct id *subject,
+                             const struct packed_head *head);
+
+/* Finds an event by id alone, at the cost of one probe for each 65,536 stored. 0 when not held. */
+int64_t store_find_event(struct store *store, const struct id *id);
+
+/* False when there is no such event. */
+bool store_load_event(struct store *store, int64_t no, struct event *event);
+
+/* The event filed under an address, or 0. */
+int64_t store_event_at(struct store *store, const struct id *address);
+
+/* The greatest number ever given. */
+int64_t store_last_event(struct store *store);
+
+/* Files an event that is not held, and returns its number. */
+int64_t store_add_event(struct store *store, const struct filing *filing);
+
+/* Notes one more delivery of a held event. False when it tells nothing new. */
+bool store_add_copy(struct store *store, const struct holding *holding,
+                    const struct filing *filing);
+
+/* Also removes its copies, postings and outbox entries. */
+void store_remove_event(struct store *store, int64_t no);

@@ -1,0 +1,25 @@
+/* Sessions that wait for a relay's answer, and the proofs that answers gave. */
+#pragma once
+
+#include "storage/store.h"
+#include "validator/judge.h"
+
+/* The earliest `due` above `after` for that relay, on its clock; -1 when there is none. */
+int64_t store_next_inquiry(struct store *store, int64_t relay, int64_t after);
+
+/* Writes up to `capacity` inquiries with after < due <= now, earliest first. Returns how many. */
+size_t store_due_inquiries(struct store *store, int64_t relay, int64_t after, int64_t now,
+                           struct inquiry *inquiries, size_t capacity);
+
+int64_t store_inquiry_attempts(struct store *store, int64_t session, int64_t relay);
+void store_put_inquiry(struct store *store, int64_t session, int64_t relay, int64_t due,
+                       int64_t attempts, const struct inquiry *inquiry);
+
+/* Counts an attempt, and puts the next one off until `due`. */
+void store_postpone_inquiry(struct store *store, int64_t session, int64_t relay, int64_t due);
+
+/* Makes the inquiries that were put off due now: the relay is back. */
+void store_revive_inquiries(struct store *store, int64_t relay, int64_t now);
+void store_drop_inquiries(struct store *store, int64_t session, int64_t except_relay);
+
+void store_add_proof(struct store *store, int64_t session, int64_t relay, int64_t begun_at);

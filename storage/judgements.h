@@ -1,0 +1,36 @@
+/* Stored judgements, and what was published for them. */
+#pragma once
+
+#include "storage/store.h"
+#include "validator/judge.h"
+
+struct judgement_record {
+    int64_t no; /* 0 when the Conclusion has no judgement yet */
+    int64_t session;
+    enum reason reason;
+    int64_t notice, notices, noticed_at;
+};
+
+/* Appends the judgement JSON to `json` unless that is NULL. */
+struct judgement_record store_judgement(struct store *store, const struct id *conclusion,
+                                        struct buffer *json);
+
+/* Appends the JSON of the judgement with that number. False when there is none. */
+bool store_judgement_json(struct store *store, int64_t no, struct buffer *json);
+
+/* Gives the record a number if it has none. */
+void store_save_judgement(struct store *store, struct judgement_record *record,
+                          const struct judgement *judgement, struct text json);
+
+/* How many notices were ever issued against that player in that session. */
+int64_t store_notices_issued(struct store *store, int64_t session, const struct id *player);
+
+struct session_record {
+    int64_t result;            /* the event, or 0 */
+    int64_t result_conclusion; /* the judgement that it states; 0 when it is void */
+};
+
+void store_add_session(struct store *store, int64_t session, const struct event *game_session);
+struct session_record store_session(struct store *store, int64_t session);
+void store_save_session(struct store *store, int64_t session, const struct session_record *record,
+                        const struct ruling *ruling);

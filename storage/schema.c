@@ -1,0 +1,152 @@
+#include "storage/sql.h"
+
+enum {
+    APPLICATION_ID = 0x53414e4b /* "SANK" */
+};
+
+/* Event ids are random, and a random insert into a large index costs a page. So events are
+ * appended, and their indexes lead with a number that is close to that of other recent events. */
+static const char events[] =
+    /* An id that events are filed under: see event_subject(). For replaceable events, the address.
+     * event: the event with this very id, if it is of kind 3417 to 3422.
+     * concluded: Conclusions are filed here. wanted: `interests` has rows for it.
+     * sealed: the evidence was pruned, so the judgements stand and nothing more is filed. */
+    "CREATE TABLE subjects(no INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE,"
+    " event INTEGER NOT NULL DEFAULT 0, concluded INTEGER NOT NULL DEFAULT 0,"
+    " wanted INTEGER NOT NULL DEFAULT 0, sealed INTEGER NOT NULL DEFAULT 0);"
+    /* Numbers only grow, and are never used again. relay, received_at and asked_at are the first
+     * delivery's; body is nostr/packed.h's. served: it has postings, and the feed serves it. */
+    "CREATE TABLE events(no INTEGER PRIMARY KEY, subject INTEGER NOT NULL,"
+    " fingerprint INTEGER NOT NULL, kind INTEGER NOT NULL, relay INTEGER NOT NULL,"
+    " received_at INTEGER NOT NULL, asked_at INTEGER NOT NULL, served INTEGER NOT NULL,"
+    " body BLOB NOT NULL);"
+    "CREATE INDEX events_by_subject ON events(subject, fingerprint);"
+    "CREATE INDEX events_by_id ON events(no >> 16, fingerprint);"
+    /* Deliveries by other relays than the first. */
+    "CREATE TABLE copies(event INTEGER, relay INTEGER, received_at INTEGER NOT NULL,"
+    " asked_at INTEGER NOT NULL, PRIMARY KEY(event, relay)) WITHOUT ROWID;"
+    /* The feed's index: see storage/postings.h. */
+    "CREATE TABLE postings(key INTEGER, kind INTEGER, created_at INTEGER, event INTEGER,"
+    " PRIMARY KEY(key, kind, created_at, event)) WITHOUT ROWID;"
+    "CREATE TABLE counters(name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;";
+
+static const char relays[] =
+    /* Keyed by the URL that players designate. The columns are those of struct relay_record. */
+    "CREATE TABLE relays(no INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,"
+    " followed, built_in, past_tolerance, trusted_since, keeps_evidence, settle, grace,"
+    " publish_notices, publish_results, met_at, vouched_since, advertised_tolerance,"
+    " advertised_since, advertised_keeps, ever_deleted, scanned_at, position TEXT);"
+    "CREATE TABLE timestampers(pubkey BLOB PRIMARY KEY, relay INTEGER NOT NULL) WITHOUT ROWID;"
+    "CREATE TABLE watches(relay INTEGER, since INTEGER, until INTEGER NOT NULL,"
+    " PRIMARY KEY(relay, since)) WITHOUT ROWID;"
+    /* When the latest query for one session began that ran to its end. */
+    "CREATE TABLE proofs(session INTEGER, relay INTEGER, begun_at INTEGER NOT NULL,"
+    " PRIMARY KEY(session, relay)) WITHOUT ROWID;"
+    /* Sessions that wait for a relay: ask it at `due`, on its clock. See struct inquiry. */
+    "CREATE TABLE inquiries(session INTEGER, relay INTEGER, due INTEGER NOT NULL,"
+    " attempts INTEGER NOT NULL, ids BLOB, founding BLOB, first BLOB, second BLOB,"
+    " timestamper BLOB, PRIMARY KEY(session, relay)) WITHOUT ROWID;"
+    "CREATE INDEX inquiries_by_due ON inquiries(relay, due);";
+
+static const char judgements[] =
+    /* One row for each Game Session held, conforming or not; `no` is its subject. */
+    "CREATE TABLE sessions(no INTEGER PRIMARY KEY, created_at INTEGER NOT NULL,"
+    " first BLOB, second BLOB, first_variant TEXT, second_variant TEXT,"
+    " relay INTEGER NOT NULL DEFAULT 0, unknown_rules BLOB,"
+    " result INTEGER NOT NULL DEFAULT 0, result_conclusion INTEGER NOT NULL DEFAULT 0);"
+    "CREATE INDEX sessions_by_time ON sessions(created_at);"
+    "CREATE INDEX sessions_by_first ON sessions(first, created_at);"
+    "CREATE INDEX sessions_by_second ON sessions(second, created_at);"
+    "CREATE INDEX sessions_by_rules ON sessions(unknown_rules) WHERE unknown_rules NOT NULL;"
+    /* notice: the one that stands, or 0. notices: how many were ever issued. */
+    "CREATE TABLE judgements(no INTEGER PRIMARY KEY, conclusion BLOB NOT NULL UNIQUE,"
+    " session INTEGER NOT NULL, signer BLOB NOT NULL, created_at INTEGER NOT NULL,"
+    " state INTEGER NOT NULL, reason INTEGER NOT NULL, notice INTEGER NOT NULL DEFAULT 0,"
+    " notices INTEGER NOT NULL DEFAULT 0, noticed_at INTEGER NOT NULL DEFAULT 0,"
+    " json TEXT NOT NULL);"
+    "CREATE INDEX judgements_by_session ON judgements(session);"
+    "CREATE INDEX judgements_by_state ON judgements(state, created_at);"
+    /* The counters state0 to state3 count the judgements in each enum state. */
+    "INSERT INTO counters VALUES('state0', 0), ('state1', 0), ('state2', 0), ('state3', 0);"
+    "CREATE TRIGGER judgement_added AFTER INSERT ON judgements BEGIN"
+    " UPDATE counters SET value = value + 1 WHERE name = 'state' || new.state; END;"
+    "CREATE TRIGGER judgement_removed AFTER DELETE ON judgements BEGIN"
+    " UPDATE counters SET value = value - 1 WHERE name = 'state' || old.state; END;"
+    "CREATE TRIGGER judgement_changed AFTER UPDATE OF state ON judgements BEGIN"
+    " UPDATE counters SET value = value - 1 WHERE name = 'state' || old.state;"
+    " UPDATE counters SET value = value + 1 WHERE name = 'state' || new.state; END;"
+    /* Sessions to judge again when something is filed under `subject`. */
+    "CREATE TABLE interests(subject INTEGER, session INTEGER,"
+    " PRIMARY KEY(subject, session)) WITHOUT ROWID;"
+    /* Sessions to judge, from `at` on the monotonic clock; those in bulk after the others. */
+    "CREATE TABLE agenda(session INTEGER PRIMARY KEY, bulk INTEGER NOT NULL, at INTEGER NOT NULL);"
+    "CREATE INDEX agenda_in_order ON agenda(bulk, at);";
+
+static const char service[] =
+    /* Sent in order of rank, then event; due is on our wall clock. See storage/outbox.h. */
+    "CREATE TABLE outbox(relay INTEGER, event INTEGER, session INTEGER NOT NULL,"
+    " player INTEGER NOT NULL, rank INTEGER NOT NULL, queued_at INTEGER NOT NULL,"
+    " due INTEGER NOT NULL DEFAULT 0, attempts INTEGER NOT NULL DEFAULT 0,"
+    " PRIMARY KEY(event, relay)) WITHOUT ROWID;"
+    "CREATE INDEX outbox_in_order ON outbox(relay, rank, event, due);"
+    "CREATE INDEX outbox_by_session ON outbox(session, relay, rank);"
+    "CREATE INDEX outbox_by_player ON outbox(player, relay, rank);"
+    "CREATE TRIGGER outbox_added AFTER INSERT ON outbox BEGIN"
+    " INSERT INTO counters VALUES('outbox' || new.relay, 1)"
+    " ON CONFLICT DO UPDATE SET value = value + 1; END;"
+    "CREATE TRIGGER outbox_removed AFTER DELETE ON outbox BEGIN"
+    " UPDATE counters SET value = value - 1 WHERE name = 'outbox' || old.relay; END;"
+    /* One of our events, signed again for a relay that wants proof of work or a fresh date. */
+    "CREATE TABLE reissues(no INTEGER PRIMARY KEY, event INTEGER NOT NULL,"
+    " relay INTEGER NOT NULL, created_at INTEGER NOT NULL, body BLOB NOT NULL);"
+    "CREATE INDEX reissues_by_event ON reissues(event, relay);"
+    "CREATE TABLE bans(pubkey BLOB PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID;"
+    /* Events that retention found to belong to no session. */
+    "CREATE TABLE strays(event INTEGER PRIMARY KEY, size INTEGER NOT NULL);";
+
+/* Entry N takes a database from version N to N + 1. A released entry never changes. */
+static const char *const *const migrations[] = {
+    (const char *const[]){events, relays, judgements, service, NULL},
+};
+
+static void execute(struct store *store, const char *script)
+{
+    if (!store->failed && sqlite3_exec(store->db, script, NULL, NULL, NULL) != SQLITE_OK)
+        store_fail(store, sqlite3_errmsg(store->db));
+}
+
+static int64_t check_version(struct store *store)
+{
+    int64_t version = sql_number(store, "PRAGMA user_version", NULL);
+    bool empty = sql_number(store, "SELECT count(*) FROM sqlite_schema", NULL) == 0;
+    if (!empty && sql_number(store, "PRAGMA application_id", NULL) != APPLICATION_ID)
+        store_fail(store, "it is not a sankid database");
+    if (version < 0 || version > (int64_t)COUNT_OF(migrations))
+        store_fail(store, "a newer release of sankid wrote it");
+    return version;
+}
+
+bool schema_prepare(struct store *store)
+{
+    store_begin_reading(store);
+    int64_t version = check_version(store);
+    if (store->access == STORE_READ && version != COUNT_OF(migrations))
+        store_fail(store, "it needs a migration, which starting sankid performs");
+    if (!store_commit(store))
+        return false;
+    if (version == COUNT_OF(migrations))
+        return true;
+
+    struct buffer stamp = {0};
+    buffer_printf(&stamp, "PRAGMA application_id = %d; PRAGMA user_version = %zu", APPLICATION_ID,
+                  COUNT_OF(migrations));
+    store_begin(store);
+    for (; version < (int64_t)COUNT_OF(migrations); version++)
+        for (const char *const *script = migrations[version]; *script; script++)
+            execute(store, *script);
+    execute(store, buffer_string(&stamp));
+    if (stamp.failed)
+        store_fail(store, "out of memory");
+    buffer_finish(&stamp);
+    return store_commit(store);
+}

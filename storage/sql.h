@@ -1,0 +1,102 @@
+/* How this folder runs SQL. Private to storage/. */
+#pragma once
+
+#include "nostr/event.h"
+#include "storage/store.h"
+
+#include <sqlite3.h>
+
+struct sql_value {
+    int type; /* SQLITE_INTEGER, SQLITE_TEXT, SQLITE_BLOB or SQLITE_NULL; 0 ends a list */
+    int64_t number;
+    struct text bytes;
+};
+
+#define INT(value)                                                                                 \
+    {                                                                                              \
+        SQLITE_INTEGER, (int64_t)(value),                                                          \
+        {                                                                                          \
+            NULL, 0                                                                                \
+        }                                                                                          \
+    }
+#define TEXT(text)                                                                                 \
+    {                                                                                              \
+        SQLITE_TEXT, 0, (text)                                                                     \
+    }
+#define BLOB(bytes, size)                                                                          \
+    {                                                                                              \
+        SQLITE_BLOB, 0,                                                                            \
+        {                                                                                          \
+            (const char *)(bytes), (size)                                                          \
+        }                                                                                          \
+    }
+#define ID(id) BLOB(id, sizeof(struct id))
+#define ID_OR_NULL(present, id)                                                                    \
+    {                                                                                              \
+        (present) ? SQLITE_BLOB : SQLITE_NULL, 0,                                                  \
+        {                                                                                          \
+            (const char *)(id), sizeof(struct id)                                                  \
+        }                                                                                          \
+    }
+#define ARGS(...) ((const struct sql_value[]){__VA_ARGS__, {0}})
+
+/*
+ * Statements are prepared once and found again by the address of their text, which must be
+ * static. Bound bytes are borrowed until the last row. `args` may be NULL.
+ *
+ *     sqlite3_stmt *rows = sql_query(store, "SELECT ...", ARGS(INT(session)));
+ *     while (sql_row(store, rows)) ...
+ */
+sqlite3_stmt *sql_query(struct store *store, const char *sql, const struct sql_value *args);
+
+/* False after the last row or on failure. A caller that stops earlier calls sqlite3_reset. */
+bool sql_row(struct store *store, sqlite3_stmt *rows);
+
+/* Returns how many rows it changed. */
+int64_t sql_run(struct store *store, const char *sql, const struct sql_value *args);
+
+/* The first column of the first row; 0 when there is none. */
+int64_t sql_number(struct store *store, const char *sql, const struct sql_value *args);
+
+struct text sql_bytes(sqlite3_stmt *row, int column);
+
+/* False, leaving `id` alone, when the column holds no id. */
+bool sql_id(sqlite3_stmt *row, int column, struct id *id);
+
+/* Unpacks an events.body; failure fails the transaction. */
+bool sql_event(struct store *store, sqlite3_stmt *row, int column, struct event *event);
+
+/* SQLite's integers are signed, so later dates are all filed under the greatest. */
+static inline int64_t sql_time(uint64_t created_at)
+{
+    return created_at > INT64_MAX ? INT64_MAX : (int64_t)created_at;
+}
+
+/* Four bytes from the end of an id, where proof of work leaves them random. */
+static inline int32_t sql_fingerprint(const struct id *id)
+{
+    const uint8_t *last = id->bytes + 28;
+    return (int32_t)((uint32_t)last[0] << 24 | last[1] << 16 | last[2] << 8 | last[3]);
+}
+
+enum {
+    STATEMENT_SLOTS = 512
+};
+
+struct store {
+    sqlite3 *db;
+    enum store_access access;
+    bool failed;
+    char error[200];
+    struct statement {
+        const char *sql;
+        sqlite3_stmt *prepared;
+    } statements[STATEMENT_SLOTS];
+
+    struct subject_cache *subjects;   /* the writer's */
+    int64_t last_event, events_added; /* the writer's, saved at commit; 0 when not yet read */
+    struct event scratch;
+};
+
+/* Creates or migrates the schema; for a reader, only checks it. */
+bool schema_prepare(struct store *store);
