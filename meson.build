@@ -27,6 +27,7 @@ threads = dependency('threads')
 subdir('base')
 subdir('nostr')
 subdir('kernel')
+subdir('validator')
 subdir('cli')
 
 if get_option('tests')

@@ -38,6 +38,13 @@ struct claim {
     int first, second;
 };
 
+/* Sets the status. False unless it is 1 to 32 lowercase letters. */
+bool claim_name(struct claim *claim, struct text status);
+bool claim_equal(const struct claim *a, const struct claim *b);
+
+/* Appends {"status":...,"result":...}. */
+void claim_write(const struct claim *claim, struct buffer *out);
+
 struct judgement {
     struct id conclusion;
     struct id session;

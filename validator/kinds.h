@@ -23,6 +23,9 @@ bool kind_sets_up(unsigned kind);
 /* Those, attestations, Plies and Conclusions. */
 bool kind_is_sanki(unsigned kind);
 
+/* For people, such as "Game Session". */
+const char *kind_name(unsigned kind);
+
 /*
  * The id under which archives file an event: a Ply's or Conclusion's Game Session, a Game
  * Session's founding, an attestation's attested event; else, or if it names none, its own id.

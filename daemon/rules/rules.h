@@ -1,0 +1,31 @@
+/* The daemon's rule systems: the reference's, and those in the operator's rules directory. */
+#pragma once
+
+#include "config/config.h"
+#include "validator/library.h"
+
+/*
+ * Reads the directory and starts each module once, which takes about half a second a module.
+ * `answered` is called, from any thread, when a module's answer for a session is ready: judge the
+ * session again. It is never called after the library's last release, which waits for a call in
+ * progress; a session that still awaits a module then must be judged again with the next library.
+ * NULL after appending the file and the cause to `error`.
+ */
+struct library *rules_load(const struct config *config,
+                           void (*answered)(void *context, const struct id *session), void *context,
+                           struct buffer *error);
+
+/*
+ * Appends a JSON array of {"form":"rule_system"|"manifest"|"module","id":hex,"name":text,
+ * "origin":"built-in"|"configuration"|"file","engine":"native"|"module"}. A manifest that names a
+ * module adds "module":hex and "module_held":bool; a module that cannot run adds "fault":text.
+ */
+void rules_write(const struct library *library, struct buffer *out);
+
+/* Since the process started, over every library. */
+struct module_counts {
+    uint64_t failures;      /* traps, time-outs and nonsensical answers */
+    uint64_t disagreements; /* verdicts on which a module overruled the native kernel */
+};
+
+struct module_counts rules_module_counts(void);

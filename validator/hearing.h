@@ -1,0 +1,43 @@
+/* What the judgement asks of a kernel, native or module, about one session. */
+#pragma once
+
+#include "kernel/sanki.h"
+#include "validator/judgement.h"
+
+enum answer {
+    ANSWER_NONE, /* a module has yet to give it */
+    ANSWER_GIVEN,
+    ANSWER_FAILED
+};
+
+struct question {
+    uint64_t cutoff; /* not before t0 */
+    enum sanki_seat invoker;
+    struct claim native; /* for a module that confirms: what the native kernel gave */
+    enum answer answer;
+    struct claim verdict;
+};
+
+/* The canonical chain at the last cutoff. The chain at an earlier one is a prefix of it. */
+struct chain {
+    struct buffer timings; /* a uint64_t for each half-move */
+    bool ended;            /* by itself, at its last half-move */
+};
+
+struct hearing {
+    struct id session;
+    struct id players[2];
+    struct sanki_session play;
+    struct question *questions; /* at least one; all different, and in order of cutoff */
+    size_t question_count;
+    bool wants_chain;
+    struct chain chain; /* if wanted, and some answer is given */
+};
+
+/* Answers the questions that it can. False when out of memory. */
+typedef bool hear(void *kernel, struct hearing *hearing);
+
+/* `kernel` is a `const struct sanki_rules *`. One replay answers every question. */
+bool hear_natively(void *kernel, struct hearing *hearing);
+
+struct claim claim_of(struct sanki_verdict verdict);

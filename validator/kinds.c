@@ -1,0 +1,48 @@
+#include "validator/forms.h"
+
+bool kind_sets_up(unsigned kind)
+{
+    return (kind >= KIND_RULE_SYSTEM && kind <= KIND_DIRECT_CHALLENGE) || kind == KIND_GAME_SESSION;
+}
+
+bool kind_is_sanki(unsigned kind)
+{
+    return kind_sets_up(kind) || kind == KIND_ATTESTATION || kind == KIND_PLY ||
+           kind == KIND_CONCLUSION;
+}
+
+struct id event_subject(const struct event *event)
+{
+    struct id subject = event->id;
+    if (event->kind == KIND_PLY || event->kind == KIND_CONCLUSION)
+        tags_marked(event, "e", "game_session", &subject, 1);
+    else if (event->kind == KIND_ATTESTATION)
+        tags_marked(event, "e", "attests", &subject, 1);
+    else if (event->kind == KIND_GAME_SESSION)
+        game_session_founding(event, &subject);
+    return subject;
+}
+
+const char *kind_name(unsigned kind)
+{
+    switch (kind) {
+    case KIND_ATTESTATION:
+        return "Timestamp Attestation";
+    case KIND_RULE_SYSTEM:
+        return "Rule System";
+    case KIND_OPEN_CHALLENGE:
+        return "Open Challenge";
+    case KIND_PAIRING:
+        return "Pairing";
+    case KIND_DIRECT_CHALLENGE:
+        return "Direct Challenge";
+    case KIND_GAME_SESSION:
+        return "Game Session";
+    case KIND_PLY:
+        return "Ply";
+    case KIND_CONCLUSION:
+        return "Conclusion";
+    default:
+        return "event";
+    }
+}

@@ -1,0 +1,138 @@
+#include "validator/library.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static const char reference_rule_system[] =
+    "000006e9da2118b7fdcdb87e13f0e30b1120676957b0b5ca9932e7b4756f9322";
+static const char reference_manifest[] =
+    "77fdae02bbdfa49b97d0c4f67b7990811e564293263eec40668618679c5a94ea";
+
+struct library {
+    atomic_uint holders;
+    struct buffer shelves; /* struct shelf */
+    struct buffer modules; /* struct module * */
+};
+
+static void free_rules(const struct sanki_rules *rules)
+{
+    if (rules != sanki_rules_builtin())
+        sanki_rules_free((struct sanki_rules *)rules);
+}
+
+/* The first rule system to take a name keeps it. */
+static bool shelve(struct library *library, struct shelf shelf)
+{
+    bool taken = library_find(library, shelf.manifest, &shelf.id);
+    if (!taken)
+        buffer_add(&library->shelves, &shelf, sizeof shelf);
+    if (taken || library->shelves.failed)
+        free_rules(shelf.rules);
+    return !library->shelves.failed;
+}
+
+struct library *library_create(void)
+{
+    struct library *library = calloc(1, sizeof *library);
+    if (!library)
+        return NULL;
+    atomic_init(&library->holders, 1);
+    struct shelf shelf = {.rules = sanki_rules_builtin(), .origin = "built-in"};
+    id_parse(&shelf.id, text_of(reference_rule_system));
+    shelve(library, shelf);
+    shelf.manifest = true;
+    id_parse(&shelf.id, text_of(reference_manifest));
+    if (shelve(library, shelf))
+        return library;
+    library_release(library);
+    return NULL;
+}
+
+struct library *library_retain(struct library *library)
+{
+    atomic_fetch_add(&library->holders, 1);
+    return library;
+}
+
+void library_release(struct library *library)
+{
+    if (!library || atomic_fetch_sub(&library->holders, 1) > 1)
+        return;
+    struct module *module;
+    for (size_t i = 0; (module = library_module(library, i)); i++)
+        module->destroy(module);
+    const struct shelf *shelf;
+    for (size_t i = 0; (shelf = library_shelf(library, i)); i++)
+        free_rules(shelf->rules);
+    buffer_finish(&library->shelves);
+    buffer_finish(&library->modules);
+    free(library);
+}
+
+bool library_add_reference(struct library *library, const struct id *rule_system)
+{
+    return shelve(library, (struct shelf){.id = *rule_system,
+                                          .rules = sanki_rules_builtin(),
+                                          .origin = "configuration"});
+}
+
+bool library_add_manifest(struct library *library, const struct id *digest,
+                          struct sanki_rules *rules, const struct id *module)
+{
+    return shelve(library, (struct shelf){.manifest = true,
+                                          .id = *digest,
+                                          .rules = rules,
+                                          .names_module = module != NULL,
+                                          .module = module ? *module : (struct id){0},
+                                          .origin = "file"});
+}
+
+bool library_add_module(struct library *library, struct module *module)
+{
+    buffer_add(&library->modules, &module, sizeof(struct module *));
+    if (library->modules.failed)
+        module->destroy(module);
+    return !library->modules.failed;
+}
+
+void library_substitute(struct library *library, struct module *module)
+{
+    struct shelf *shelves = (struct shelf *)library->shelves.bytes;
+    for (size_t i = 0; library_shelf(library, i); i++) {
+        if (shelves[i].rules != sanki_rules_builtin())
+            continue;
+        shelves[i].rules = NULL;
+        shelves[i].names_module = true;
+        shelves[i].module = module->digest;
+    }
+}
+
+const struct shelf *library_shelf(const struct library *library, size_t index)
+{
+    const struct shelf *shelves = (const struct shelf *)library->shelves.bytes;
+    return index < library->shelves.size / sizeof *shelves ? &shelves[index] : NULL;
+}
+
+struct module *library_module(const struct library *library, size_t index)
+{
+    struct module **modules = (struct module **)library->modules.bytes;
+    return index < library->modules.size / sizeof(struct module *) ? modules[index] : NULL;
+}
+
+const struct shelf *library_find(const struct library *library, bool manifest, const struct id *id)
+{
+    const struct shelf *shelf;
+    for (size_t i = 0; (shelf = library_shelf(library, i)); i++)
+        if (shelf->manifest == manifest && id_equal(&shelf->id, id))
+            break;
+    return shelf;
+}
+
+struct module *library_find_module(const struct library *library, const struct id *digest)
+{
+    struct module *module;
+    for (size_t i = 0; (module = library_module(library, i)); i++)
+        if (id_equal(&module->digest, digest))
+            break;
+    return module;
+}
