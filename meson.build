@@ -27,6 +27,7 @@ threads = dependency('threads')
 subdir('base')
 subdir('nostr')
 subdir('kernel')
+subdir('config')
 subdir('validator')
 subdir('cli')
 

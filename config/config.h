@@ -20,6 +20,7 @@ struct relay_config {
 struct config {
     char *state_dir;
     char *key_file; /* NULL: `key` in the state directory, created on first start */
+    int log_level;  /* a syslog priority */
 
     struct relay_config *relays; /* with none, we are our own timing relay */
     size_t relay_count;
@@ -27,7 +28,7 @@ struct config {
     /* [feed] */
     char *listen_host; /* a numeric address */
     uint16_t listen_port;
-    struct relay_url public_url; /* ws://host:port unless set */
+    struct relay_url public_url; /* ws://host:port unless set; see config_name_feed */
     char *feed_name;
     int64_t max_connections;
 
@@ -42,7 +43,7 @@ struct config {
     struct id *reference_ids; /* Rule System ids that the operator vouches are the reference's */
     size_t reference_id_count;
 
-    /* [retention] */
+    /* [retention]; an evidence_age of 0 keeps evidence for ever */
     int64_t stray_bytes, stray_age, evidence_age, min_free_bytes;
 };
 
@@ -56,3 +57,12 @@ struct config_arguments {
 /* NULL after appending to `error` a message that names the file, line and key. */
 struct config *config_load(const struct config_arguments *arguments, struct buffer *error);
 void config_destroy(struct config *config);
+
+/* With port 0 and no public_url, the feed has no name until this gives the port that it got. */
+void config_name_feed(struct config *config, uint16_t port);
+
+/* Where the service keeps its state. */
+#define SERVICE_STATE_DIR "/var/lib/sankid"
+
+/* Appends this user's default state directory. False when the environment gives none. */
+bool config_default_state_dir(struct buffer *path);

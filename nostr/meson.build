@@ -2,6 +2,7 @@ nostr_sources = files(
   'event.c',
   'event_read.c',
   'keys.c',
+  'nip19.c',
   'packed.c',
   'url.c',
 )

@@ -1,0 +1,10 @@
+config_sources = files(
+  'config.c',
+  'file.c',
+  'settings.c',
+  'values.c',
+)
+config = declare_dependency(
+  link_with: static_library('config', config_sources, dependencies: [nostr, kernel, inih]),
+  dependencies: [nostr, kernel, inih],
+)

@@ -1,0 +1,4 @@
+unit_suites += {
+  'config': [files('config.c'), [config]],
+  'config-values': [files('values.c'), [config]],
+}
