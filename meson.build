@@ -29,6 +29,7 @@ subdir('nostr')
 subdir('kernel')
 subdir('config')
 subdir('validator')
+subdir('storage')
 subdir('cli')
 
 if get_option('tests')

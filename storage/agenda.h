@@ -8,13 +8,18 @@ struct appointment {
     bool bulk; /* it yields to live games */
 };
 
-/* Asks for the session at this subject, if it has Conclusions, and for those interested in it. */
-void store_touch(struct store *store, const struct id *subject, struct appointment when);
+/*
+ * Asks for the session at this subject, if it has Conclusions, and for those interested in it.
+ * `copied_by`, unless 0, is a relay that only delivered again what was held.
+ */
+void store_touch(struct store *store, const struct id *subject, int64_t copied_by,
+                 struct appointment when);
 void store_schedule(struct store *store, int64_t session, struct appointment when);
 
 /* These schedule in bulk, at once, and return how many sessions that is. */
 int64_t store_schedule_all(struct store *store);
 int64_t store_schedule_unsettled(struct store *store);
+int64_t store_schedule_awaiting_rules(struct store *store);
 int64_t store_schedule_relay(struct store *store, int64_t relay);
 
 /* Schedules the sessions whose inquiry at the relay is due by `due`. */

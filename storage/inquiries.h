@@ -11,15 +11,21 @@ int64_t store_next_inquiry(struct store *store, int64_t relay, int64_t after);
 size_t store_due_inquiries(struct store *store, int64_t relay, int64_t after, int64_t now,
                            struct inquiry *inquiries, size_t capacity);
 
-int64_t store_inquiry_attempts(struct store *store, int64_t session, int64_t relay);
+struct attempts {
+    int64_t count;
+    int64_t tried_at; /* when the last one began */
+};
+
+/* Those made since the inquiry last changed. */
+struct attempts store_attempts(struct store *store, int64_t session, int64_t relay,
+                               const struct inquiry *inquiry);
 void store_put_inquiry(struct store *store, int64_t session, int64_t relay, int64_t due,
-                       int64_t attempts, const struct inquiry *inquiry);
+                       struct attempts attempts, const struct inquiry *inquiry);
 
 /* Counts an attempt, and puts the next one off until `due`. */
-void store_postpone_inquiry(struct store *store, int64_t session, int64_t relay, int64_t due);
+void store_add_attempt(struct store *store, int64_t session, int64_t relay, int64_t begun_at,
+                       int64_t due);
 
-/* Makes the inquiries that were put off due now: the relay is back. */
-void store_revive_inquiries(struct store *store, int64_t relay, int64_t now);
 void store_drop_inquiries(struct store *store, int64_t session, int64_t except_relay);
 
 void store_add_proof(struct store *store, int64_t session, int64_t relay, int64_t begun_at);

@@ -26,7 +26,7 @@ struct relay_record {
     int64_t advertised_tolerance; /* 0 when its NIP-11 makes it no clock */
     int64_t advertised_since;     /* 0 if we never saw it otherwise */
     int64_t advertised_keeps;     /* its NIP-11 says that it keeps evidence */
-    int64_t ever_deleted;         /* it once said otherwise: see relay_keeps_evidence */
+    int64_t keeps_since;          /* 0 if we never saw it otherwise */
     int64_t scanned_at;           /* when a query of its whole history began that ran to its end */
     char position[RELAY_POSITION_MAX]; /* the follower's saved place; "" at first */
 };
@@ -50,10 +50,10 @@ int64_t store_timestamper_relay(struct store *store, const struct id *timestampe
 bool store_set_timestampers(struct store *store, int64_t relay, const struct id *timestampers,
                             size_t count);
 
-/* Adds a span, or extends the one that begins at the same time. True when it is new. */
+/* Adds a span, or extends the one that begins at the same time. True for its first ever. */
 bool store_add_watch(struct store *store, int64_t relay, struct span span);
 
-/* Appends, as struct span, the watches that end at `from` or later, or else the last one. */
+/* Appends, as struct span, the watches from the last one that began by `from` onward. */
 void store_load_watches(struct store *store, int64_t relay, int64_t from, struct buffer *spans);
 
 /* Forgets the proofs and watches dated after `now`, which a clock that ran ahead left behind. */

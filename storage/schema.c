@@ -1,7 +1,8 @@
 #include "storage/sql.h"
 
 enum {
-    APPLICATION_ID = 0x53414e4b /* "SANK" */
+    APPLICATION_ID = 0x53414e4b, /* "SANK" */
+    CHECKED_PAGES_MAX = 4096
 };
 
 /* Event ids are random, and a random insert into a large index costs a page. So events are
@@ -35,7 +36,7 @@ static const char relays[] =
     "CREATE TABLE relays(no INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,"
     " followed, built_in, past_tolerance, trusted_since, keeps_evidence, settle, grace,"
     " publish_notices, publish_results, met_at, vouched_since, advertised_tolerance,"
-    " advertised_since, advertised_keeps, ever_deleted, scanned_at, position TEXT);"
+    " advertised_since, advertised_keeps, keeps_since, scanned_at, position TEXT);"
     "CREATE TABLE timestampers(pubkey BLOB PRIMARY KEY, relay INTEGER NOT NULL) WITHOUT ROWID;"
     "CREATE TABLE watches(relay INTEGER, since INTEGER, until INTEGER NOT NULL,"
     " PRIMARY KEY(relay, since)) WITHOUT ROWID;"
@@ -44,7 +45,8 @@ static const char relays[] =
     " PRIMARY KEY(session, relay)) WITHOUT ROWID;"
     /* Sessions that wait for a relay: ask it at `due`, on its clock. See struct inquiry. */
     "CREATE TABLE inquiries(session INTEGER, relay INTEGER, due INTEGER NOT NULL,"
-    " attempts INTEGER NOT NULL, ids BLOB, founding BLOB, first BLOB, second BLOB,"
+    " attempts INTEGER NOT NULL, tried_at INTEGER NOT NULL,"
+    " ids BLOB, founding BLOB, first BLOB, second BLOB,"
     " timestamper BLOB, PRIMARY KEY(session, relay)) WITHOUT ROWID;"
     "CREATE INDEX inquiries_by_due ON inquiries(relay, due);";
 
@@ -109,12 +111,6 @@ static const char *const *const migrations[] = {
     (const char *const[]){events, relays, judgements, service, NULL},
 };
 
-static void execute(struct store *store, const char *script)
-{
-    if (!store->failed && sqlite3_exec(store->db, script, NULL, NULL, NULL) != SQLITE_OK)
-        store_fail(store, sqlite3_errmsg(store->db));
-}
-
 static int64_t check_version(struct store *store)
 {
     int64_t version = sql_number(store, "PRAGMA user_version", NULL);
@@ -126,13 +122,27 @@ static int64_t check_version(struct store *store)
     return version;
 }
 
+/* A larger file would delay the start; damage in it is found when the page is read. */
+static void check_pages(struct store *store)
+{
+    if (sql_number(store, "PRAGMA page_count", NULL) <= CHECKED_PAGES_MAX &&
+        sql_number(store, "SELECT quick_check != 'ok' FROM pragma_quick_check(1)", NULL))
+        store_fail(store, "it is damaged");
+}
+
 bool schema_prepare(struct store *store)
 {
     store_begin_reading(store);
     int64_t version = check_version(store);
     if (store->access == STORE_READ && version != COUNT_OF(migrations))
         store_fail(store, "it needs a migration, which starting sankid performs");
+    if (store->access == STORE_WRITE)
+        check_pages(store);
     if (!store_commit(store))
+        return false;
+    if (store->access == STORE_WRITE)
+        sql_script(store, "PRAGMA journal_mode = WAL");
+    if (store->failed)
         return false;
     if (version == COUNT_OF(migrations))
         return true;
@@ -143,8 +153,8 @@ bool schema_prepare(struct store *store)
     store_begin(store);
     for (; version < (int64_t)COUNT_OF(migrations); version++)
         for (const char *const *script = migrations[version]; *script; script++)
-            execute(store, *script);
-    execute(store, buffer_string(&stamp));
+            sql_script(store, *script);
+    sql_script(store, buffer_string(&stamp));
     if (stamp.failed)
         store_fail(store, "out of memory");
     buffer_finish(&stamp);

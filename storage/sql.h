@@ -52,6 +52,9 @@ sqlite3_stmt *sql_query(struct store *store, const char *sql, const struct sql_v
 /* False after the last row or on failure. A caller that stops earlier calls sqlite3_reset. */
 bool sql_row(struct store *store, sqlite3_stmt *rows);
 
+/* Runs statements that take no arguments, and keeps none of them. */
+void sql_script(struct store *store, const char *script);
+
 /* Returns how many rows it changed. */
 int64_t sql_run(struct store *store, const char *sql, const struct sql_value *args);
 
@@ -86,7 +89,7 @@ enum {
 struct store {
     sqlite3 *db;
     enum store_access access;
-    bool failed;
+    bool failed, damaged;
     char error[200];
     struct statement {
         const char *sql;
@@ -95,8 +98,12 @@ struct store {
 
     struct subject_cache *subjects;   /* the writer's */
     int64_t last_event, events_added; /* the writer's, saved at commit; 0 when not yet read */
+    int64_t published_added;
     struct event scratch;
 };
+
+/* Saves what the writer counted in memory. */
+void events_before_commit(struct store *store);
 
 /* Creates or migrates the schema; for a reader, only checks it. */
 bool schema_prepare(struct store *store);

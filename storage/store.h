@@ -35,6 +35,9 @@ bool store_failed(const struct store *store);
 /* Why the last transaction failed. */
 const char *store_error(const struct store *store);
 
+/* Whether that was damage to the file, which trying again won't mend. */
+bool store_damaged(const struct store *store);
+
 /* Gives cached pages back to the system. */
 void store_release_memory(struct store *store);
 

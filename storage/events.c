@@ -1,0 +1,172 @@
+#include "storage/events.h"
+
+#include "storage/judgements.h"
+#include "storage/postings.h"
+#include "storage/sql.h"
+#include "storage/subjects.h"
+
+static const struct packed_head *head_of(struct store *store, sqlite3_stmt *row, int column)
+{
+    static const struct packed_head none;
+    struct text body = sql_bytes(row, column);
+    if (body.size > sizeof none)
+        return (const struct packed_head *)body.bytes;
+    store_fail(store, "a stored event is damaged, or memory ran out");
+    return &none;
+}
+
+struct holding store_holding(struct store *store, const struct id *subject,
+                             const struct packed_head *head)
+{
+    struct holding holding = {0};
+    int64_t subject_no = store_subject(store, subject).no;
+    if (!subject_no)
+        return holding;
+    sqlite3_stmt *rows = sql_query(
+        store, "SELECT no, relay, served, body FROM events WHERE subject = ? AND fingerprint = ?",
+        ARGS(INT(subject_no), INT(sql_fingerprint(&head->id))));
+    while (sql_row(store, rows)) {
+        const struct packed_head *held = head_of(store, rows, 3);
+        if (id_equal(&held->id, &head->id)) {
+            holding = (struct holding){sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1),
+                                       sqlite3_column_int(rows, 2),
+                                       memcmp(held->sig, head->sig, sizeof head->sig) == 0};
+            sqlite3_reset(rows);
+            break;
+        }
+    }
+    return holding;
+}
+
+int64_t store_find_event(struct store *store, const struct id *id)
+{
+    int64_t found = store_subject(store, id).event;
+    for (int64_t run = store_last_event(store) >> 16; run >= 0 && !found; run--) {
+        sqlite3_stmt *rows =
+            sql_query(store, "SELECT no, body FROM events WHERE no >> 16 = ? AND fingerprint = ?",
+                      ARGS(INT(run), INT(sql_fingerprint(id))));
+        while (sql_row(store, rows))
+            if (id_equal(&head_of(store, rows, 1)->id, id))
+                found = sqlite3_column_int64(rows, 0);
+    }
+    return found;
+}
+
+bool store_load_event(struct store *store, int64_t no, struct event *event)
+{
+    sqlite3_stmt *row = sql_query(store, "SELECT body FROM events WHERE no = ?", ARGS(INT(no)));
+    bool found = sql_row(store, row) && sql_event(store, row, 0, event);
+    sqlite3_reset(row);
+    return found;
+}
+
+int64_t store_event_at(struct store *store, const struct id *address)
+{
+    /* A Ply or the like can name an address as its subject, so the kind is checked. */
+    return sql_number(store,
+                      "SELECT no FROM events WHERE subject = ? AND kind NOT BETWEEN 3410 AND 3425",
+                      ARGS(INT(store_subject(store, address).no)));
+}
+
+int64_t store_last_event(struct store *store)
+{
+    return store->last_event ? store->last_event : store_counter(store, "last_event");
+}
+
+void events_before_commit(struct store *store)
+{
+    if (store->last_event)
+        store_add_to_counter(store, "last_event",
+                             store->last_event - store_counter(store, "last_event"));
+    store_add_to_counter(store, "events", store->events_added);
+    store_add_to_counter(store, "published", store->published_added);
+    store->last_event = store->events_added = store->published_added = 0;
+}
+
+static void count(struct store *store, int64_t relay, int amount)
+{
+    *(relay == RELAY_OURSELVES ? &store->published_added : &store->events_added) += amount;
+}
+
+static const struct event *unpack(struct store *store, const struct filing *filing)
+{
+    if (!event_unpack(&store->scratch, filing->packed))
+        store_fail(store, "out of memory");
+    return &store->scratch;
+}
+
+static void file_under_own_id(struct store *store, int64_t no, const struct filing *filing)
+{
+    const struct id *id = &((const struct packed_head *)filing->packed.bytes)->id;
+    struct subject own = store_ensure_subject(store, id);
+    own.event = no;
+    store_update_subject(store, id, &own);
+    if (filing->kind == KIND_GAME_SESSION)
+        store_add_session(store, own.no, unpack(store, filing));
+}
+
+int64_t store_add_event(struct store *store, const struct filing *filing)
+{
+    const struct packed_head *head = (const struct packed_head *)filing->packed.bytes;
+    struct subject subject = store_ensure_subject(store, &filing->subject);
+    int64_t no = store->last_event = store_last_event(store) + 1;
+    /* OR FAIL spares SQLite a statement journal; any failure undoes the whole transaction. */
+    sql_run(store, "INSERT OR FAIL INTO events VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ARGS(INT(no), INT(subject.no), INT(sql_fingerprint(&head->id)), INT(filing->kind),
+                 INT(filing->arrival.relay), INT(filing->arrival.received_at),
+                 INT(filing->arrival.asked_at), INT(filing->served),
+                 BLOB(filing->packed.bytes, filing->packed.size)));
+    count(store, filing->arrival.relay, 1);
+    if (filing->kind == KIND_CONCLUSION && !subject.concluded) {
+        subject.concluded = true;
+        store_update_subject(store, &filing->subject, &subject);
+    }
+    if (kind_sets_up(filing->kind))
+        file_under_own_id(store, no, filing);
+    if (filing->served)
+        store_add_postings(store, no, unpack(store, filing));
+    return no;
+}
+
+bool store_add_copy(struct store *store, const struct holding *holding, const struct filing *filing)
+{
+    const struct arrival *arrival = &filing->arrival;
+    bool newly_served = filing->served && !holding->served;
+    if (newly_served) {
+        sql_run(store, "UPDATE events SET served = 1 WHERE no = ?", ARGS(INT(holding->no)));
+        store_add_postings(store, holding->no, unpack(store, filing));
+    }
+    if (arrival->relay == holding->relay || arrival->relay <= RELAY_UNKNOWN)
+        return newly_served;
+    return sql_run(store, "INSERT OR IGNORE INTO copies VALUES(?, ?, ?, ?)",
+                   ARGS(INT(holding->no), INT(arrival->relay), INT(arrival->received_at),
+                        INT(arrival->asked_at))) ||
+           newly_served;
+}
+
+void store_remove_event(struct store *store, int64_t no)
+{
+    struct event *event = &store->scratch;
+    sqlite3_stmt *row =
+        sql_query(store, "SELECT relay, served, body FROM events WHERE no = ?", ARGS(INT(no)));
+    if (!sql_row(store, row))
+        return;
+    count(store, sqlite3_column_int64(row, 0), -1);
+    bool served = sqlite3_column_int(row, 1);
+    bool loaded = sql_event(store, row, 2, event);
+    sqlite3_reset(row);
+    if (!loaded)
+        return;
+    if (served)
+        store_remove_postings(store, no, event);
+    if (kind_sets_up(event->kind)) {
+        struct subject own = store_subject(store, &event->id);
+        own.event = 0;
+        store_update_subject(store, &event->id, &own);
+        sql_run(store, "DELETE FROM sessions WHERE no = ?", ARGS(INT(own.no)));
+    }
+    sql_run(store, "DELETE FROM events WHERE no = ?", ARGS(INT(no)));
+    sql_run(store, "DELETE FROM copies WHERE event = ?", ARGS(INT(no)));
+    sql_run(store, "DELETE FROM outbox WHERE event = ?", ARGS(INT(no)));
+    sql_run(store, "DELETE FROM reissues WHERE event = ?", ARGS(INT(no)));
+}

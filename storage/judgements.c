@@ -1,0 +1,106 @@
+#include "storage/judgements.h"
+
+#include "storage/sql.h"
+
+static void add_json(struct store *store, sqlite3_stmt *row, int column, struct buffer *json)
+{
+    struct text text = sql_bytes(row, column);
+    buffer_add(json, text.bytes, text.size);
+    if (json->failed || text.size == 0)
+        store_fail(store, "out of memory");
+}
+
+struct judgement_record store_judgement(struct store *store, const struct id *conclusion,
+                                        struct buffer *json)
+{
+    struct judgement_record record = {0};
+    sqlite3_stmt *row = sql_query(store,
+                                  "SELECT no, session, reason, notice, notices, noticed_at, json"
+                                  " FROM judgements WHERE conclusion = ?",
+                                  ARGS(ID(conclusion)));
+    while (sql_row(store, row)) {
+        int reason = sqlite3_column_int(row, 2);
+        if (reason < 0 || reason >= REASON_COUNT) {
+            store_fail(store, "a stored judgement is damaged");
+            continue;
+        }
+        record =
+            (struct judgement_record){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                                      (enum reason)reason,          sqlite3_column_int64(row, 3),
+                                      sqlite3_column_int64(row, 4), sqlite3_column_int64(row, 5)};
+        if (json)
+            add_json(store, row, 6, json);
+    }
+    return record;
+}
+
+bool store_judgement_json(struct store *store, int64_t no, struct buffer *json)
+{
+    sqlite3_stmt *row = sql_query(store, "SELECT json FROM judgements WHERE no = ?", ARGS(INT(no)));
+    if (!sql_row(store, row))
+        return false;
+    add_json(store, row, 0, json);
+    sqlite3_reset(row);
+    return true;
+}
+
+void store_save_judgement(struct store *store, struct judgement_record *record,
+                          const struct judgement *judgement, struct text json)
+{
+    record->reason = judgement->reason;
+    sql_run(store,
+            "INSERT OR FAIL INTO judgements VALUES(nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, "
+            "?10, ?11)"
+            " ON CONFLICT(no) DO UPDATE SET state = ?6, reason = ?7, notice = ?8, notices = ?9,"
+            " noticed_at = ?10, json = ?11",
+            ARGS(INT(record->no), ID(&judgement->conclusion), INT(record->session),
+                 ID(&judgement->signer), INT(sql_time(judgement->created_at)),
+                 INT(state_of(record->reason)), INT(record->reason), INT(record->notice),
+                 INT(record->notices), INT(record->noticed_at), TEXT(json)));
+    if (!record->no)
+        record->no = sqlite3_last_insert_rowid(store->db);
+}
+
+int64_t store_notices_issued(struct store *store, int64_t session, const struct id *player)
+{
+    return sql_number(store,
+                      "SELECT sum(notices) FROM judgements WHERE session = ? AND +signer = ?",
+                      ARGS(INT(session), ID(player)));
+}
+
+void store_add_session(struct store *store, int64_t session, const struct event *game_session)
+{
+    struct lineup lineup;
+    bool known = !store->failed && lineup_read(&lineup, game_session);
+    sql_run(store,
+            "INSERT OR IGNORE INTO"
+            " sessions(no, created_at, first, second, first_variant, second_variant)"
+            " VALUES(?, ?, ?, ?, ?, ?)",
+            ARGS(INT(session), INT(sql_time(game_session->created_at)),
+                 ID_OR_NULL(known, &lineup.players[0]), ID_OR_NULL(known, &lineup.players[1]),
+                 TEXT(text_of(known ? lineup.variants[0] : "")),
+                 TEXT(text_of(known ? lineup.variants[1] : ""))));
+}
+
+struct session_record store_session(struct store *store, int64_t session)
+{
+    struct session_record record = {0};
+    sqlite3_stmt *row = sql_query(
+        store, "SELECT result, result_conclusion FROM sessions WHERE no = ?", ARGS(INT(session)));
+    while (sql_row(store, row))
+        record =
+            (struct session_record){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+    return record;
+}
+
+void store_save_session(struct store *store, int64_t session, const struct session_record *record,
+                        const struct ruling *ruling)
+{
+    sql_run(store,
+            "UPDATE OR FAIL sessions SET (result, result_conclusion, relay, unknown_rules) = (?1, "
+            "?2, ?3, ?4)"
+            " WHERE no = ?5"
+            " AND (result, result_conclusion, relay, unknown_rules) IS NOT (?1, ?2, ?3, ?4)",
+            ARGS(INT(record->result), INT(record->result_conclusion), INT(ruling->relay),
+                 ID_OR_NULL(ruling->rules_unknown, &ruling->rules), INT(session)));
+}
