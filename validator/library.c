@@ -83,7 +83,7 @@ bool library_add_manifest(struct library *library, const struct id *digest,
                                           .id = *digest,
                                           .rules = rules,
                                           .names_module = module != NULL,
-                                          .module = module ? *module : (struct id){0},
+                                          .module = module ? *module : (struct id){{0}},
                                           .origin = "file"});
 }
 
