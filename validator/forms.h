@@ -58,6 +58,7 @@ bool game_session_founding(const struct event *event, struct id *founding);
 const char *game_session_read(struct game_session *session, const struct event *event);
 const char *game_session_respects(const struct game_session *session,
                                   const struct founding *founding);
+void lineup_of(struct lineup *lineup, const struct game_session *session);
 
 struct ply {
     struct id opponent;

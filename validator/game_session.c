@@ -20,14 +20,19 @@ static const char *seats_read(struct game_session *session, const struct event *
     return fault;
 }
 
+void lineup_of(struct lineup *lineup, const struct game_session *session)
+{
+    *lineup = (struct lineup){.players = {session->players[0], session->players[1]}};
+    for (int seat = 0; seat < 2; seat++)
+        memcpy(lineup->variants[seat], session->variants[seat].bytes, session->variants[seat].size);
+}
+
 bool lineup_read(struct lineup *lineup, const struct event *game_session)
 {
     struct game_session session;
     if (seats_read(&session, game_session))
         return false;
-    *lineup = (struct lineup){.players = {session.players[0], session.players[1]}};
-    for (int seat = 0; seat < 2; seat++)
-        memcpy(lineup->variants[seat], session.variants[seat].bytes, session.variants[seat].size);
+    lineup_of(lineup, &session);
     return true;
 }
 

@@ -24,6 +24,16 @@ struct chain {
     bool ended;            /* by itself, at its last half-move */
 };
 
+static inline size_t chain_length(const struct chain *chain)
+{
+    return chain->timings.size / sizeof(uint64_t);
+}
+
+static inline int64_t chain_timing(const struct chain *chain, size_t slot)
+{
+    return (int64_t)((const uint64_t *)chain->timings.bytes)[slot];
+}
+
 struct hearing {
     struct id session;
     struct id players[2];

@@ -1,0 +1,171 @@
+#include "validator/record.h"
+
+#include "base/id_map.h"
+#include "nostr/packed.h"
+#include "validator/kinds.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+enum {
+    BLOCK_SIZE = 1 << 20
+};
+
+struct entry {
+    const struct entry *next; /* with the same subject */
+    uint32_t size;
+    uint16_t kind;
+    bool concluded; /* this or one after it is a Conclusion */
+    char packed[];
+};
+
+struct block {
+    struct block *previous;
+    alignas(struct entry) char bytes[];
+};
+
+struct record {
+    struct id_map by_id;      /* to its entry */
+    struct id_map by_subject; /* to the latest entry */
+    struct buffer sessions;   /* struct id */
+    struct block *block;
+    size_t used, capacity; /* of that block */
+    struct buffer scratch;
+};
+
+struct record *record_create(uint64_t seed)
+{
+    struct record *record = calloc(1, sizeof *record);
+    if (record)
+        record->by_id.seed = record->by_subject.seed = seed;
+    return record;
+}
+
+void record_destroy(struct record *record)
+{
+    if (!record)
+        return;
+    while (record->block) {
+        struct block *block = record->block;
+        record->block = block->previous;
+        free(block);
+    }
+    id_map_finish(&record->by_id);
+    id_map_finish(&record->by_subject);
+    buffer_finish(&record->sessions);
+    buffer_finish(&record->scratch);
+    free(record);
+}
+
+static const struct entry *entry_at(const struct id_map *map, const struct id *id)
+{
+    return (const struct entry *)(uintptr_t)id_map_get(map, id);
+}
+
+static struct entry *entry_create(struct record *record, size_t packed_size)
+{
+    size_t size = (sizeof(struct entry) + packed_size + alignof(struct entry) - 1) /
+                  alignof(struct entry) * alignof(struct entry);
+    if (size > record->capacity - record->used) {
+        size_t capacity = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+        struct block *block = malloc(sizeof *block + capacity);
+        if (!block)
+            return NULL;
+        block->previous = record->block;
+        record->block = block;
+        record->used = 0;
+        record->capacity = capacity;
+    }
+    record->used += size;
+    return (struct entry *)(record->block->bytes + record->used - size);
+}
+
+bool record_add_packed(struct record *record, struct text packed, unsigned kind,
+                       const struct id *subject)
+{
+    const struct id *id = &((const struct packed_head *)packed.bytes)->id;
+    if (!kind_is_sanki(kind) || entry_at(&record->by_id, id))
+        return true;
+    struct entry *entry = packed.size <= UINT32_MAX ? entry_create(record, packed.size) : NULL;
+    if (!entry)
+        return false;
+    const struct entry *next = entry_at(&record->by_subject, subject);
+    bool concluded = next && next->concluded;
+    *entry = (struct entry){next, (uint32_t)packed.size, (uint16_t)kind,
+                            concluded || kind == KIND_CONCLUSION};
+    memcpy(entry->packed, packed.bytes, packed.size);
+    if (entry->concluded && !concluded)
+        buffer_add(&record->sessions, subject, sizeof *subject);
+    return !record->sessions.failed && id_map_put(&record->by_subject, subject, (uintptr_t)entry) &&
+           id_map_put(&record->by_id, id, (uintptr_t)entry);
+}
+
+bool record_add(struct record *record, const struct event *event)
+{
+    struct id subject = event_subject(event);
+    buffer_clear(&record->scratch);
+    event_pack(event, &record->scratch);
+    return !record->scratch.failed &&
+           record_add_packed(record, buffer_text(&record->scratch), event->kind, &subject);
+}
+
+const uint8_t *record_signature(const struct record *record, const struct id *id)
+{
+    const struct entry *entry = entry_at(&record->by_id, id);
+    return entry ? ((const struct packed_head *)entry->packed)->sig : NULL;
+}
+
+const struct id *record_session(const struct record *record, size_t index)
+{
+    const struct id *sessions = (const struct id *)record->sessions.bytes;
+    return index < record->sessions.size / sizeof *sessions ? &sessions[index] : NULL;
+}
+
+static bool visit_entries(const struct entry *entry, size_t limit, exhibit_visitor *visit,
+                          void *reader)
+{
+    struct event event = {0};
+    for (; entry && limit > 0; entry = entry->next, limit--) {
+        if (!event_unpack(&event, (struct text){entry->packed, entry->size}))
+            break;
+        visit(reader, &event, &(struct delivery){.by_witness = true});
+    }
+    event_finish(&event);
+    return !entry || limit == 0;
+}
+
+static bool visit_event(void *context, const struct id *id, const struct witness *witness,
+                        exhibit_visitor *visit, void *reader)
+{
+    (void)witness;
+    const struct entry *entry = entry_at(&((const struct record *)context)->by_id, id);
+    return !entry || !kind_sets_up(entry->kind) || visit_entries(entry, 1, visit, reader);
+}
+
+static bool visit_about(void *context, const struct id *subject, const struct witness *witness,
+                        exhibit_visitor *visit, void *reader)
+{
+    (void)witness;
+    return visit_entries(entry_at(&((const struct record *)context)->by_subject, subject), SIZE_MAX,
+                         visit, reader);
+}
+
+static bool give_witness(void *context, const struct id *session,
+                         const struct designation *designation, int64_t from,
+                         struct witness *witness)
+{
+    (void)context, (void)session, (void)designation, (void)from;
+    *witness = (struct witness){.relay = 1,
+                                .name = "",
+                                .followed = true,
+                                .met = true,
+                                .tolerance = 1,
+                                .keeps_evidence = true,
+                                .complete_at = INT64_MAX};
+    return true;
+}
+
+struct archive record_archive(struct record *record)
+{
+    return (struct archive){record, visit_event, visit_about, give_witness};
+}
