@@ -12,32 +12,14 @@ struct sql_value {
     struct text bytes;
 };
 
-#define INT(value)                                                                                 \
-    {                                                                                              \
-        SQLITE_INTEGER, (int64_t)(value),                                                          \
-        {                                                                                          \
-            NULL, 0                                                                                \
-        }                                                                                          \
-    }
-#define TEXT(text)                                                                                 \
-    {                                                                                              \
-        SQLITE_TEXT, 0, (text)                                                                     \
-    }
-#define BLOB(bytes, size)                                                                          \
-    {                                                                                              \
-        SQLITE_BLOB, 0,                                                                            \
-        {                                                                                          \
-            (const char *)(bytes), (size)                                                          \
-        }                                                                                          \
-    }
-#define ID(id) BLOB(id, sizeof(struct id))
-#define ID_OR_NULL(present, id)                                                                    \
-    {                                                                                              \
-        (present) ? SQLITE_BLOB : SQLITE_NULL, 0,                                                  \
-        {                                                                                          \
-            (const char *)(id), sizeof(struct id)                                                  \
-        }                                                                                          \
-    }
+/* clang-format off */
+#define INT(value) {SQLITE_INTEGER, (int64_t)(value), {NULL, 0}}
+#define TEXT(value) {SQLITE_TEXT, 0, (value)}
+#define BLOB(start, size) {SQLITE_BLOB, 0, {(const char *)(start), (size)}}
+#define ID(pointer) BLOB(pointer, sizeof(struct id))
+#define ID_OR_NULL(present, pointer) \
+    {(present) ? SQLITE_BLOB : SQLITE_NULL, 0, {(const char *)(pointer), sizeof(struct id)}}
+/* clang-format on */
 #define ARGS(...) ((const struct sql_value[]){__VA_ARGS__, {0}})
 
 /*
