@@ -1,6 +1,8 @@
 nostr_sources = files(
+  'client_message.c',
   'event.c',
   'event_read.c',
+  'filter.c',
   'keys.c',
   'nip19.c',
   'packed.c',

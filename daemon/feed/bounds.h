@@ -1,0 +1,44 @@
+/* What bounds a client. docs/clients.md lists each, with those of nostr/client_message.h. */
+#pragma once
+
+#include "daemon/item.h"
+
+enum {
+    /* Sockets beyond max_connections, so that HTTP works while every WebSocket is taken. */
+    HTTP_SPARE_CONNECTIONS = 256,
+    /* Under the 60 s after which proxies drop a quiet connection. */
+    PING_SECONDS = 45,
+    PONG_SECONDS = 75,
+
+    MESSAGE_SIZE_MAX = EVENT_SIZE_MAX,
+    SUBSCRIPTIONS_MAX = 200,
+    /* The REQ and COUNT messages that are open on a connection, together. */
+    REQUEST_BYTES_MAX = 512 << 10,
+
+    /* With this much unsent, stored events wait, and live ones wait by number in a backlog. */
+    UNSENT_COMFORT = 32 << 10,
+    /* With this much, which takes replies that go unread, the connection is not read either. */
+    UNSENT_MAX = 256 << 10,
+    /* A connection with a longer backlog is closed; the lower bound holds past the total. */
+    BACKLOG_MAX = 100000,
+    BACKLOG_ASSURED = 1000,
+    BACKLOG_TOTAL_MAX = 2000000,
+
+    /*
+     * Events that await their OK, each weighing one and one more for each KiB. Reading pauses at
+     * either bound, but never for a connection that has none: a flood cannot hold up a move.
+     */
+    IN_FLIGHT_MAX = 256,
+    IN_FLIGHT_TOTAL_MAX = 1024,
+
+    /* New events of one kind by one key, and for Plies and Conclusions in one session. */
+    WRITE_BURST = 2000,
+    WRITES_PER_SECOND = 10,
+    WRITERS_REMEMBERED = 30000,
+
+    /* Stories and dumps. */
+    DOCUMENTS_WAITING_MAX = 32,
+    DOCUMENT_SIZE_MAX = 32 << 20,
+    DOCUMENTS_UNSENT_MAX = 64 << 20,
+    RESPONSE_SECONDS = 120
+};

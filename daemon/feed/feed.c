@@ -1,0 +1,191 @@
+#include "daemon/feed/connection.h"
+#include "daemon/feed/http.h"
+#include "daemon/feed/listener.h"
+#include "daemon/feed/messages.h"
+#include "daemon/feed/subscriptions.h"
+
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+enum {
+    READ_SIZE = 1024, /* each WebSocket has such a buffer; most messages pass through it once */
+    WRITE_SIZE = 1 << 20
+};
+
+static const char protocol_name[] = "nostr";
+
+static int confirm_upgrade(struct connection *connection, char *upgrade)
+{
+    struct feed *feed = connection->feed;
+    if (strcasecmp(upgrade, "websocket") != 0) {
+        /* Some clients offer HTTP/2 unasked. With the offer erased they are served HTTP/1.1. */
+        upgrade[0] = '\0';
+        return 0;
+    }
+    if (feed->websockets < (size_t)feed->daemon->config->max_connections)
+        return 0;
+    connection->last_request = true;
+    http_refuse(connection, HTTP_STATUS_SERVICE_UNAVAILABLE, "too many connections");
+    connection_flush(connection);
+    return -1;
+}
+
+static void closed(struct connection *connection)
+{
+    lws_set_opaque_user_data(connection->wsi, NULL);
+    connection->wsi = NULL;
+    connection->feed->sockets--;
+    connection->feed->websockets -= connection->websocket;
+    subscriptions_close_all(connection);
+    http_end_response(connection);
+    connection_release(connection);
+}
+
+static int on_connection(struct connection *connection, enum lws_callback_reasons reason, void *in,
+                         size_t size)
+{
+    switch (reason) {
+    case LWS_CALLBACK_HTTP:
+        return http_receive(connection, in) ? 0 : -1;
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+        return http_write(connection) ? 0 : -1;
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+        return confirm_upgrade(connection, in);
+    case LWS_CALLBACK_ESTABLISHED:
+        connection->websocket = true;
+        connection->feed->websockets++;
+        return 0;
+    case LWS_CALLBACK_RECEIVE:
+        messages_receive(connection, (struct text){in, size},
+                         lws_is_final_fragment(connection->wsi));
+        connection_pace(connection);
+        return 0;
+    case LWS_CALLBACK_SERVER_WRITEABLE:
+        if (!connection_flush(connection))
+            return -1;
+        subscriptions_resume(connection);
+        connection_pace(connection);
+        return 0;
+    case LWS_CALLBACK_WSI_DESTROY:
+        closed(connection);
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+static int on_socket(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
+                     size_t size)
+{
+    (void)user;
+    if (reason == LWS_CALLBACK_RAW_RX_FILE || reason == LWS_CALLBACK_RAW_CLOSE_FILE) {
+        struct feed *feed = lws_vhost_user(lws_get_vhost(wsi));
+        if (reason == LWS_CALLBACK_RAW_CLOSE_FILE)
+            feed->listener = NULL;
+        else if (feed->stopping)
+            return -1;
+        else
+            listener_accept(feed);
+        return 0;
+    }
+    struct connection *connection = wsi ? lws_get_opaque_user_data(wsi) : NULL;
+    return connection ? on_connection(connection, reason, in, size) : 0;
+}
+
+/* Takes the descriptor. */
+static bool serve(struct feed *feed, int listener)
+{
+    static const struct lws_protocols protocols[2] = {{.name = protocol_name,
+                                                       .callback = on_socket,
+                                                       .rx_buffer_size = READ_SIZE,
+                                                       .tx_packet_size = WRITE_SIZE}};
+    static const lws_retry_bo_t pings = {.secs_since_valid_ping = PING_SECONDS,
+                                         .secs_since_valid_hangup = PING_SECONDS + PONG_SECONDS};
+    struct lws_context_creation_info settings = {.port = CONTEXT_PORT_NO_LISTEN_SERVER,
+                                                 .vhost_name = "feed",
+                                                 .protocols = protocols,
+                                                 .retry_and_idle_policy = &pings,
+                                                 .user = feed};
+    feed->vhost = lws_create_vhost(feed->daemon->lws, &settings);
+    if (!feed->vhost) {
+        close(listener);
+        return false;
+    }
+    feed->listener = lws_adopt_descriptor_vhost(feed->vhost, LWS_ADOPT_RAW_FILE_DESC,
+                                                (lws_sock_file_fd_type){.filefd = listener},
+                                                protocol_name, NULL);
+    if (!feed->listener)
+        lws_vhost_destroy(feed->vhost);
+    return feed->listener;
+}
+
+static bool prepare(struct feed *feed, struct buffer *error)
+{
+    struct store *store = feed->daemon->store;
+    store_begin_reading(store);
+    feed->announced = store_last_event(store);
+    if (!store_commit(store)) {
+        buffer_printf(error, "cannot read the database: %s", store_error(store));
+        return false;
+    }
+    uint64_t seed = 0;
+    if (getrandom(&seed, sizeof seed, 0) != sizeof seed) {
+        buffer_add_string(error, "the system gives no random numbers");
+        return false;
+    }
+    feed->arriving.seed = feed->quotas.seed = seed;
+
+    int listener = listener_bind(feed, error);
+    if (listener < 0)
+        return false;
+    if (!serve(feed, listener))
+        buffer_add_string(error, "cannot start the feed: out of memory");
+    return feed->listener;
+}
+
+struct feed *feed_create(struct daemon *daemon, struct buffer *error)
+{
+    struct feed *feed = calloc(1, sizeof *feed);
+    if (!feed) {
+        buffer_add_string(error, "out of memory");
+        return NULL;
+    }
+    feed->daemon = daemon;
+    if (prepare(feed, error))
+        return feed;
+    feed_destroy(feed);
+    return NULL;
+}
+
+uint16_t feed_port(const struct feed *feed)
+{
+    return feed->port;
+}
+
+void feed_describe(const struct feed *feed, cJSON *status)
+{
+    cJSON_AddNumberToObject(status, "connections", (double)feed->websockets);
+    cJSON_AddNumberToObject(status, "subscriptions", feed->subscriptions.count);
+}
+
+void feed_stop(struct feed *feed)
+{
+    feed->stopping = true;
+    lws_sul_cancel(&feed->listen_again);
+    lws_sul_cancel(&feed->next_turn);
+}
+
+void feed_destroy(struct feed *feed)
+{
+    if (!feed)
+        return;
+    id_map_finish(&feed->arriving);
+    id_map_finish(&feed->quotas);
+    client_message_finish(&feed->message);
+    event_finish(&feed->event);
+    buffer_finish(&feed->json);
+    buffer_finish(&feed->reply);
+    free(feed);
+}

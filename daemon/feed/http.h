@@ -1,0 +1,23 @@
+/* HTTP requests and responses. routes.c says what each path gives. */
+#pragma once
+
+#include "daemon/feed/state.h"
+
+#define JSON_TYPE "application/json"
+
+/* These two are false when the connection is to be closed. */
+bool http_receive(struct connection *connection, const char *path);
+bool http_write(struct connection *connection);
+
+void http_respond(struct connection *connection, unsigned status, const char *type,
+                  struct text body);
+
+/* The same, for a body that may have run out of memory. Finishes the buffer. */
+void http_respond_with(struct connection *connection, unsigned status, const char *type,
+                       struct buffer *body);
+
+/* Responds with {"error":sentence}. */
+void http_refuse(struct connection *connection, unsigned status, const char *sentence);
+
+/* The response was written, or never will be. */
+void http_end_response(struct connection *connection);

@@ -1,0 +1,37 @@
+#include "daemon/feed/information.h"
+
+#include "daemon/feed/bounds.h"
+#include "nostr/client_message.h"
+#include "validator/admission.h"
+
+#include <inttypes.h>
+
+static void write_window(struct buffer *out)
+{
+    buffer_printf(out,
+                  ",\"created_at_lower_limit\":%" PRId64 ",\"created_at_upper_limit\":%" PRId64
+                  ",\"created_at_window_kinds\":[%d,%d,%d,%d,%d,%d]",
+                  STRICT_WINDOW.back, STRICT_WINDOW.ahead, KIND_OPEN_CHALLENGE, KIND_PAIRING,
+                  KIND_DIRECT_CHALLENGE, KIND_GAME_SESSION, KIND_PLY, KIND_CONCLUSION);
+}
+
+void information_write(const struct daemon *daemon, struct buffer *out)
+{
+    struct id_hex key = id_hex(signer_pubkey(daemon->signer));
+    buffer_add_string(out, "{\"name\":");
+    buffer_add_json_string(out, text_of(daemon->config->feed_name));
+    buffer_printf(out, ",\"description\":\"%s Sanki results and invalid-Conclusion notices\"",
+                  daemon->timing_relay ? "A timing relay, with validated" : "Validated");
+    buffer_printf(out, ",\"pubkey\":\"%s\",\"self\":\"%s\"", key.text, key.text);
+    /* Without 9 and 40, which tells other validators that evidence is kept. */
+    buffer_add_string(out, ",\"supported_nips\":[1,11,45]"
+                           ",\"software\":\"sankid\",\"version\":\"" SANKID_VERSION "\"");
+    buffer_printf(out,
+                  ",\"limitation\":{\"max_message_length\":%d,\"max_subscriptions\":%d"
+                  ",\"max_filters\":%d,\"max_subid_length\":%d,\"auth_required\":false"
+                  ",\"payment_required\":false,\"restricted_writes\":true",
+                  MESSAGE_SIZE_MAX, SUBSCRIPTIONS_MAX, FILTERS_MAX, SUBSCRIPTION_ID_MAX);
+    if (daemon->timing_relay)
+        write_window(out);
+    buffer_add_string(out, "}}\n");
+}

@@ -1,0 +1,197 @@
+#include "daemon/feed/intake.h"
+
+#include "daemon/feed/connection.h"
+#include "daemon/feed/quota.h"
+#include "daemon/timing_relay.h"
+#include "validator/admission.h"
+
+#include <stdlib.h>
+
+static const char held_already[] = "duplicate: already have this event";
+static const char no_memory[] = "error: out of memory";
+
+/* Worded for Sashité's bot, which sends an event again after `error:` but not after `blocked:`. */
+static const struct answer {
+    bool accepted;
+    const char *reason;
+} answers[OUTCOME_COUNT] = {
+    [OUTCOME_UNDECIDED] = {false, "error: the event was not stored"},
+    [OUTCOME_STORED] = {true, ""},
+    [OUTCOME_DUPLICATE] = {true, held_already},
+    [OUTCOME_MALFORMED] = {false, "invalid: not an event"},
+    [OUTCOME_FORGED] = {false, "invalid: the id or the signature is wrong"},
+    [OUTCOME_OVERSIZED] = {false, "invalid: the event is too large"},
+    [OUTCOME_BANNED] = {false, "blocked: this key may not start games here"},
+    [OUTCOME_NO_SPACE] = {false, "error: short of disk space, so no new game can start"},
+    [OUTCOME_FAILED] = {false, "error: the database cannot be written"},
+};
+
+/* An event that is refused unless it turns out to be held, as one that is sent again may be. */
+struct second_look {
+    struct id subject;
+    struct packed_head head;
+    struct refusal refusal;
+    bool held;
+};
+
+/*
+ * Kind 5 is passed on, since matchmakers learn from it that a challenge is withdrawn; it deletes
+ * nothing. The others are what bots publish about themselves.
+ */
+static bool is_kept(unsigned kind)
+{
+    return kind_is_sanki(kind) || kind == KIND_DELETION || kind == 0 || kind == 3 ||
+           kind == 10000 || kind == 30420;
+}
+
+static void send_ok(struct connection *connection, const struct id *id, struct answer answer)
+{
+    connection_reply(connection, "OK", text_of(id_hex(id).text), answer.accepted ? "true" : "false",
+                     answer.reason);
+}
+
+static void refuse(struct connection *connection, const struct id *id, const char *reason)
+{
+    send_ok(connection, id, (struct answer){false, reason});
+}
+
+static void submit(struct connection *connection, struct item *item, void (*done)(struct item *))
+{
+    item->done = done;
+    item->owner = connection;
+    item->cookie = 1 + item->size / 1024;
+    item->urgent = item->impatient = true;
+    connection->in_flight += item->cookie;
+    connection->feed->in_flight += item->cookie;
+    pipeline_submit(connection->feed->daemon->pipeline, item);
+}
+
+static void landed(struct item *item)
+{
+    struct connection *connection = item->owner;
+    connection->in_flight -= item->cookie;
+    connection->feed->in_flight -= item->cookie;
+    connection_pace(connection);
+    connection_release(connection);
+}
+
+static struct id account_of(const struct item *item)
+{
+    const struct packed_head *head = (const struct packed_head *)item->filing.packed.bytes;
+    return quota_account(&head->pubkey, item->filing.kind, &item->filing.subject);
+}
+
+static void event_landed(struct item *item)
+{
+    struct connection *connection = item->owner;
+    struct feed *feed = connection->feed;
+    uint64_t copies = id_map_get(&feed->arriving, &item->id);
+    if (copies > 1)
+        id_map_put(&feed->arriving, &item->id, copies - 1);
+    else
+        id_map_remove(&feed->arriving, &item->id);
+
+    if (item->outcome == OUTCOME_STORED) {
+        struct id account = account_of(item);
+        quota_charge(&feed->quotas, &account, clock_now().monotonic_ms);
+    }
+    send_ok(connection, &item->id, answers[item->outcome]);
+    landed(item);
+}
+
+/* A task, so that it sees a first copy that was still in flight when the second was read. */
+static void look_again(struct core *core, struct item *item)
+{
+    struct second_look *look = (struct second_look *)item->data;
+    look->held = store_holding(core->store, &look->subject, &look->head).served;
+}
+
+static void looked_again(struct item *item)
+{
+    const struct second_look *look = (const struct second_look *)item->data;
+    if (item->outcome != OUTCOME_STORED)
+        send_ok(item->owner, &look->head.id, answers[item->outcome]);
+    else
+        send_ok(item->owner, &look->head.id,
+                (struct answer){look->held, look->held ? held_already : look->refusal.text});
+    landed(item);
+}
+
+/* Takes the item. */
+static void refuse_unless_held(struct connection *connection, struct item *item,
+                               const struct refusal *refusal)
+{
+    struct second_look look = {.subject = item->filing.subject, .refusal = *refusal};
+    memcpy(&look.head, item->filing.packed.bytes, sizeof look.head);
+    free(item);
+    struct item *task = item_of_task(look_again, &look, sizeof look);
+    if (task)
+        submit(connection, task, looked_again);
+    else
+        refuse(connection, &look.head.id, no_memory);
+}
+
+/* Takes the item. From reading the clock to submitting, nothing else may run. */
+static void admit(struct connection *connection, struct item *item, const struct event *event)
+{
+    static const struct refusal too_fast = {"rate-limited: this key writes too fast"};
+    struct feed *feed = connection->feed;
+    struct refusal refusal;
+    item->filing.arrival = timing_relay_arrival(feed->daemon->timing_relay);
+    item->filing.served = true;
+    struct id account = account_of(item);
+
+    if (!admit_timing(event, STRICT_WINDOW, item->filing.arrival.received_at, &refusal)) {
+        refuse_unless_held(connection, item, &refusal);
+    } else if (!quota_allows(&feed->quotas, &account, clock_now().monotonic_ms)) {
+        refuse_unless_held(connection, item, &too_fast);
+    } else if (id_map_put(&feed->arriving, &event->id,
+                          id_map_get(&feed->arriving, &event->id) + 1)) {
+        submit(connection, item, event_landed);
+    } else {
+        refuse(connection, &event->id, no_memory);
+        free(item);
+    }
+}
+
+static const char *objection(const struct feed *feed, const struct event *event,
+                             struct refusal *refusal)
+{
+    if (!feed->daemon->timing_relay)
+        return "restricted: this feed is read-only; publish to the game's timing relay";
+    if (feed->stopping)
+        return "error: the relay is stopping";
+    if (!is_kept(event->kind))
+        return "blocked: this relay keeps only Sanki's kinds";
+    return admit_form(event, refusal) ? NULL : refusal->text;
+}
+
+void intake_receive(struct connection *connection, struct event *event, size_t json_size)
+{
+    struct refusal refusal;
+    const char *reason = objection(connection->feed, event, &refusal);
+    if (reason) {
+        refuse(connection, &event->id, reason);
+        if (reason == refusal.text)
+            intake_count_refusal(connection, OUTCOME_MALFORMED);
+        return;
+    }
+    struct item *item = item_of_event(event, json_size);
+    if (!item) {
+        refuse(connection, &event->id, no_memory);
+    } else if (item->outcome != OUTCOME_UNDECIDED) {
+        send_ok(connection, &event->id, answers[item->outcome]);
+        submit(connection, item, landed);
+    } else {
+        admit(connection, item, event);
+    }
+}
+
+void intake_count_refusal(struct connection *connection, enum outcome outcome)
+{
+    if (!connection->feed->daemon->timing_relay || connection->feed->stopping)
+        return;
+    struct item *item = item_of_refusal(outcome);
+    if (item)
+        submit(connection, item, landed);
+}

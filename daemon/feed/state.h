@@ -1,0 +1,63 @@
+/* What the files of this folder share. Private to it. */
+#pragma once
+
+#include "daemon/feed/bounds.h"
+#include "daemon/feed/feed.h"
+#include "nostr/client_message.h"
+
+#include <libwebsockets.h>
+
+#define DATABASE_UNREADABLE "the database cannot be read"
+
+struct feed {
+    struct daemon *daemon;
+    struct lws_vhost *vhost;
+    bool stopping;
+
+    struct lws *listener;
+    uint16_t port;
+    lws_sorted_usec_list_t listen_again;
+    bool starved; /* the last accept failed, and that was logged */
+
+    size_t sockets, websockets;
+
+    lws_dll2_owner_t subscriptions;
+    lws_dll2_owner_t ready; /* connections that have events to fetch, and room for them */
+    lws_sorted_usec_list_t next_turn;
+    int64_t announced; /* the greatest event number that live delivery has dealt with */
+    size_t backlog;
+
+    size_t in_flight;
+    struct id_map arriving; /* how many copies of each event are in flight */
+    struct id_map quotas;   /* see quota.c */
+
+    size_t documents_waiting, responses_unsent;
+
+    /* Scratch. */
+    struct client_message message;
+    struct event event;
+    struct buffer json, reply;
+};
+
+/* An accepted socket. It outlives the socket until its items and its job are done. */
+struct connection {
+    struct feed *feed;
+    struct lws *wsi; /* NULL once closed */
+    bool websocket;
+    bool doomed; /* it will be closed, and nothing more is sent */
+
+    struct buffer out;
+    size_t handed_over; /* bytes of a write that the socket has not taken whole */
+
+    struct buffer in;
+    bool discarding; /* the rest of a message that is too long */
+    bool paused;
+    size_t in_flight;
+
+    lws_dll2_owner_t subscriptions;
+    lws_dll2_t ready;
+    size_t request_bytes, backlog;
+
+    bool headers_only, last_request, awaits_job;
+    size_t response_size;
+};

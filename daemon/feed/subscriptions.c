@@ -1,0 +1,97 @@
+#include "daemon/feed/subscriptions.h"
+
+#include "daemon/feed/connection.h"
+#include "storage/feed_query.h"
+
+#include <stdlib.h>
+
+static void destroy(struct subscription *subscription)
+{
+    struct connection *connection = subscription->connection;
+    connection->request_bytes -= subscription->request_size;
+    connection->backlog -= subscription_backlog(subscription);
+    connection->feed->backlog -= subscription_backlog(subscription);
+    lws_dll2_remove(&subscription->of_feed);
+    lws_dll2_remove(&subscription->of_connection);
+    feed_query_destroy(subscription->query);
+    filters_finish(&subscription->filters);
+    buffer_finish(&subscription->backlog);
+    buffer_finish(&subscription->bytes);
+    id_map_finish(&subscription->overlap);
+    free(subscription);
+}
+
+static bool create(struct connection *connection, struct client_message *message, size_t size)
+{
+    struct subscription *subscription = malloc(sizeof *subscription);
+    if (!subscription)
+        return false;
+    *subscription = (struct subscription){.connection = connection,
+                                          .filters = message->filters,
+                                          .request_size = size,
+                                          .counting = message->verb == CLIENT_COUNT,
+                                          .announced = connection->feed->announced};
+    message->filters = (struct filters){0};
+    connection->request_bytes += size;
+
+    struct buffer *bytes = &subscription->bytes;
+    size_t name_size = message->name.size;
+    buffer_add(bytes, message->name.bytes, name_size);
+    buffer_add_string(bytes, "[\"EVENT\",");
+    buffer_add_json_string(bytes, message->name);
+    buffer_add_char(bytes, ',');
+    for (size_t i = 0; subscription->counting && i < subscription->filters.count; i++)
+        subscription->filters.each[i].limit = UINT64_MAX;
+    subscription->query = feed_query_create(&subscription->filters);
+    if (bytes->failed || !subscription->query) {
+        destroy(subscription);
+        return false;
+    }
+    subscription->name = (struct text){bytes->bytes, name_size};
+    subscription->prefix = (struct text){bytes->bytes + name_size, bytes->size - name_size};
+    lws_dll2_add_tail(&subscription->of_connection, &connection->subscriptions);
+    if (!subscription->counting)
+        lws_dll2_add_tail(&subscription->of_feed, &connection->feed->subscriptions);
+    return true;
+}
+
+void subscriptions_open(struct connection *connection, struct client_message *message, size_t size)
+{
+    struct text name = message->name;
+    subscriptions_close(connection, name);
+    if (connection->subscriptions.count >= SUBSCRIPTIONS_MAX)
+        subscriptions_refuse(connection, name, "rate-limited: too many subscriptions; close one");
+    else if (connection->request_bytes + size > REQUEST_BYTES_MAX)
+        subscriptions_refuse(connection, name,
+                             "rate-limited: the open filters are too long in all; close some");
+    else if (!create(connection, message, size))
+        subscriptions_refuse(connection, name, "error: out of memory");
+    subscriptions_resume(connection);
+}
+
+void subscriptions_close(struct connection *connection, struct text name)
+{
+    for (lws_dll2_t *link = connection->subscriptions.head; link; link = link->next) {
+        struct subscription *subscription =
+            lws_container_of(link, struct subscription, of_connection);
+        if (text_equal(subscription->name, name)) {
+            destroy(subscription);
+            return;
+        }
+    }
+}
+
+void subscriptions_close_all(struct connection *connection)
+{
+    for (lws_dll2_t *link = connection->subscriptions.head, *next; link; link = next) {
+        next = link->next;
+        destroy(lws_container_of(link, struct subscription, of_connection));
+    }
+    lws_dll2_remove(&connection->ready);
+}
+
+void subscriptions_refuse(struct connection *connection, struct text name, const char *reason)
+{
+    connection_reply(connection, "CLOSED", name, NULL, reason);
+    subscriptions_close(connection, name);
+}

@@ -1,0 +1,32 @@
+/*
+ * Finds the served events that match some filters, newest first. A query holds only its place, so
+ * it can go on in another transaction.
+ */
+#pragma once
+
+#include "nostr/client_message.h"
+#include "storage/store.h"
+
+enum {
+    /* Under a `limit`, events of one second go lowest id first, in runs of this many. */
+    QUERY_TIES_MAX = 4096
+};
+
+enum query_step {
+    QUERY_FOUND,
+    QUERY_PAUSED, /* the effort is spent */
+    QUERY_ENDED   /* or the transaction failed */
+};
+
+struct feed_query;
+
+/* Borrows the filters. NULL when out of memory. */
+struct feed_query *feed_query_create(const struct filters *filters);
+void feed_query_destroy(struct feed_query *query);
+
+/* Fills `event` and `no` with the next match. Each look-up is taken off `effort`. */
+enum query_step feed_query_next(struct feed_query *query, struct store *store, int *effort,
+                                struct event *event, int64_t *no);
+
+/* False when the event is gone, or is not on the feed. */
+bool store_load_served(struct store *store, int64_t no, struct event *event);

@@ -1,0 +1,16 @@
+/* What an id from outside stands for: a Conclusion, or a session. */
+#pragma once
+
+#include "storage/store.h"
+
+struct lookup {
+    bool found;
+    bool conclusion; /* else the id is the session's */
+    struct id session;
+    bool sealed;
+
+    /* The Conclusion's. For a session: the canonical one's, else the latest by a player; or 0. */
+    int64_t judgement;
+};
+
+struct lookup store_look_up(struct store *store, const struct id *id);
