@@ -4,8 +4,11 @@ nostr_sources = files(
   'event_read.c',
   'filter.c',
   'keys.c',
+  'negentropy.c',
+  'nip11.c',
   'nip19.c',
   'packed.c',
+  'relay_message.c',
   'url.c',
 )
 nostr = declare_dependency(

@@ -1,6 +1,7 @@
 validator_sources = files(
   'admission.c',
   'attestation.c',
+  'clock_policy.c',
   'conclusion.c',
   'direct_challenge.c',
   'dossier.c',

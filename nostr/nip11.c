@@ -1,0 +1,84 @@
+#include "nostr/nip11.h"
+
+#include "base/json.h"
+
+/* These two look at the next value without passing it, so that a wrong type is no fault. */
+
+static uint64_t peek_number(struct json json)
+{
+    uint64_t value;
+    return json_uint(&json, &value) ? value : 0;
+}
+
+/* Relays list numbers as strings too, and some NIPs have letters in their names. */
+static void peek_list(struct nip11_list *list, struct json json, bool strings_count)
+{
+    *list = (struct nip11_list){.present = json_peek(&json) == JSON_ARRAY};
+    for (bool more = json_array(&json); more; more = json_next_element(&json)) {
+        struct json element = json;
+        struct json_string string;
+        if (strings_count && json_peek(&element) == JSON_STRING && json_string(&element, &string)) {
+            element = json_of(string.raw);
+            element.at += text_starts(string.raw, "0");
+        }
+        uint64_t value = peek_number(element);
+        if (value > 0 && value <= UINT16_MAX && !nip11_lists(list, (unsigned)value)) {
+            if (list->count == NIP11_LIST_MAX)
+                return;
+            list->values[list->count++] = (uint16_t)value;
+        }
+        json_skip(&json, JSON_SKIP_DEPTH_MAX);
+    }
+}
+
+static void peek_limitation(struct nip11 *nip11, struct json json)
+{
+    const struct {
+        const char *name;
+        uint64_t *value;
+    } numbers[] = {
+        {"created_at_lower_limit", &nip11->created_at_lower_limit},
+        {"min_pow_difficulty", &nip11->min_pow_difficulty},
+        {"max_limit", &nip11->max_limit},
+        {"max_subscriptions", &nip11->max_subscriptions},
+        {"max_message_length", &nip11->max_message_length},
+    };
+    struct json_string key;
+    for (bool more = json_object(&json, &key); more; more = json_next_member(&json, &key)) {
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            if (json_string_is(key, numbers[i].name))
+                *numbers[i].value = peek_number(json);
+        if (json_string_is(key, "created_at_window_kinds"))
+            peek_list(&nip11->created_at_window_kinds, json, false);
+        json_skip(&json, JSON_SKIP_DEPTH_MAX);
+    }
+}
+
+bool nip11_read(struct nip11 *nip11, struct text text)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    struct json json = json_of(text);
+    struct json_string key;
+    *nip11 = (struct nip11){0};
+    if (text_starts(text, byte_order_mark))
+        json.at += strlen(byte_order_mark);
+    for (bool more = json_object(&json, &key); more; more = json_next_member(&json, &key)) {
+        if (json_string_is(key, "supported_nips"))
+            peek_list(&nip11->supported_nips, json, true);
+        else if (json_string_is(key, "limitation"))
+            peek_limitation(nip11, json);
+        json_skip(&json, JSON_SKIP_DEPTH_MAX);
+    }
+    if (json_end(&json))
+        return true;
+    *nip11 = (struct nip11){0};
+    return false;
+}
+
+bool nip11_lists(const struct nip11_list *list, unsigned value)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->values[i] == value)
+            return true;
+    return false;
+}

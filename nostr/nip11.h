@@ -1,0 +1,32 @@
+/* What we use of a relay's information document (NIP-11). */
+#pragma once
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+enum {
+    NIP11_LIST_MAX = 256
+};
+
+struct nip11_list {
+    bool present;
+    size_t count;
+    uint16_t values[NIP11_LIST_MAX];
+};
+
+/* A member of the wrong type reads as absent, and an absent number is 0. */
+struct nip11 {
+    struct nip11_list supported_nips;
+
+    /* From `limitation`. */
+    uint64_t created_at_lower_limit;
+    struct nip11_list created_at_window_kinds;
+    uint64_t min_pow_difficulty;
+    uint64_t max_limit, max_subscriptions, max_message_length;
+};
+
+/* False, with everything absent, when the text is not a JSON object. */
+bool nip11_read(struct nip11 *nip11, struct text text);
+
+bool nip11_lists(const struct nip11_list *list, unsigned value);

@@ -1,0 +1,28 @@
+#include "validator/clock_policy.h"
+
+#include "validator/kinds.h"
+
+enum {
+    TOLERANCE_MAX = 5,
+    NIP_DELETION = 9,
+    NIP_EXPIRATION = 40
+};
+
+int64_t advertised_tolerance(const struct nip11 *nip11)
+{
+    static const unsigned timed[] = {KIND_DIRECT_CHALLENGE, KIND_GAME_SESSION, KIND_PLY,
+                                     KIND_CONCLUSION};
+    const struct nip11_list *window = &nip11->created_at_window_kinds;
+    for (size_t i = 0; i < COUNT_OF(timed); i++)
+        if (window->present && !nip11_lists(window, timed[i]))
+            return 0;
+    uint64_t limit = nip11->created_at_lower_limit;
+    return limit <= TOLERANCE_MAX ? (int64_t)limit : 0;
+}
+
+bool advertises_keeping_evidence(const struct nip11 *nip11)
+{
+    const struct nip11_list *nips = &nip11->supported_nips;
+    return nips->present && nips->count < NIP11_LIST_MAX && !nip11_lists(nips, NIP_DELETION) &&
+           !nip11_lists(nips, NIP_EXPIRATION);
+}
