@@ -18,12 +18,21 @@ struct daemon {
     struct pipeline *pipeline;
     struct jobs *jobs;
     struct moment started;
+    const struct config_arguments *arguments;
+    bool stopping;
 
     struct timing_relay *timing_relay; /* NULL when we follow relays */
     struct followers *followers;
     struct feed *feed;
     struct admin *admin;
 };
+
+/* Runs until SIGTERM or SIGINT. False after appending to `error`, unless memory ran out. */
+bool daemon_run(const struct config_arguments *arguments, struct buffer *error);
+
+/* On any thread: reads the configuration and the rules. The caller frees both, even on false. */
+bool daemon_read_settings(struct daemon *daemon, struct config **config, struct library **library,
+                          struct buffer *error);
 
 /*
  * Reads the configuration and the rules again. `done`, which may be NULL, gets NULL once they are

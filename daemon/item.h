@@ -47,15 +47,17 @@ struct item {
     struct filing filing;
 
     /* Private to the pipeline and the core. */
-    struct item *next;
+    struct item *next, *next_unchecked;
     enum trust {
         TRUST_UNCHECKED,
         TRUST_LIKE_ANOTHER, /* an earlier item in flight has its id */
         TRUST_GENUINE,
-        TRUST_REFUSED
+        TRUST_FORGED,
+        TRUST_REFUSED /* from the start: `outcome` says why */
     } trust;
     struct holding holding;
-    bool ready;
+    bool checked; /* it cost a signature check */
+    bool ready, counted;
 
     size_t size;
     _Alignas(max_align_t) char data[]; /* the packed event, or the task's arguments and results */

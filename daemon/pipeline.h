@@ -12,14 +12,15 @@ struct pipeline;
 /* `wake` is called from other threads when pipeline_collect has something to do. */
 struct pipeline *pipeline_create(struct core *core, void (*wake)(void *context), void *context);
 
-/* Applies what is in flight (or fails it, if the database fails), completes it, and frees. */
+/* Applies what is in flight (or fails it, if the database fails), and lets go of the core. */
+void pipeline_stop(struct pipeline *pipeline);
 void pipeline_destroy(struct pipeline *pipeline);
 
 /* On the loop's thread. Takes the item, which starts on its way at the next pipeline_flush. */
 void pipeline_submit(struct pipeline *pipeline, struct item *item);
 void pipeline_flush(struct pipeline *pipeline);
 
-/* On the loop's thread: moves what was committed into `news`, then completes its items. */
+/* On the loop's thread: completes the items that were committed, and fills `news`, to be finished. */
 void pipeline_collect(struct pipeline *pipeline, struct news *news);
 
 /* From any thread: has the session judged again. */
@@ -31,6 +32,7 @@ struct pipeline_status {
     size_t in_flight;
     int64_t busy_ms;   /* how long the writer has been at its present transaction */
     char failure[200]; /* why the database can't be written; "" when it can */
+    bool damaged;
 };
 
 struct pipeline_status pipeline_status(struct pipeline *pipeline);

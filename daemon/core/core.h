@@ -26,6 +26,12 @@ enum {
     RESTING_MAX = 32
 };
 
+/* A relay that we connect to. */
+struct outlet {
+    int64_t relay;
+    bool notices, results;
+};
+
 struct core {
     /* Tasks use these. */
     struct store *store;
@@ -36,11 +42,13 @@ struct core {
     const struct signer *signer;
     struct library *library;
     int64_t outbox_size;
-    bool refused_for_space;
+    struct buffer outlets; /* struct outlet */
+    struct id_map advised; /* the relays that the log has advised about */
     struct verifier *verifier;
     struct id_map in_flight;
     struct store_archive archive;
     struct ruling ruling;
+    int64_t notices_left[2]; /* by seat, in the session being revised; -1 until counted */
     struct event event, published;
     struct buffer packed, json, old_json;
 

@@ -1,0 +1,117 @@
+#include "daemon/core/steps.h"
+#include "storage/agenda.h"
+#include "validator/admission.h"
+#include "validator/library.h"
+
+#include <stdio.h>
+
+static struct relay_record record_named(struct core *core, const char *name)
+{
+    struct relay_record relay = {
+        .trusted_since = -1, .met_at = -1, .vouched_since = -1, .scanned_at = -1};
+    if (!store_relay_named(core->store, name, &relay))
+        snprintf(relay.name, sizeof relay.name, "%s", name);
+    return relay;
+}
+
+static bool trust_differs(const struct relay_record *a, const struct relay_record *b)
+{
+    return a->past_tolerance != b->past_tolerance || a->trusted_since != b->trusted_since ||
+           a->keeps_evidence != b->keeps_evidence;
+}
+
+/* Returns whether sessions that are not settled may now be. */
+static bool configure_followed(struct core *core, const struct config *config,
+                               const struct relay_config *settings)
+{
+    const struct relay_record old = record_named(core, settings->public_url.name);
+    struct relay_record relay = old;
+    relay.followed = true;
+    relay.built_in = false;
+    relay.past_tolerance = settings->past_tolerance;
+    relay.trusted_since = settings->trusted_since;
+    relay.keeps_evidence = settings->keeps_evidence;
+    relay.settle = config->settle;
+    relay.grace = config->grace;
+    relay.publish_notices = settings->publish_notices;
+    relay.publish_results = settings->publish_results;
+    if (!relay.past_tolerance || old.built_in)
+        relay.vouched_since = -1;
+    else if (!old.past_tolerance && old.met_at >= 0)
+        relay.vouched_since = core_seconds(core);
+    if (old.built_in)
+        relay.met_at = relay.scanned_at = -1;
+    store_save_relay(core->store, &relay);
+
+    /* The last scan did not ask for a new timestamper's attestations. */
+    bool new_timestampers = store_set_timestampers(core->store, relay.no, settings->timestampers,
+                                                   settings->timestamper_count);
+    if (new_timestampers) {
+        relay.scanned_at = -1;
+        store_save_relay(core->store, &relay);
+    }
+    if (new_timestampers || trust_differs(&old, &relay))
+        store_schedule_relay(core->store, relay.no);
+
+    struct outlet outlet = {relay.no, settings->publish_notices, settings->publish_results};
+    buffer_add(&core->outlets, &outlet, sizeof outlet);
+    return !old.followed || new_timestampers || trust_differs(&old, &relay) ||
+           old.settle != relay.settle || old.grace != relay.grace;
+}
+
+static bool configure_built_in(struct core *core, const char *name)
+{
+    struct relay_record relay = record_named(core, name);
+    struct relay_record other;
+    if (relay.built_in && relay.followed)
+        return false;
+    /* Whatever had this name before, or served our clients under another, is not our record. */
+    bool first = !store_relay_after(core->store, 0, &other);
+    if (!first)
+        relay.trusted_since = core_seconds(core) + STRICT_WINDOW.ahead + STRICT_WINDOW.back + 1;
+    relay.followed = relay.built_in = relay.keeps_evidence = true;
+    relay.advertised_tolerance = STRICT_WINDOW.back;
+    relay.past_tolerance = relay.advertised_since = relay.settle = relay.grace = 0;
+    relay.met_at = core_seconds(core);
+    relay.position[0] = '\0';
+    store_save_relay(core->store, &relay);
+    store_set_timestampers(core->store, relay.no, NULL, 0);
+    return true;
+}
+
+static bool is_configured(const struct config *config, const char *name)
+{
+    for (size_t i = 0; i < config->relay_count; i++)
+        if (strcmp(config->relays[i].public_url.name, name) == 0)
+            return true;
+    return config->relay_count == 0 && strcmp(config->public_url.name, name) == 0;
+}
+
+void core_configure(struct core *core, const struct config *config, struct library *library)
+{
+    bool changed = false;
+    buffer_clear(&core->outlets);
+    for (size_t i = 0; i < config->relay_count; i++)
+        changed |= configure_followed(core, config, &config->relays[i]);
+    if (config->relay_count == 0)
+        changed |= configure_built_in(core, config->public_url.name);
+    core_had_memory(core, !core->outlets.failed);
+
+    for (struct relay_record relay = {0}; store_relay_after(core->store, relay.no, &relay);) {
+        if (relay.followed && !is_configured(config, relay.name)) {
+            relay.followed = false;
+            store_save_relay(core->store, &relay);
+            changed = true;
+        }
+    }
+    if (changed)
+        store_schedule_unsettled(core->store);
+    else
+        store_schedule_awaiting_rules(core->store);
+    store_hasten_agenda(core->store);
+
+    library_retain(library);
+    library_release(core->library);
+    core->library = library;
+    core->outbox_size = config->outbox_size;
+}

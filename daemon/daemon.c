@@ -1,0 +1,250 @@
+/* Starts the parts, runs the loop, and stops them. */
+#include "daemon/daemon.h"
+
+#include "daemon/admin/admin.h"
+#include "daemon/feed/feed.h"
+#include "daemon/follow/followers.h"
+#include "daemon/log.h"
+#include "daemon/state_dir.h"
+#include "daemon/timing_relay.h"
+#include "nostr/nip19.h"
+#include "validator/library.h"
+
+#include <libwebsockets.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
+
+enum {
+    /* libwebsockets sizes its tables by the limit, so an enormous one is lowered too. */
+    DESCRIPTORS_MIN = 16384,
+    DESCRIPTORS_SPARE = 256,
+    /* One transaction that takes longer than this means that the writer is stuck. */
+    WRITER_STUCK_MS = 300000
+};
+
+struct service {
+    struct daemon daemon;
+    int lock;
+    struct signer *signer;
+    struct buffer database;
+    struct store *writer;
+    struct core core;
+    lws_sorted_usec_list_t watchdog;
+    uint64_t watchdog_us;
+};
+
+static _Atomic(struct lws_context *) signalled_loop;
+static atomic_bool stop_asked, reload_asked;
+
+static void on_signal(int signal)
+{
+    struct lws_context *loop = signalled_loop;
+    int saved = errno;
+    *(signal == SIGHUP ? &reload_asked : &stop_asked) = true;
+    if (loop)
+        lws_cancel_service(loop); /* one write to a pipe */
+    errno = saved;
+}
+
+static void catch_signals(void)
+{
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static void wake_loop(void *daemon)
+{
+    lws_cancel_service(((struct daemon *)daemon)->lws);
+}
+
+static void log_library_line(int level, const char *line)
+{
+    (void)level;
+    log_line(LOG_DEBUG, "libwebsockets: %.*s", (int)strcspn(line, "\n"), line);
+}
+
+static bool create_loop(struct daemon *daemon, struct buffer *error)
+{
+    struct rlimit limit;
+    rlim_t wanted = (rlim_t)daemon->config->max_connections + DESCRIPTORS_SPARE;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    wanted = wanted > DESCRIPTORS_MIN ? wanted : DESCRIPTORS_MIN;
+    limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+
+    lws_set_log_level(LLL_ERR, log_library_line);
+    daemon->lws = lws_create_context(&(struct lws_context_creation_info){
+        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT,
+        .port = CONTEXT_PORT_NO_LISTEN,
+        .pt_serv_buf_size = 64 << 10,
+        .gid = -1,
+        .uid = -1,
+        .user = daemon,
+    });
+    if (!daemon->lws)
+        buffer_add_string(error, "cannot start libwebsockets");
+    signalled_loop = daemon->lws;
+    return daemon->lws;
+}
+
+static bool open_state(struct service *service, struct buffer *error)
+{
+    struct daemon *daemon = &service->daemon;
+    buffer_printf(&service->database, "%s/sankid.db", daemon->config->state_dir);
+    daemon->database = buffer_string(&service->database);
+    return !service->database.failed &&
+           (service->lock = state_dir_lock(daemon->config->state_dir, error)) >= 0 &&
+           (service->writer = store_open(daemon->database, STORE_WRITE, error)) &&
+           (daemon->store = store_open(daemon->database, STORE_READ, error)) &&
+           (daemon->signer = service->signer = state_dir_key(daemon->config, error)) &&
+           core_init(&service->core, service->writer, daemon->signer);
+}
+
+static bool configure_core(struct service *service, struct buffer *error)
+{
+    struct daemon *daemon = &service->daemon;
+    config_name_feed(daemon->config, feed_port(daemon->feed));
+    service->core.now = clock_now();
+    store_begin(service->writer);
+    core_configure(&service->core, daemon->config, daemon->library);
+    if (store_commit(service->writer))
+        return true;
+    buffer_printf(error, "cannot write %s: %s", daemon->database, store_error(service->writer));
+    return false;
+}
+
+static void pet_watchdog(lws_sorted_usec_list_t *timer)
+{
+    struct service *service = lws_container_of(timer, struct service, watchdog);
+    if (pipeline_status(service->daemon.pipeline).busy_ms < WRITER_STUCK_MS)
+        sd_notify(0, "WATCHDOG=1");
+    lws_sul_schedule(service->daemon.lws, 0, timer, pet_watchdog,
+                     (lws_usec_t)service->watchdog_us / 3);
+}
+
+static bool start(struct service *service, struct buffer *error)
+{
+    struct daemon *daemon = &service->daemon;
+    if (!daemon_read_settings(daemon, &daemon->config, &daemon->library, error))
+        return false;
+    log_set_level(daemon->config->log_level);
+    bool is_relay = daemon->config->relay_count == 0;
+    if (!open_state(service, error) || !create_loop(daemon, error) ||
+        !(daemon->feed = feed_create(daemon, error)) || !configure_core(service, error) ||
+        !(daemon->jobs = jobs_create(daemon->database, wake_loop, daemon, error)) ||
+        !(daemon->pipeline = pipeline_create(&service->core, wake_loop, daemon)) ||
+        (is_relay && !(daemon->timing_relay = timing_relay_create(daemon, error))) ||
+        !(daemon->admin = admin_create(daemon, error)) ||
+        !(daemon->followers = followers_create(daemon, error)))
+        return false;
+
+    log_line(LOG_INFO, "ready: %s %s on port %u, signing as %s",
+             is_relay ? "timing relay" : "feed", daemon->config->public_url.name,
+             feed_port(daemon->feed), nip19_npub(signer_pubkey(daemon->signer)).text);
+    sd_notify(0, "READY=1");
+    if (sd_watchdog_enabled(0, &service->watchdog_us) > 0)
+        pet_watchdog(&service->watchdog);
+    return true;
+}
+
+static void spread_news(struct daemon *daemon)
+{
+    struct news news;
+    pipeline_collect(daemon->pipeline, &news);
+    if (news.served.size > 0)
+        feed_announce(daemon->feed, (const int64_t *)news.served.bytes,
+                      news.served.size / sizeof(int64_t));
+    if (news.judged.size > 0)
+        admin_announce(daemon->admin, (const int64_t *)news.judged.bytes,
+                       news.judged.size / sizeof(int64_t));
+    if (news.work && daemon->timing_relay)
+        timing_relay_wake(daemon->timing_relay);
+    else if (news.work)
+        followers_wake(daemon->followers);
+    news_finish(&news);
+}
+
+static bool serve(struct daemon *daemon, struct buffer *error)
+{
+    while (!stop_asked) {
+        pipeline_flush(daemon->pipeline);
+        lws_service(daemon->lws, 0);
+        spread_news(daemon);
+        jobs_collect(daemon->jobs);
+        if (atomic_exchange(&reload_asked, false))
+            daemon_reload(daemon, NULL, NULL);
+        if (pipeline_status(daemon->pipeline).damaged) {
+            buffer_printf(error, "%s is damaged: restore it from a backup", daemon->database);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void stop_sources(struct service *service)
+{
+    struct daemon *daemon = &service->daemon;
+    daemon->stopping = true;
+    lws_sul_cancel(&service->watchdog);
+    if (daemon->followers)
+        followers_stop(daemon->followers);
+    if (daemon->admin)
+        admin_stop(daemon->admin);
+    if (daemon->timing_relay)
+        timing_relay_stop(daemon->timing_relay);
+    if (daemon->feed)
+        feed_stop(daemon->feed);
+}
+
+static void stop(struct service *service)
+{
+    struct daemon *daemon = &service->daemon;
+    stop_sources(service);
+    if (daemon->jobs)
+        jobs_destroy(daemon->jobs);
+    if (daemon->pipeline)
+        pipeline_stop(daemon->pipeline);
+    /* A module may call the pipeline until its library is released. */
+    core_finish(&service->core);
+    library_release(daemon->library);
+    daemon->library = NULL;
+    if (daemon->pipeline)
+        pipeline_destroy(daemon->pipeline);
+    daemon->pipeline = NULL;
+    signalled_loop = NULL;
+    if (daemon->lws)
+        lws_context_destroy(daemon->lws);
+
+    if (daemon->followers)
+        followers_destroy(daemon->followers);
+    if (daemon->admin)
+        admin_destroy(daemon->admin);
+    if (daemon->feed)
+        feed_destroy(daemon->feed);
+    timing_relay_destroy(daemon->timing_relay);
+    store_close(daemon->store);
+    store_close(service->writer);
+    signer_destroy(service->signer);
+    buffer_finish(&service->database);
+    config_destroy(daemon->config);
+    if (service->lock >= 0)
+        close(service->lock);
+}
+
+bool daemon_run(const struct config_arguments *arguments, struct buffer *error)
+{
+    struct service service = {.daemon = {.arguments = arguments, .started = clock_now()},
+                              .lock = -1};
+    catch_signals();
+    bool fine = start(&service, error) && serve(&service.daemon, error);
+    sd_notify(0, "STOPPING=1");
+    stop(&service);
+    return fine;
+}

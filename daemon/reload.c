@@ -1,0 +1,148 @@
+/* A reload reads on a job's thread, takes effect in the writer, and then on the loop. */
+#include "daemon/daemon.h"
+#include "daemon/feed/feed.h"
+#include "daemon/follow/followers.h"
+#include "daemon/log.h"
+#include "daemon/rules/rules.h"
+
+#include <stdlib.h>
+#include <systemd/sd-daemon.h>
+#include <time.h>
+
+struct reload {
+    struct job job;
+    struct daemon *daemon;
+    struct config *config;
+    struct library *library;
+    struct buffer error;
+    void (*done)(void *context, const char *error);
+    void *context;
+};
+
+static void on_module_answer(void *daemon, const struct id *session)
+{
+    pipeline_rejudge(((struct daemon *)daemon)->pipeline, session);
+}
+
+bool daemon_read_settings(struct daemon *daemon, struct config **config, struct library **library,
+                          struct buffer *error)
+{
+    *config = config_load(daemon->arguments, error);
+    *library = *config ? rules_load(*config, on_module_answer, daemon, error) : NULL;
+    return *library;
+}
+
+static void report(void (*done)(void *, const char *), void *context, const char *error)
+{
+    if (error)
+        log_line(LOG_ERR, "not reloaded, the old settings stay: %s", error);
+    else
+        log_line(LOG_INFO, "reloaded");
+    sd_notify(0, "READY=1");
+    if (done)
+        done(context, error);
+}
+
+static void finish(struct reload *reload, const char *error)
+{
+    report(reload->done, reload->context, error);
+    config_destroy(reload->config);
+    library_release(reload->library);
+    buffer_finish(&reload->error);
+    free(reload);
+}
+
+static void configure_core(struct core *core, struct item *item)
+{
+    const struct reload *reload = item->owner;
+    core_configure(core, reload->config, reload->library);
+}
+
+static void configure_loop(struct item *item)
+{
+    struct reload *reload = item->owner;
+    struct daemon *daemon = reload->daemon;
+    if (item->outcome != OUTCOME_STORED || daemon->stopping) {
+        finish(reload, "the daemon is stopping");
+        return;
+    }
+    struct config *old_config = daemon->config;
+    struct library *old_library = daemon->library;
+    daemon->config = reload->config;
+    daemon->library = reload->library;
+    reload->config = old_config;
+    reload->library = old_library;
+    log_set_level(daemon->config->log_level);
+    followers_reconfigure(daemon->followers);
+    finish(reload, NULL);
+}
+
+static bool differ(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) != 0 : a != b;
+}
+
+static const char *needs_restart(const struct config *old, const struct config *new)
+{
+    if (differ(old->state_dir, new->state_dir) || differ(old->key_file, new->key_file))
+        return "a change of state_dir or key_file needs a restart";
+    if (differ(old->listen_host, new->listen_host) || old->listen_port != new->listen_port)
+        return "a change of the feed's listen address needs a restart";
+    if ((old->relay_count == 0) != (new->relay_count == 0))
+        return "a change between following relays and being one needs a restart";
+    if (new->relay_count == 0 && differ(old->public_url.name, new->public_url.name))
+        return "a change of the built-in relay's public_url needs a restart";
+    return NULL;
+}
+
+static void read_settings(struct job *job, struct store *store)
+{
+    struct reload *reload = (struct reload *)job;
+    (void)store;
+    daemon_read_settings(reload->daemon, &reload->config, &reload->library, &reload->error);
+}
+
+static const char *submit_settings(struct reload *reload)
+{
+    struct daemon *daemon = reload->daemon;
+    if (!reload->library)
+        return reload->error.size > 0 ? buffer_string(&reload->error) : "out of memory";
+    if (daemon->stopping)
+        return "the daemon is stopping";
+    config_name_feed(reload->config, feed_port(daemon->feed));
+    const char *refusal = needs_restart(daemon->config, reload->config);
+    struct item *item = refusal ? NULL : item_of_task(configure_core, NULL, 0);
+    if (!item)
+        return refusal ? refusal : "out of memory";
+    item->owner = reload;
+    item->done = configure_loop;
+    item->urgent = true;
+    pipeline_submit(daemon->pipeline, item);
+    return NULL;
+}
+
+static void on_settings_read(struct job *job)
+{
+    const char *error = submit_settings((struct reload *)job);
+    if (error)
+        finish((struct reload *)job, error);
+}
+
+void daemon_reload(struct daemon *daemon, void (*done)(void *context, const char *error),
+                   void *context)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%lld",
+               (long long)now.tv_sec * 1000000 + now.tv_nsec / 1000);
+    struct reload *reload = malloc(sizeof *reload);
+    if (!reload) {
+        report(done, context, "out of memory");
+        return;
+    }
+    *reload = (struct reload){.job = {read_settings, on_settings_read, .lengthy = true},
+                              .daemon = daemon,
+                              .done = done,
+                              .context = context};
+    jobs_submit(daemon->jobs, &reload->job);
+}
