@@ -30,6 +30,7 @@ subdir('kernel')
 subdir('config')
 subdir('validator')
 subdir('storage')
+subdir('daemon')
 subdir('cli')
 
 if get_option('tests')

@@ -14,6 +14,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
@@ -84,6 +85,7 @@ static bool create_loop(struct daemon *daemon, struct buffer *error)
         .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT,
         .port = CONTEXT_PORT_NO_LISTEN,
         .pt_serv_buf_size = 64 << 10,
+        .max_http_header_data = 16 << 10,
         .gid = -1,
         .uid = -1,
         .user = daemon,
@@ -145,9 +147,9 @@ static bool start(struct service *service, struct buffer *error)
         !(daemon->followers = followers_create(daemon, error)))
         return false;
 
-    log_line(LOG_INFO, "ready: %s %s on port %u, signing as %s",
-             is_relay ? "timing relay" : "feed", daemon->config->public_url.name,
-             feed_port(daemon->feed), nip19_npub(signer_pubkey(daemon->signer)).text);
+    log_line(LOG_INFO, "ready: %s %s on port %u, signing as %s", is_relay ? "timing relay" : "feed",
+             daemon->config->public_url.name, feed_port(daemon->feed),
+             nip19_npub(signer_pubkey(daemon->signer)).text);
     sd_notify(0, "READY=1");
     if (sd_watchdog_enabled(0, &service->watchdog_us) > 0)
         pet_watchdog(&service->watchdog);
@@ -242,6 +244,7 @@ bool daemon_run(const struct config_arguments *arguments, struct buffer *error)
 {
     struct service service = {.daemon = {.arguments = arguments, .started = clock_now()},
                               .lock = -1};
+    umask(0077);
     catch_signals();
     bool fine = start(&service, error) && serve(&service.daemon, error);
     sd_notify(0, "STOPPING=1");

@@ -15,7 +15,8 @@ struct job {
 
 struct jobs;
 
-struct jobs *jobs_create(const char *database, void (*wake)(void *context), void *context, struct buffer *error);
+struct jobs *jobs_create(const char *database, void (*wake)(void *context), void *context,
+                         struct buffer *error);
 
 /* Runs and completes every job that was submitted. */
 void jobs_destroy(struct jobs *jobs);

@@ -44,7 +44,9 @@ void log_line(int priority, const char *format, ...)
         else
             escaped[size++] = message[i];
     }
-    const char *label = priority <= LOG_ERR ? "error: " : priority == LOG_WARNING ? "warning: " : "";
+    const char *label = priority <= LOG_ERR       ? "error: "
+                        : priority == LOG_WARNING ? "warning: "
+                                                  : "";
     if (getenv("JOURNAL_STREAM"))
         fprintf(stderr, "<%d>%.*s\n", priority, (int)size, escaped);
     else

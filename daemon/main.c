@@ -82,7 +82,8 @@ int main(int argc, char **argv)
     struct config_arguments arguments = {.relays = calloc((size_t)argc, sizeof(char *))};
     int status = arguments.relays ? run(argc, argv, &arguments, &error) : EXIT_FAILURE;
     if (status == EXIT_FAILURE)
-        log_line(LOG_ERR, "%s", error.size && !error.failed ? buffer_string(&error) : "out of memory");
+        log_line(LOG_ERR, "%s",
+                 error.size && !error.failed ? buffer_string(&error) : "out of memory");
     buffer_finish(&error);
     free((void *)arguments.relays);
     return status;

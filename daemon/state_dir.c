@@ -25,7 +25,7 @@ static void make_parents(const char *path)
 int state_dir_lock(const char *path, struct buffer *error)
 {
     make_parents(path);
-    int directory = mkdir(path, 0750) == 0 || errno == EEXIST
+    int directory = mkdir(path, 0700) == 0 || errno == EEXIST
                         ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
                         : -1;
     if (directory >= 0 && flock(directory, LOCK_EX | LOCK_NB) == 0)

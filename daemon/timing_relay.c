@@ -19,10 +19,10 @@ struct timing_relay {
     lws_sorted_usec_list_t timer;
     struct daemon *daemon;
     int64_t no;
-    int64_t offset_ms;              /* our clock, less the monotonic one */
-    int64_t step_ms, step_seen_at;  /* the system clock's offset while we doubt it, and since when */
-    int64_t latest;                 /* the greatest second that our clock has read */
-    int64_t reported;               /* the last second that the core was told had come */
+    int64_t offset_ms;             /* our clock, less the monotonic one */
+    int64_t step_ms, step_seen_at; /* the system clock's offset while we doubt it, and since when */
+    int64_t latest;                /* the greatest second that our clock has read */
+    int64_t reported;              /* the last second that the core was told had come */
     bool stopped;
 };
 

@@ -59,16 +59,26 @@ static bool configure_followed(struct core *core, const struct config *config,
            old.settle != relay.settle || old.grace != relay.grace;
 }
 
+/* The last moment at which games could have been played on a record other than this one. */
+static int64_t end_of_other_records(struct core *core, const struct relay_record *relay)
+{
+    int64_t end = relay->no && !relay->built_in ? core_seconds(core) : 0;
+    for (struct relay_record other = {0}; store_relay_after(core->store, other.no, &other);) {
+        int64_t received = store_last_received(core->store, other.no);
+        if (other.built_in && other.no != relay->no && received > end)
+            end = received;
+    }
+    return end;
+}
+
 static bool configure_built_in(struct core *core, const char *name)
 {
     struct relay_record relay = record_named(core, name);
-    struct relay_record other;
     if (relay.built_in && relay.followed)
         return false;
-    /* Whatever had this name before, or served our clients under another, is not our record. */
-    bool first = !store_relay_after(core->store, 0, &other);
-    if (!first)
-        relay.trusted_since = core_seconds(core) + STRICT_WINDOW.ahead + STRICT_WINDOW.back + 1;
+    int64_t end = end_of_other_records(core, &relay);
+    if (end > 0)
+        relay.trusted_since = end + STRICT_WINDOW.ahead + STRICT_WINDOW.back + 1;
     relay.followed = relay.built_in = relay.keeps_evidence = true;
     relay.advertised_tolerance = STRICT_WINDOW.back;
     relay.past_tolerance = relay.advertised_since = relay.settle = relay.grace = 0;

@@ -22,8 +22,11 @@ static int64_t publish(struct core *core, bool built, struct outbox_entry entry)
     event_pack(event, &core->packed);
     if (!core_had_memory(core, !core->packed.failed))
         return 0;
-    struct filing filing = {buffer_text(&core->packed), event->id, event->kind,
-                            {RELAY_OURSELVES, core_seconds(core), 0}, true};
+    struct filing filing = {buffer_text(&core->packed),
+                            event->id,
+                            event->kind,
+                            {RELAY_OURSELVES, core_seconds(core), 0},
+                            true};
     /* An import may have brought back one of our own earlier events. */
     if (event_address(event, &filing.subject))
         store_remove_event(core->store, store_event_at(core->store, &filing.subject));
@@ -72,10 +75,11 @@ void revise_notice(struct core *core, struct judgement_record *record,
         return;
     if (core->notices_left[0] < 0)
         for (size_t seat = 0; seat < 2; seat++)
-            core->notices_left[seat] = later(
-                0, NOTICES_MAX - store_notices_issued(core->store, record->session,
-                                                      &core->ruling.lineup.players[seat]));
-    int64_t *left = &core->notices_left[id_equal(&judgement->signer, &core->ruling.lineup.players[1])];
+            core->notices_left[seat] =
+                later(0, NOTICES_MAX - store_notices_issued(core->store, record->session,
+                                                            &core->ruling.lineup.players[seat]));
+    int64_t *left =
+        &core->notices_left[id_equal(&judgement->signer, &core->ruling.lineup.players[1])];
     if (*left == 0)
         return;
     --*left;
@@ -101,10 +105,11 @@ void revise_result(struct core *core, int64_t session, struct session_record *re
     } else if (!stands) {
         return;
     }
-    record->result = publish(
-        core,
-        stands ? result_build(&core->published, &core->ruling, judgement, at)
-               : result_void_build(&core->published, previous, judgement, at),
-        (struct outbox_entry){.session = session, .player = judgement->signer, .correction = revised});
+    record->result =
+        publish(core,
+                stands ? result_build(&core->published, &core->ruling, judgement, at)
+                       : result_void_build(&core->published, previous, judgement, at),
+                (struct outbox_entry){
+                    .session = session, .player = judgement->signer, .correction = revised});
     record->result_conclusion = stands ? judgement_no : 0;
 }

@@ -10,7 +10,8 @@
 #include <stdio.h>
 
 enum {
-    /* How far two readings of a relay's clock may run backwards before we stop trusting the first. */
+    /* How far two readings of a relay's clock may run backwards before we stop trusting the first.
+     */
     CLOCK_SLACK = 5,
     /* An inquiry's next try, in case its session is not judged before then. */
     INQUIRY_PAUSE = 60
@@ -30,15 +31,16 @@ static void advise_once(struct core *core, const struct relay_record *relay)
     if (id_map_get(&core->advised, &key) == standing || !id_map_put(&core->advised, &key, standing))
         return;
     if (witness.tolerance == 0)
-        log_line(LOG_WARNING,
-                 "%s is not a clock, so its games are loose_relay: make it refuse Sanki events "
-                 "stamped over 1 s ago (for strfry, run sankid-strfry), then advertise "
-                 "created_at_lower_limit 1 in its NIP-11 or set past_tolerance = 1 in its [relay] "
-                 "section%s",
-                 relay->name,
-                 witness.keeps_evidence
-                     ? ""
-                     : "; once it also refuses to delete or expire them, set keeps_evidence = true");
+        log_line(
+            LOG_WARNING,
+            "%s is not a clock, so its games are loose_relay: make it refuse Sanki events "
+            "stamped over 1 s ago (for strfry, run sankid-strfry), then advertise "
+            "created_at_lower_limit 1 in its NIP-11 or set past_tolerance = 1 in its [relay] "
+            "section%s",
+            relay->name,
+            witness.keeps_evidence
+                ? ""
+                : "; once it also refuses to delete or expire them, set keeps_evidence = true");
     else if (!witness.keeps_evidence)
         log_line(LOG_WARNING,
                  "%s may delete or expire moves, so games that we did not follow live are "
@@ -153,7 +155,8 @@ static void apply_scan(struct core *core, struct item *item)
 
 struct item *report_scanned(int64_t relay, int64_t begun_at)
 {
-    return item_of_task(apply_scan, &(struct query){relay, begun_at, true, 0}, sizeof(struct query));
+    return item_of_task(apply_scan, &(struct query){relay, begun_at, true, 0},
+                        sizeof(struct query));
 }
 
 static void apply_inquiries(struct core *core, struct item *item)

@@ -31,8 +31,9 @@ static int64_t revise_judgement(struct core *core, int64_t session,
         return 0;
 
     if (record.no && is_final(record.reason) && record.reason != judgement->reason)
-        log_line(LOG_INFO, "Conclusion %s was %s and is now %s", id_hex(&judgement->conclusion).text,
-                 reason_name(record.reason), reason_name(judgement->reason));
+        log_line(LOG_INFO, "Conclusion %s was %s and is now %s",
+                 id_hex(&judgement->conclusion).text, reason_name(record.reason),
+                 reason_name(judgement->reason));
     record.session = session;
     revise_notice(core, &record, judgement);
     store_save_judgement(core->store, &record, judgement, buffer_text(&core->json));
@@ -49,7 +50,8 @@ static void revise_judgements(struct core *core, int64_t session)
     for (size_t i = 0; i < core->ruling.count; i++) {
         const struct judgement *judgement = &core->ruling.judgements[i];
         int64_t no = revise_judgement(core, session, judgement);
-        /* A new canonical Conclusion gives the result; failing that, losing the old one voids it. */
+        /* A new canonical Conclusion gives the result; failing that, losing the old one voids it.
+         */
         if (no && (judgement->reason == REASON_CANONICAL ||
                    (no == record.result_conclusion && !decisive))) {
             decisive = judgement;

@@ -13,7 +13,8 @@ enum {
 static int64_t retry_time(struct attempts attempts, int64_t pause_max)
 {
     int64_t pause = (int64_t)1 << (attempts.count < 20 ? attempts.count : 20);
-    return attempts.count == 0 ? AT_ONCE : attempts.tried_at + (pause < pause_max ? pause : pause_max);
+    return attempts.count == 0 ? AT_ONCE
+                               : attempts.tried_at + (pause < pause_max ? pause : pause_max);
 }
 
 /* When to ask next; INT64_MAX for never. */
@@ -22,7 +23,8 @@ static int64_t due_time(const struct ruling *ruling, struct attempts attempts)
     int64_t to_settle = INT64_MAX;
     int64_t to_find = INT64_MAX;
     if (ruling->due >= 0)
-        to_settle = ruling->due > attempts.tried_at ? ruling->due : retry_time(attempts, FAILING_PAUSE_MAX);
+        to_settle =
+            ruling->due > attempts.tried_at ? ruling->due : retry_time(attempts, FAILING_PAUSE_MAX);
     if (ruling->lacks && attempts.count < FRUITLESS_ATTEMPTS_MAX)
         to_find = retry_time(attempts, FRUITLESS_PAUSE_MAX);
     return to_settle < to_find ? to_settle : to_find;

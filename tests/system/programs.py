@@ -1,0 +1,52 @@
+"""Where the built programs and the outside files are, and how to wait for them."""
+import gzip
+import json
+import os
+import pathlib
+import subprocess
+import time
+
+import pytest
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("SANKID_BUILD", "build")
+SANKID = BUILD / "daemon/sankid"
+SANKICTL = BUILD / "cli/sankictl"
+PATIENCE = 90  # seconds; only a failing test waits this long
+
+
+def wait_for(condition, timeout=PATIENCE):
+    """Returns the condition's first true value."""
+    deadline = time.monotonic() + timeout
+    pause = 0.005
+    while not (answer := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(pause)
+        pause = min(1.5 * pause, 0.2)
+    return answer
+
+
+def sankictl(*words, **options):
+    return subprocess.run([SANKICTL, *map(str, words)], capture_output=True, text=True,
+                          timeout=PATIENCE, **options)
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+def dump_of(events):
+    return "".join(json.dumps(event) + "\n" for event in events)
+
+
+def shared(name):
+    """A file of ../shared; the test is skipped without it."""
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip(f"../shared/{name} is absent")
+    return path
+
+
+def shared_lines(name):
+    data = shared(name).read_bytes()
+    return json_lines((gzip.decompress(data) if name.endswith(".gz") else data).decode())
