@@ -103,6 +103,8 @@ static const char service[] =
     " relay INTEGER NOT NULL, created_at INTEGER NOT NULL, body BLOB NOT NULL);"
     "CREATE INDEX reissues_by_event ON reissues(event, relay);"
     "CREATE TABLE bans(pubkey BLOB PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID;"
+    /* The rules and Open Challenges that held sessions name: see storage/pins.h. */
+    "CREATE TABLE pins(id BLOB PRIMARY KEY, sessions INTEGER NOT NULL) WITHOUT ROWID;"
     /* Events that retention found to belong to no session. */
     "CREATE TABLE strays(event INTEGER PRIMARY KEY, size INTEGER NOT NULL);";
 

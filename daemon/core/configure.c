@@ -5,6 +5,12 @@
 
 #include <stdio.h>
 
+enum {
+    /* Seconds from admitting an event to its commit, which a backup may fall between. */
+    COMMIT_DELAY_MAX = 5,
+    HOLE_MIN = WATCH_GAP_MAX + 2
+};
+
 static struct relay_record record_named(struct core *core, const char *name)
 {
     struct relay_record relay = {
@@ -79,7 +85,8 @@ static bool configure_built_in(struct core *core, const char *name)
     int64_t end = end_of_other_records(core, &relay);
     if (end > 0)
         relay.trusted_since = end + STRICT_WINDOW.ahead + STRICT_WINDOW.back + 1;
-    relay.followed = relay.built_in = relay.keeps_evidence = true;
+    relay.followed = relay.built_in = relay.advertised_keeps = true;
+    relay.keeps_evidence = false;
     relay.advertised_tolerance = STRICT_WINDOW.back;
     relay.past_tolerance = relay.advertised_since = relay.settle = relay.grace = 0;
     relay.met_at = core_seconds(core);
@@ -87,6 +94,33 @@ static bool configure_built_in(struct core *core, const char *name)
     store_save_relay(core->store, &relay);
     store_set_timestampers(core->store, relay.no, NULL, 0);
     return true;
+}
+
+/*
+ * A restored backup lacks the moves that the built-in relay took afterwards, and nobody else has
+ * them. So its record counts as watched up to the backup, and as kept only from now on.
+ */
+static bool mark_restoration(struct core *core)
+{
+    int64_t taken_at = store_counter(core->store, "backup_taken_at");
+    struct relay_record relay = {0};
+    store_add_to_counter(core->store, "backup_taken_at", -taken_at);
+    while (taken_at && store_relay_after(core->store, relay.no, &relay)) {
+        if (!relay.built_in)
+            continue;
+        struct span kept = {relay.keeps_since ? relay.keeps_since + HOLE_MIN : 0,
+                            taken_at - COMMIT_DELAY_MAX};
+        relay.keeps_since = core_seconds(core) - STRICT_WINDOW.back;
+        /* Far enough on that the hole is never taken for a short gap. */
+        int64_t resumed = relay.keeps_since + HOLE_MIN;
+        if (kept.until < relay.scanned_at)
+            kept.until = relay.scanned_at;
+        if (kept.from <= kept.until)
+            store_add_watch(core->store, relay.no, kept);
+        store_add_watch(core->store, relay.no, (struct span){resumed, resumed});
+        store_save_relay(core->store, &relay);
+    }
+    return taken_at;
 }
 
 static bool is_configured(const struct config *config, const char *name)
@@ -99,7 +133,7 @@ static bool is_configured(const struct config *config, const char *name)
 
 void core_configure(struct core *core, const struct config *config, struct library *library)
 {
-    bool changed = false;
+    bool changed = mark_restoration(core);
     buffer_clear(&core->outlets);
     for (size_t i = 0; i < config->relay_count; i++)
         changed |= configure_followed(core, config, &config->relays[i]);
