@@ -1,0 +1,64 @@
+"""Which databases the daemon opens, and which it refuses."""
+import contextlib
+import sqlite3
+import time
+
+import pytest
+
+from disputes import assert_justice, dispute
+from programs import PATIENCE
+
+
+def execute(daemon, statement, *values):
+    with contextlib.closing(sqlite3.connect(daemon.database, isolation_level=None)) as database:
+        return database.execute(statement, values).fetchall()
+
+
+def overwrite(daemon, offset, data):
+    with daemon.database.open("r+b") as file:
+        file.seek(offset)
+        file.write(data)
+
+
+def make_foreign(daemon):
+    daemon.database.unlink()
+    execute(daemon, "CREATE TABLE recipes(name)")
+
+
+DAMAGE = {
+    "newer": (lambda daemon: execute(daemon, "PRAGMA user_version = 999"), "newer release"),
+    "foreign": (make_foreign, "not a sankid database"),
+    "header": (lambda daemon: overwrite(daemon, 0, b"not a database at all"), "damaged"),
+    "page": (lambda daemon: overwrite(daemon, 12 * 4096, b"\xff" * 4096), "damaged"),
+    "truncated": (lambda daemon: daemon.database.write_bytes(daemon.database.read_bytes()[:20000]),
+                  "damaged"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_database_that_cannot_be_trusted_is_refused_untouched(sankid, damage):
+    inflict, cause = DAMAGE[damage]
+    daemon = sankid()
+    daemon.stop()
+    inflict(daemon)
+    before = daemon.database.read_bytes()
+    daemon.launch()
+    assert daemon.process.wait(PATIENCE) == 1
+    daemon.process = None
+    assert cause in daemon.log() and str(daemon.database) in daemon.log()
+    assert daemon.database.read_bytes() == before
+
+
+def test_a_flipped_bit_in_a_ply_stops_the_daemon_instead_of_accusing(sankid):
+    daemon = sankid()
+    game = dispute(daemon.url, at=int(time.time()) + 1)
+    daemon.publish(*game.events)
+    assert_justice(daemon, [game])
+    daemon.stop()
+    overwrite(daemon, daemon.database.read_bytes().index(b'"d8","h4"'), b'"d8","h5"')
+
+    daemon.start().ctl("recheck", game.id)
+    assert daemon.process.wait(PATIENCE) == 1
+    daemon.process = None
+    assert "damaged" in daemon.log()
+    assert execute(daemon, "SELECT count(*) FROM events WHERE kind IN (5, 1985)") == [(1,)]

@@ -1,0 +1,3 @@
+unit_suites += {
+  'store': [files('store.c'), [storage]],
+}
