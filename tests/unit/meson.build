@@ -4,6 +4,7 @@ unit_main = static_library('unit_main', 'main.c', include_directories: root, dep
 # Each folder adds {name: [sources, dependencies]}; the sources define unit_tests().
 unit_suites = {}
 subdir('base')
+subdir('storage')
 subdir('config')
 
 foreach name, suite : unit_suites
