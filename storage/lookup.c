@@ -34,3 +34,9 @@ struct lookup store_look_up(struct store *store, const struct id *id)
                    sql_number(store, "SELECT 1 FROM sessions WHERE no = ?", ARGS(INT(subject.no)));
     return lookup;
 }
+
+bool store_is_stranger(struct store *store, const struct id *session, const struct id *pubkey)
+{
+    return sql_number(store, "SELECT first != ?2 AND second != ?2 FROM sessions WHERE no = ?1",
+                      ARGS(INT(store_subject(store, session).no), ID(pubkey)));
+}

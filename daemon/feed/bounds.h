@@ -11,6 +11,7 @@ enum {
     PONG_SECONDS = 75,
 
     MESSAGE_SIZE_MAX = EVENT_SIZE_MAX,
+    EVENT_TAGS_MAX = 2000,
     SUBSCRIPTIONS_MAX = 200,
     /* The REQ and COUNT messages that are open on a connection, together. */
     REQUEST_BYTES_MAX = 512 << 10,
@@ -24,14 +25,18 @@ enum {
     BACKLOG_ASSURED = 1000,
     BACKLOG_TOTAL_MAX = 2000000,
 
+    /* Below, an event counts as one, and one more for each so many of its bytes and its tags. */
+    WEIGHT_BYTES = 1024,
+    WEIGHT_TAGS = 16,
+
     /*
-     * Events that await their OK, each weighing one and one more for each KiB. Reading pauses at
-     * either bound, but never for a connection that has none: a flood cannot hold up a move.
+     * Events that await their OK. Reading pauses at either bound, but never for a connection that
+     * has none: a flood cannot keep a move from being timed.
      */
     IN_FLIGHT_MAX = 256,
     IN_FLIGHT_TOTAL_MAX = 1024,
 
-    /* New events of one kind by one key, and for Plies and Conclusions in one session. */
+    /* New events on one account: see quota.h. */
     WRITE_BURST = 2000,
     WRITES_PER_SECOND = 10,
     WRITERS_REMEMBERED = 30000,

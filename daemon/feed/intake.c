@@ -3,6 +3,7 @@
 #include "daemon/feed/connection.h"
 #include "daemon/feed/quota.h"
 #include "daemon/timing_relay.h"
+#include "storage/lookup.h"
 #include "validator/admission.h"
 
 #include <stdlib.h>
@@ -55,11 +56,12 @@ static void refuse(struct connection *connection, const struct id *id, const cha
     send_ok(connection, id, (struct answer){false, reason});
 }
 
+/* The item's weight is kept in its cookie. */
 static void submit(struct connection *connection, struct item *item, void (*done)(struct item *))
 {
     item->done = done;
     item->owner = connection;
-    item->cookie = 1 + item->size / 1024;
+    item->cookie++;
     item->urgent = item->impatient = true;
     connection->in_flight += item->cookie;
     connection->feed->in_flight += item->cookie;
@@ -75,10 +77,38 @@ static void landed(struct item *item)
     connection_release(connection);
 }
 
-static struct id account_of(const struct item *item)
+static const struct id *author_of(const struct item *item)
 {
-    const struct packed_head *head = (const struct packed_head *)item->filing.packed.bytes;
-    return quota_account(&head->pubkey, item->filing.kind, &item->filing.subject);
+    return &((const struct packed_head *)item->filing.packed.bytes)->pubkey;
+}
+
+static bool is_move(const struct item *item)
+{
+    return item->filing.kind == KIND_PLY || item->filing.kind == KIND_CONCLUSION;
+}
+
+static void charge(struct feed *feed, const struct item *item)
+{
+    const struct id *subject = &item->filing.subject;
+    int64_t now = clock_now().monotonic_ms;
+    quota_charge(&feed->quotas, quota_of_key(author_of(item), item->filing.kind, subject),
+                 item->cookie, now);
+    if (is_move(item))
+        quota_charge(&feed->quotas, quota_of_session(subject), item->cookie, now);
+}
+
+static bool is_within_quota(struct feed *feed, const struct item *item)
+{
+    const struct id *subject = &item->filing.subject;
+    int64_t now = clock_now().monotonic_ms;
+    if (!quota_allows(&feed->quotas, quota_of_key(author_of(item), item->filing.kind, subject),
+                      now))
+        return false;
+    if (!is_move(item) || quota_allows(&feed->quotas, quota_of_session(subject), now))
+        return true;
+    store_begin_reading(feed->daemon->store);
+    bool stranger = store_is_stranger(feed->daemon->store, subject, author_of(item));
+    return !store_commit(feed->daemon->store) || !stranger;
 }
 
 static void event_landed(struct item *item)
@@ -91,10 +121,8 @@ static void event_landed(struct item *item)
     else
         id_map_remove(&feed->arriving, &item->id);
 
-    if (item->outcome == OUTCOME_STORED) {
-        struct id account = account_of(item);
-        quota_charge(&feed->quotas, &account, clock_now().monotonic_ms);
-    }
+    if (item->outcome == OUTCOME_STORED)
+        charge(feed, item);
     send_ok(connection, &item->id, answers[item->outcome]);
     landed(item);
 }
@@ -134,16 +162,16 @@ static void refuse_unless_held(struct connection *connection, struct item *item,
 /* Takes the item. From reading the clock to submitting, nothing else may run. */
 static void admit(struct connection *connection, struct item *item, const struct event *event)
 {
-    static const struct refusal too_fast = {"rate-limited: this key writes too fast"};
+    static const struct refusal too_fast = {"rate-limited: too many events; slow down"};
     struct feed *feed = connection->feed;
     struct refusal refusal;
     item->filing.arrival = timing_relay_arrival(feed->daemon->timing_relay);
     item->filing.served = true;
-    struct id account = account_of(item);
+    item->cookie = item->size / WEIGHT_BYTES + event->tag_count / WEIGHT_TAGS;
 
     if (!admit_timing(event, STRICT_WINDOW, item->filing.arrival.received_at, &refusal)) {
         refuse_unless_held(connection, item, &refusal);
-    } else if (!quota_allows(&feed->quotas, &account, clock_now().monotonic_ms)) {
+    } else if (!is_within_quota(feed, item)) {
         refuse_unless_held(connection, item, &too_fast);
     } else if (id_map_put(&feed->arriving, &event->id,
                           id_map_get(&feed->arriving, &event->id) + 1)) {
@@ -163,6 +191,8 @@ static const char *objection(const struct feed *feed, const struct event *event,
         return "error: the relay is stopping";
     if (!is_kept(event->kind))
         return "blocked: this relay keeps only Sanki's kinds";
+    if (event->tag_count > EVENT_TAGS_MAX)
+        return "invalid: the event has too many tags";
     return admit_form(event, refusal) ? NULL : refusal->text;
 }
 

@@ -7,8 +7,11 @@
 #include "base/id_map.h"
 
 /* What an event is charged to. `subject` is the id that it is filed under. */
-struct id quota_account(const struct id *pubkey, uint16_t kind, const struct id *subject);
+struct id quota_of_key(const struct id *pubkey, uint16_t kind, const struct id *subject);
+
+/* Keys are free, so each Ply and Conclusion is charged here too. Players are not bound by it. */
+struct id quota_of_session(const struct id *session);
 
 /* Times are monotonic milliseconds. */
-bool quota_allows(const struct id_map *quotas, const struct id *account, int64_t now);
-void quota_charge(struct id_map *quotas, const struct id *account, int64_t now);
+bool quota_allows(const struct id_map *quotas, struct id account, int64_t now);
+void quota_charge(struct id_map *quotas, struct id account, uint64_t weight, int64_t now);

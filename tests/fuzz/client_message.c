@@ -1,0 +1,39 @@
+/* What is accepted is JSON and complete, and a name can always be sent back in a reply. */
+#include "nostr/client_message.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+static bool is_json(struct text text)
+{
+    struct json json = json_of(text);
+    return json_skip(&json, JSON_SKIP_DEPTH_MAX) && json_end(&json);
+}
+
+static bool is_complete(const struct client_message *message, size_t size)
+{
+    if (message->verb == CLIENT_EVENT)
+        return message->event_size < size;
+    return message->verb != CLIENT_UNKNOWN && message->name.size > 0 &&
+           (message->filters.count > 0) == (message->verb != CLIENT_CLOSE);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    struct text text = {(const char *)bytes, size};
+    struct client_message message = {0};
+    struct buffer name = {0};
+    bool read = client_message_read(&message, text);
+    if (read == (message.error != NULL) ||
+        (read && !(is_json(text) && is_complete(&message, size))))
+        abort();
+    if (message.name.bytes) {
+        buffer_add_json_string(&name, message.name);
+        if (!is_json(buffer_text(&name)))
+            abort();
+    }
+    buffer_finish(&name);
+    client_message_finish(&message);
+    return 0;
+}

@@ -1,0 +1,5 @@
+unit_suites += {
+  'client-message': [files('client_message.c'), [nostr]],
+  'feed-query': [files('feed_query.c'), [storage]],
+  'quota': [files('quota.c', '../../../daemon/feed/quota.c'), [storage]],
+}
