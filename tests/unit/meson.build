@@ -6,6 +6,7 @@ unit_suites = {}
 subdir('base')
 subdir('storage')
 subdir('config')
+subdir('feed')
 
 foreach name, suite : unit_suites
   program = executable('test-' + name, suite[0],
