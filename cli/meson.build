@@ -6,3 +6,22 @@ sankictl = executable('sankictl', sankictl_sources,
   dependencies: [base, kernel],
   install: true,
 )
+
+# The plugin's logic, which its fuzz target links too.
+plugin_sources = files(
+  'strfry/adviser.c',
+  'strfry/channel.c',
+  'strfry/deletion.c',
+  'strfry/memory.c',
+  'strfry/next.c',
+  'strfry/policy.c',
+  'strfry/request.c',
+)
+plugin = declare_dependency(
+  link_with: static_library('plugin', plugin_sources, dependencies: validator),
+  dependencies: validator,
+)
+sankid_strfry = executable('sankid-strfry', 'strfry/main.c', 'abi_lines.c',
+  dependencies: plugin,
+  install: true,
+)

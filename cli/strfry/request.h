@@ -1,0 +1,20 @@
+/* One line from strfry, read only as far as every event needs. */
+#pragma once
+
+#include "base/json.h"
+
+enum {
+    REQUEST_ID_MAX = 4096 /* a longer id would not fit in an answer */
+};
+
+struct request {
+    struct text line;
+    struct text event;     /* its JSON */
+    struct json_string id; /* as spelled; empty when there is none to echo */
+    uint64_t kind;         /* strfry's kinds have 64 bits */
+    int64_t received_at;
+    bool verified; /* strfry has checked the id and the signature */
+};
+
+/* False when the line is no request; `id` may be known even so. */
+bool request_read(struct request *request, struct text line);
