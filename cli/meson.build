@@ -25,3 +25,12 @@ sankid_strfry = executable('sankid-strfry', 'strfry/main.c', 'abi_lines.c',
   dependencies: plugin,
   install: true,
 )
+wasmtime = dependency('wasmtime', method: 'pkg-config', include_type: 'system',
+  required: get_option('module'))
+if wasmtime.found()
+  executable('sanki-module',
+    files('abi_lines.c', 'module.c', 'module_sandbox.c') + rules_file_source,
+    dependencies: [base, wasmtime],
+    install: true,
+  )
+endif

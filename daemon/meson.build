@@ -16,11 +16,11 @@ core = declare_dependency(
 )
 
 subdir('feed')
+subdir('rules')
 fs = import('fs')
 if fs.exists('admin/meson.build') and fs.exists('follow/meson.build') and fs.exists('rules/meson.build')
 subdir('admin')
 subdir('follow')
-subdir('rules')
 
 sankid = executable('sankid',
   files(
@@ -33,7 +33,7 @@ sankid = executable('sankid',
     'state_dir.c',
     'timing_relay.c',
   ) + admin_sources + feed_sources + follow_sources + rules_sources,
-  dependencies: [core, lws, ssl, systemd, threads],
+  dependencies: [core, rule_loader, lws, ssl, systemd, threads],
   install: true,
 )
 endif

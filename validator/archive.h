@@ -40,6 +40,7 @@ struct witness {
 
     /* When the latest query began that ran to its true end and covered this session; or -1. */
     int64_t complete_at;
+    const char *doubt; /* if no query can help: what a verdict waits for instead; else NULL */
 };
 
 /* How the witness delivered an event, on its clock. */

@@ -112,6 +112,7 @@ static void hold(struct trial *trial, struct filing *filing, const char *what)
 
     if (finding->reason == REASON_UNTIMED && !what)
         return;
+    what = what ? what : dossier->witness.doubt;
     const char *so_far = finding->reason == REASON_INCOMPLETE ? "no verdict yet" : finding->message;
     if (what)
         find(finding, REASON_INCOMPLETE, "waits for %s; so far: %s", what, so_far);

@@ -16,7 +16,7 @@ void library_release(struct library *library); /* NULL is fine */
 struct description {
     char game[33];
     uint32_t max_step;
-    uint32_t candidate_cap;  /* 0 when it selects otherwise than the native kernel */
+    uint32_t candidate_cap;  /* 0 when it gives none */
     struct buffer positions; /* "first/second", then its FEEN, each terminated */
 };
 

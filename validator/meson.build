@@ -15,6 +15,8 @@ validator_sources = files(
   'kinds.c',
   'library.c',
   'merits.c',
+  'module.c',
+  'module_answer.c',
   'open_challenge.c',
   'pairing.c',
   'ply.c',

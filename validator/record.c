@@ -31,6 +31,7 @@ struct record {
     struct block *block;
     size_t used, capacity; /* of that block */
     struct buffer scratch;
+    const char *doubt;
 };
 
 struct record *record_create(uint64_t seed)
@@ -154,15 +155,22 @@ static bool give_witness(void *context, const struct id *session,
                          const struct designation *designation, int64_t from,
                          struct witness *witness)
 {
-    (void)context, (void)session, (void)designation, (void)from;
+    const char *doubt = ((const struct record *)context)->doubt;
+    (void)session, (void)designation, (void)from;
     *witness = (struct witness){.relay = 1,
                                 .name = "",
                                 .followed = true,
                                 .met = true,
                                 .tolerance = 1,
                                 .keeps_evidence = true,
-                                .complete_at = INT64_MAX};
+                                .complete_at = doubt ? -1 : INT64_MAX,
+                                .doubt = doubt};
     return true;
+}
+
+void record_doubt(struct record *record, const char *doubt)
+{
+    record->doubt = doubt;
 }
 
 struct archive record_archive(struct record *record)

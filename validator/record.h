@@ -25,5 +25,8 @@ const uint8_t *record_signature(const struct record *record, const struct id *id
 /* The subjects of the Conclusions, once each, in order of first appearance; NULL past the last. */
 const struct id *record_session(const struct record *record, size_t index);
 
+/* Takes the record as never complete. `doubt` says what for, and must outlive it. */
+void record_doubt(struct record *record, const char *doubt);
+
 /* Any number of threads may read it, while none adds. */
 struct archive record_archive(struct record *record);

@@ -1,0 +1,253 @@
+#include "validator/module.h"
+
+#include "validator/module_answer.h"
+#include "validator/tags.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool positions_read(struct buffer *positions, struct json json)
+{
+    struct json_string pairing;
+    struct json_string position;
+    for (bool more = json_object(&json, &pairing); more; more = json_next_member(&json, &pairing)) {
+        if (!json_string(&json, &position) || pairing.escaped || position.escaped)
+            return false;
+        buffer_add(positions, pairing.raw.bytes, pairing.raw.size);
+        buffer_add_char(positions, '\0');
+        buffer_add(positions, position.raw.bytes, position.raw.size);
+        buffer_add_char(positions, '\0');
+    }
+    return !json.error && !positions->failed && positions->size > 0;
+}
+
+bool module_describe(struct module *module, struct module_line line)
+{
+    struct description *description = &module->description;
+    struct json answer = answer_open(line.call(line.context, text_of("{\"op\":\"describe\"}")));
+    struct text game = answer_text(answer, "game");
+    uint64_t max_step;
+    uint64_t cap;
+    if (!text_is(answer_text(answer, "abi"), SANKI_ABI_ID) || !is_identifier(game) ||
+        !answer_number(answer, "max_step", &max_step) || max_step > MODULE_STEP_MAX ||
+        !positions_read(&description->positions, answer_member(answer, "positions"))) {
+        snprintf(module->fault, sizeof module->fault,
+                 "it does not answer describe as " SANKI_ABI_ID " prescribes");
+        return false;
+    }
+    memcpy(description->game, game.bytes, game.size);
+    description->max_step = (uint32_t)max_step;
+    if (answer_number(answer, "parameters.session.candidate_cap", &cap) &&
+        cap <= SANKI_CANDIDATE_CAP_MAX)
+        description->candidate_cap = (uint32_t)cap;
+    return true;
+}
+
+struct talk {
+    struct module_line line;
+    struct hearing *hearing;
+    uint64_t last_cutoff;
+    struct buffer sent; /* pointers to the Plies that requests hold */
+    bool selected;      /* those are one for each slot, in play order */
+    struct buffer request;
+    size_t preamble_size; /* of the part that requests about the session share */
+    bool out_of_memory;
+};
+
+static struct json call(struct talk *talk)
+{
+    talk->out_of_memory |= talk->request.failed;
+    return answer_open(talk->request.failed
+                           ? text_of("")
+                           : talk->line.call(talk->line.context, buffer_text(&talk->request)));
+}
+
+static size_t sent_count(const struct talk *talk)
+{
+    return talk->sent.size / sizeof(const struct sanki_ply *);
+}
+
+static const struct sanki_ply *sent_ply(const struct talk *talk, size_t index)
+{
+    return ((const struct sanki_ply **)talk->sent.bytes)[index];
+}
+
+enum attempt {
+    ATTEMPT_LEGAL,
+    ATTEMPT_ILLEGAL,
+    ATTEMPT_FAILED
+};
+
+static enum attempt attempt(struct talk *talk, struct buffer *position, const struct sanki_ply *ply)
+{
+    struct buffer *out = &talk->request;
+    buffer_clear(out);
+    buffer_add_string(out, "{\"op\":\"apply\",\"position\":");
+    buffer_add_json_string(out, buffer_text(position));
+    buffer_add_string(out, ",\"move\":");
+    buffer_add_json_string(out, (struct text){ply->content, ply->content_size});
+    buffer_add_char(out, '}');
+    struct json answer = call(talk);
+    struct text next = answer_text(answer, "position");
+    if (!next.bytes)
+        return text_is(answer_text(answer, "error.code"), "illegal") ? ATTEMPT_ILLEGAL
+                                                                     : ATTEMPT_FAILED;
+    position->size = 0;
+    buffer_add(position, next.bytes, next.size);
+    return ATTEMPT_LEGAL;
+}
+
+/* Selection, slot by slot, with the module judging legality: no flood enlarges any request. */
+static bool plies_select(struct talk *talk, const struct description *description)
+{
+    const struct sanki_session *play = &talk->hearing->play;
+    struct sanki_slots *slots =
+        sanki_slots_create(play->plies, play->ply_count, play->start, description->max_step);
+    struct buffer position = {0};
+    buffer_add(&position, play->position, play->position_size);
+    uint64_t boundary = play->start;
+    enum attempt outcome = slots ? ATTEMPT_LEGAL : ATTEMPT_FAILED;
+    for (size_t slot = 0; outcome == ATTEMPT_LEGAL; slot++) {
+        size_t candidates[2 * SANKI_CANDIDATE_CAP_MAX];
+        size_t count =
+            sanki_slots_candidates(slots, slot, boundary, description->candidate_cap, candidates);
+        outcome = ATTEMPT_ILLEGAL;
+        for (size_t i = 0; i < count && outcome == ATTEMPT_ILLEGAL; i++) {
+            const struct sanki_ply *ply = &play->plies[candidates[i]];
+            if (ply->timing > talk->last_cutoff ||
+                (outcome = attempt(talk, &position, ply)) != ATTEMPT_LEGAL)
+                continue;
+            buffer_add(&talk->sent, &ply, sizeof(const struct sanki_ply *));
+            boundary = ply->timing > boundary ? ply->timing : boundary;
+        }
+    }
+    talk->out_of_memory |= !slots || position.failed;
+    talk->selected = true;
+    sanki_slots_destroy(slots);
+    buffer_finish(&position);
+    return outcome != ATTEMPT_FAILED;
+}
+
+static bool plies_choose(struct talk *talk, const struct description *description)
+{
+    const struct sanki_session *play = &talk->hearing->play;
+    for (const struct sanki_ply *ply = play->plies; ply < play->plies + play->ply_count; ply++)
+        if (ply->timing >= play->start && ply->timing <= talk->last_cutoff)
+            buffer_add(&talk->sent, &ply, sizeof(const struct sanki_ply *));
+    if (sent_count(talk) <= MODULE_PLIES_MAX || description->candidate_cap == 0)
+        return true;
+    talk->sent.size = 0;
+    return plies_select(talk, description);
+}
+
+static void add_period(struct buffer *out, const struct sanki_period *period)
+{
+    buffer_printf(out, "[%" PRIu64 ",%" PRIu64 ",", period->duration, period->increment);
+    if (period->plies > 0)
+        buffer_printf(out, "%" PRIu32 "]", period->plies);
+    else
+        buffer_add_string(out, "null]");
+}
+
+/* Timings are canonical already, so the session is put as a self-timed one. */
+static void preamble_write(struct talk *talk)
+{
+    const struct hearing *hearing = talk->hearing;
+    struct buffer *out = &talk->request;
+    struct id_hex session = id_hex(&hearing->session);
+    struct id_hex players[] = {id_hex(&hearing->players[0]), id_hex(&hearing->players[1])};
+    buffer_clear(out);
+    buffer_printf(out,
+                  "{\"session\":{\"id\":\"%s\",\"first\":\"%s\",\"second\":\"%s\","
+                  "\"timestamper\":null,\"start\":%" PRIu64 ",\"position\":",
+                  session.text, players[0].text, players[1].text, hearing->play.start);
+    buffer_add_json_string(out, (struct text){hearing->play.position, hearing->play.position_size});
+    for (size_t i = 0; i < hearing->play.period_count; i++) {
+        buffer_add_string(out, i == 0 ? ",\"time_control\":[" : ",");
+        add_period(out, &hearing->play.periods[i]);
+    }
+    buffer_add_string(out, "]},\"attestations\":[],\"plies\":[");
+    for (size_t i = 0; i < sent_count(talk); i++) {
+        const struct sanki_ply *ply = sent_ply(talk, i);
+        buffer_printf(out,
+                      "%s{\"id\":\"%s\",\"signer\":\"%s\",\"session\":\"%s\",\"step\":%" PRIu32
+                      ",\"draw\":%s,\"created_at\":%" PRIu64 ",\"content\":",
+                      i > 0 ? "," : "", id_hex((const struct id *)ply->id).text,
+                      players[ply->seat].text, session.text, ply->step,
+                      ply->draw ? "true" : "false", ply->timing);
+        buffer_add_json_string(out, (struct text){ply->content, ply->content_size});
+        buffer_add_char(out, '}');
+    }
+    buffer_add_char(out, ']');
+    talk->preamble_size = out->size;
+}
+
+static bool chain_read(struct talk *talk, struct chain *chain)
+{
+    talk->request.size = talk->preamble_size;
+    buffer_printf(&talk->request, ",\"op\":\"natural_state\",\"cutoff\":%" PRIu64 "}",
+                  talk->last_cutoff);
+    struct json answer = call(talk);
+    struct json links = answer_member(answer, "chain");
+    chain->ended = !answer_member(answer, "end.terminal").error;
+    size_t slot = 0;
+    for (bool more = json_array(&links); more; more = json_next_element(&links), slot++) {
+        uint64_t timing;
+        struct id id;
+        if (slot == sent_count(talk) || !answer_number(links, "at", &timing) ||
+            timing > talk->last_cutoff || !id_parse(&id, answer_text(links, "id")) ||
+            (talk->selected && memcmp(&id, sent_ply(talk, slot)->id, sizeof id) != 0))
+            return false;
+        buffer_add(&chain->timings, &timing, sizeof timing);
+        json_skip(&links, JSON_SKIP_DEPTH_MAX);
+    }
+    talk->out_of_memory |= chain->timings.failed;
+    /* A module that selects otherwise than we did would need the Plies that we left out. */
+    return !links.error && (chain->ended || !talk->selected || slot == sent_count(talk));
+}
+
+/* A failure leaves the chain that goes with the earlier answers. */
+static bool chain_ask(struct talk *talk)
+{
+    struct chain chain = {0};
+    bool sound = chain_read(talk, &chain);
+    buffer_finish(sound ? &talk->hearing->chain.timings : &chain.timings);
+    if (sound)
+        talk->hearing->chain = chain;
+    return sound;
+}
+
+static bool verdict_ask(struct talk *talk, struct question *question)
+{
+    talk->request.size = talk->preamble_size;
+    buffer_printf(&talk->request,
+                  ",\"op\":\"verdict_at\",\"invoker\":\"%s\",\"cutoff\":%" PRIu64 "}",
+                  id_hex(&talk->hearing->players[question->invoker]).text, question->cutoff);
+    return answer_verdict(answer_member(call(talk), "verdict"), &question->verdict);
+}
+
+bool module_hear(const struct module *module, struct module_line line, struct hearing *hearing,
+                 size_t limit)
+{
+    struct talk talk = {.line = line,
+                        .hearing = hearing,
+                        .last_cutoff = hearing->questions[hearing->question_count - 1].cutoff};
+    bool sound = !module->fault[0] && plies_choose(&talk, &module->description);
+    if (sound)
+        preamble_write(&talk);
+    if (sound && (hearing->wants_chain || talk.selected))
+        sound = chain_ask(&talk);
+    for (size_t i = 0; i < hearing->question_count && (limit > 0 || !sound); i++) {
+        struct question *question = &hearing->questions[i];
+        if (question->answer != ANSWER_NONE)
+            continue;
+        sound = sound && verdict_ask(&talk, question);
+        question->answer = sound ? ANSWER_GIVEN : ANSWER_FAILED;
+        limit -= sound;
+    }
+    bool heard = !talk.out_of_memory && !talk.sent.failed;
+    buffer_finish(&talk.sent);
+    buffer_finish(&talk.request);
+    return heard;
+}
