@@ -1,0 +1,171 @@
+#include "daemon/admin/call.h"
+
+#include "storage/judgements.h"
+#include "storage/prefixes.h"
+#include "storage/subjects.h"
+#include "validator/library.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct call *call_begin(struct admin *admin, struct client *client, struct text line)
+{
+    struct call *call = malloc(sizeof *call + line.size);
+    if (!call)
+        return NULL;
+    *call = (struct call){.admin = admin,
+                          .client = client,
+                          .load = CLIENT_LOAD_MAX,
+                          .library = library_retain(admin->daemon->library)};
+    memcpy(call->line, line.bytes, line.size);
+    client->calls++;
+    client->load += call->load;
+    call->failed =
+        !request_read(&call->request, (struct text){call->line, line.size}, &call->answer);
+    return call;
+}
+
+void call_overlap(struct call *call, size_t size)
+{
+    call->client->load -= call->load;
+    call->load = sizeof *call + size;
+    call->client->load += call->load;
+}
+
+bool call_fail(struct call *call, const char *format, ...)
+{
+    if (call->failed)
+        return false;
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    buffer_clear(&call->answer);
+    buffer_add_string(&call->answer, message);
+    call->failed = true;
+    return false;
+}
+
+void call_end(struct call *call)
+{
+    struct client *client = call->client;
+    struct buffer *out = &client->out;
+    buffer_add_char(out, '{');
+    if (call->request.id >= 0)
+        buffer_printf(out, "\"id\":%lld,", (long long)call->request.id);
+    if (call->failed || call->answer.failed) {
+        buffer_add_string(out, "\"error\":");
+        buffer_add_json_string(out, call->answer.failed ? text_of("out of memory")
+                                                        : buffer_text(&call->answer));
+    } else {
+        buffer_add(out, call->answer.bytes, call->answer.size);
+    }
+    buffer_add_string(out, "}\n");
+
+    client->calls--;
+    client->load -= call->load;
+    library_release(call->library);
+    buffer_finish(&call->answer);
+    free(call);
+    client_resume(client);
+}
+
+static void run_read(struct job *job, struct store *store)
+{
+    struct call *call = (struct call *)job;
+    store_begin_reading(store);
+    call->read(call, store);
+    if (!store_commit(store)) {
+        /* What the verb failed to find proves nothing. */
+        call->failed = false;
+        call_fail(call, "cannot read the database: %s", store_error(store));
+    }
+}
+
+static void end_read(struct job *job)
+{
+    call_end((struct call *)job);
+}
+
+void call_read_now(struct call *call, void (*read)(struct call *, struct store *))
+{
+    call->read = read;
+    run_read(&call->job, call->admin->daemon->store);
+    call_end(call);
+}
+
+void call_read(struct call *call, void (*read)(struct call *, struct store *))
+{
+    call->read = read;
+    call->job.run = run_read;
+    call->job.done = end_read;
+    jobs_submit(call->admin->daemon->jobs, &call->job);
+}
+
+static void run_write(struct core *core, struct item *item)
+{
+    struct call *call = item->owner;
+    buffer_clear(&call->answer);
+    call->failed = false;
+    call->write(call, core);
+}
+
+static void end_write(struct item *item)
+{
+    struct call *call = item->owner;
+    if (item->outcome != OUTCOME_STORED) {
+        call->failed = false;
+        call_fail(call, "cannot write to the database; the log says why");
+    }
+    call_end(call);
+}
+
+void call_write(struct call *call, void (*write)(struct call *, struct core *))
+{
+    struct item *item = item_of_task(run_write, NULL, 0);
+    if (!item) {
+        call_fail(call, "out of memory");
+        call_end(call);
+        return;
+    }
+    call->write = write;
+    item->owner = call;
+    item->done = end_write;
+    item->urgent = item->impatient = true;
+    pipeline_submit(call->admin->daemon->pipeline, item);
+    pipeline_flush(call->admin->daemon->pipeline);
+}
+
+static bool find(struct call *call, struct store *store, struct text digits, const char *noun,
+                 int (*match)(struct store *, const struct prefix *, struct id *), struct id *id)
+{
+    struct prefix prefix;
+    if (!prefix_parse(&prefix, digits))
+        return call_fail(call, "name a %s by 1 to 64 hex digits", noun);
+    int count = match(store, &prefix, id);
+    if (count == 0)
+        return call_fail(call, "no %s matches %.*s", noun, (int)digits.size, digits.bytes);
+    return count == 1 || call_fail(call, "more than one %s starts with %.*s: give more digits", noun,
+                                   (int)digits.size, digits.bytes);
+}
+
+bool call_find_game(struct call *call, struct store *store, struct id *id)
+{
+    return find(call, store, call->request.target, "session or Conclusion", store_match_game, id);
+}
+
+bool call_find_key(struct call *call, struct store *store, struct id *pubkey)
+{
+    return find(call, store, call->request.player, "player", store_match_key, pubkey);
+}
+
+bool call_find_session(struct call *call, struct store *store, struct id *session)
+{
+    if (!call_find_game(call, store, session))
+        return false;
+    struct judgement_record record = store_judgement(store, session, NULL);
+    return !record.no || store_subject_id(store, record.session, session) ||
+           call_fail(call, "that Conclusion has no session");
+}

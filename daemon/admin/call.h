@@ -1,0 +1,59 @@
+/* A request, from its line to its answer. */
+#pragma once
+
+#include "daemon/admin/connections.h"
+#include "daemon/admin/request.h"
+#include "daemon/admin/sweep.h"
+
+struct admin {
+    struct daemon *daemon;
+    struct connections *connections;
+    struct sweep sweep;
+};
+
+struct call {
+    struct job job; /* first, for its callbacks */
+    struct admin *admin;
+    struct client *client;
+    size_t load;
+    struct request request;
+
+    /* The members of the answer, without braces; or, once `failed`, a message. */
+    struct buffer answer;
+    bool failed;
+
+    struct library *library; /* as when the call began */
+    void (*read)(struct call *call, struct store *store);
+    void (*write)(struct call *call, struct core *core);
+
+    bool behind; /* evidence: a relay may hold events that we don't */
+    struct {
+        int64_t waiting, count, outcomes[OUTCOME_COUNT];
+    } import;
+
+    char line[];
+};
+
+/* Reads the line, and has `failed` set if it is no request. NULL when out of memory. */
+struct call *call_begin(struct admin *admin, struct client *client, struct text line);
+
+/* Lets the client's next requests start before this one ends, up to a bound on their size. */
+void call_overlap(struct call *call, size_t size);
+
+/* Makes the answer an error, unless it is one already. Returns false. */
+bool call_fail(struct call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* A verb ends with exactly one of the following, which answers and frees the call. */
+void call_end(struct call *call);
+
+/* Each runs the function in a transaction: at once, in a job, or on the writer's thread. */
+void call_read_now(struct call *call, void (*read)(struct call *, struct store *));
+void call_read(struct call *call, void (*read)(struct call *, struct store *));
+void call_write(struct call *call, void (*write)(struct call *, struct core *));
+
+/* These find what a prefix stands for, or fail the call. */
+bool call_find_game(struct call *call, struct store *store, struct id *id);
+bool call_find_key(struct call *call, struct store *store, struct id *pubkey);
+
+/* The session that the target is, or is a Conclusion of. */
+bool call_find_session(struct call *call, struct store *store, struct id *session);

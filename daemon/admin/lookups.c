@@ -1,0 +1,100 @@
+/* explain, sessions and conclusions. */
+#include "daemon/admin/verbs.h"
+#include "storage/judgements.h"
+#include "storage/listings.h"
+#include "storage/subjects.h"
+
+enum {
+    LISTING_USUAL = 50,
+    LISTING_MAX = 5000
+};
+
+static void tell_story(struct call *call, struct store *store, const struct id *session,
+                       const struct id *conclusion)
+{
+    struct store_archive archive;
+    store_archive_init(&archive, store);
+    if (!judge_story(&archive.archive, call->library, session, conclusion, &call->answer))
+        call_fail(call, "out of memory");
+    store_archive_finish(&archive);
+}
+
+static void explain(struct call *call, struct store *store)
+{
+    struct buffer *answer = &call->answer;
+    struct id target;
+    if (!call_find_game(call, store, &target))
+        return;
+    struct judgement_record record = store_judgement(store, &target, NULL);
+    struct id id = target;
+    if (record.no)
+        store_subject_id(store, record.session, &id);
+    struct subject session = store_subject(store, &id);
+
+    buffer_printf(answer, "\"session\":\"%s\",\"pruned\":%s,\"judgement\":", id_hex(&id).text,
+                  session.sealed ? "true" : "false");
+    int64_t judgement = record.no ? record.no : store_leading_judgement(store, session.no);
+    if (!store_judgement_json(store, judgement, answer))
+        buffer_add_string(answer, "null");
+    if (!call->request.story)
+        return;
+    buffer_add_string(answer, ",\"story\":");
+    if (session.sealed)
+        buffer_add_string(answer, "null");
+    else
+        tell_story(call, store, &id, record.no ? &target : NULL);
+}
+
+void admin_explain(struct call *call)
+{
+    call_read(call, explain);
+}
+
+static int state_named(struct text name)
+{
+    for (int state = 0; state < STATE_COUNT; state++)
+        if (text_is(name, state_name(state)))
+            return state;
+    return !name.bytes ? LISTING_ANY : text_is(name, "open") ? LISTING_OPEN : -1;
+}
+
+static void list(struct call *call, struct store *store)
+{
+    const struct request *request = &call->request;
+    bool sessions = text_is(request->verb, "sessions");
+    struct id player;
+    struct listing listing = {
+        .player = request->player.bytes ? &player : NULL,
+        .state = state_named(request->state),
+        .since = request->since,
+        .limit = request->limit < 0 ? LISTING_USUAL : request->limit,
+        .until = request->until < 0 ? INT64_MAX : request->until,
+        .until_no = request->after < 0 ? INT64_MAX : request->after,
+    };
+    if (listing.state < 0 || (listing.state == LISTING_OPEN && !sessions))
+        call_fail(call, "the state must be %svalid, invalid, pending or unverifiable",
+                  sessions ? "open, " : "");
+    if (listing.limit < 1 || listing.limit > LISTING_MAX)
+        call_fail(call, "the limit must be from 1 to %d", LISTING_MAX);
+    if (call->failed || (listing.player && !call_find_key(call, store, &player)))
+        return;
+
+    buffer_add_string(&call->answer, sessions ? "\"sessions\":[" : "\"conclusions\":[");
+    int64_t count =
+        (sessions ? store_list_sessions : store_list_judgements)(store, &listing, &call->answer);
+    if (count < listing.limit)
+        buffer_add_string(&call->answer, "],\"next\":null");
+    else
+        buffer_printf(&call->answer, "],\"next\":{\"until\":%lld,\"after\":%lld}",
+                      (long long)listing.until, (long long)listing.until_no);
+}
+
+void admin_sessions(struct call *call)
+{
+    call_read(call, list);
+}
+
+void admin_conclusions(struct call *call)
+{
+    call_read(call, list);
+}

@@ -1,0 +1,167 @@
+/* import and export, a batch at a time. */
+#include "daemon/admin/verbs.h"
+#include "storage/export.h"
+#include "storage/subjects.h"
+
+enum {
+    IMPORT_BATCH_MAX = 10000,
+    EXPORT_PAGE_BYTES = 512 << 10
+};
+
+static bool find_relay(struct call *call, struct store *store, struct relay_record *relay)
+{
+    struct relay_url url;
+    if (!relay_url_parse(&url, call->request.relay))
+        return call_fail(call, "name the relay by its public ws:// or wss:// URL");
+    return store_relay_named(store, url.name, relay) ||
+           call_fail(call, "%s is not a relay that we know; `sankictl relays` lists public URLs",
+                     url.name);
+}
+
+static void end_import(struct call *call)
+{
+    if (--call->import.waiting > 0)
+        return;
+    if (!call->failed) {
+        buffer_add_char(&call->answer, ']');
+        for (int outcome = OUTCOME_STORED; outcome < OUTCOME_COUNT; outcome++)
+            buffer_printf(&call->answer, ",\"%s\":%lld", outcome_name(outcome),
+                          (long long)call->import.outcomes[outcome]);
+    }
+    call_end(call);
+}
+
+static void imported(struct item *item)
+{
+    struct call *call = item->owner;
+    call->import.outcomes[item->outcome]++;
+    if (item->outcome != OUTCOME_STORED && item->outcome != OUTCOME_DUPLICATE && !call->failed)
+        buffer_printf(&call->answer, "%s[%llu,\"%s\"]", call->import.count++ ? "," : "",
+                      (unsigned long long)item->cookie, outcome_name(item->outcome));
+    end_import(call);
+}
+
+static bool plan_filing(struct call *call, struct filing *filing)
+{
+    struct daemon *daemon = call->admin->daemon;
+    struct relay_record relay = {.no = RELAY_UNKNOWN};
+    if (call->request.relay.bytes) {
+        store_begin_reading(daemon->store);
+        find_relay(call, daemon->store, &relay);
+        if (!store_commit(daemon->store))
+            call_fail(call, "cannot read the database: %s", store_error(daemon->store));
+    }
+    int64_t now = clock_now().wall_ms / 1000;
+    *filing = (struct filing){.arrival = {relay.no, now, now}, .served = relay.built_in};
+    return !call->failed;
+}
+
+/* NULL with the call failed. The list is known to be JSON, so a bad event can be passed over. */
+static struct item *read_item(struct call *call, struct json *json, struct event *event)
+{
+    struct json start = *json;
+    struct item *item = NULL;
+    if (event_read(event, json)) {
+        item = kind_is_sanki(event->kind) ? item_of_event(event, (size_t)(json->at - start.at))
+                                          : item_of_refusal(OUTCOME_MALFORMED);
+    } else if (json->error != event_out_of_memory) {
+        *json = start;
+        json_skip(json, JSON_SKIP_DEPTH_MAX);
+        item = item_of_refusal(OUTCOME_MALFORMED);
+    }
+    if (!item)
+        call_fail(call, "out of memory");
+    return item;
+}
+
+static void submit_events(struct call *call, const struct filing *filing)
+{
+    struct pipeline *pipeline = call->admin->daemon->pipeline;
+    struct json json = json_of(call->request.events);
+    struct event event = {0};
+    uint64_t index = 0;
+    buffer_add_string(&call->answer, "\"refused\":[");
+    for (bool more = json_array(&json); more; more = json_next_element(&json)) {
+        if (index == IMPORT_BATCH_MAX)
+            call_fail(call, "a batch may have %d events; the rest were left", IMPORT_BATCH_MAX);
+        struct item *item = call->failed ? NULL : read_item(call, &json, &event);
+        if (!item)
+            break;
+        item->filing.arrival = filing->arrival;
+        item->filing.served = filing->served;
+        item->impatient = true;
+        item->done = imported;
+        item->owner = call;
+        item->cookie = index++;
+        call->import.waiting++;
+        pipeline_submit(pipeline, item);
+    }
+    event_finish(&event);
+    pipeline_flush(pipeline);
+    call_overlap(call, call->request.events.size + index * sizeof(struct item));
+}
+
+void admin_import(struct call *call)
+{
+    struct filing filing;
+    call->client->transferring = true;
+    call->import.waiting = 1;
+    if (!call->request.events.bytes)
+        call_fail(call, "the request has no events");
+    else if (plan_filing(call, &filing))
+        submit_events(call, &filing);
+    end_import(call);
+}
+
+static void write_exhibit(void *reader, const struct event *event, const struct delivery *delivery)
+{
+    struct buffer *out = reader;
+    (void)delivery;
+    if (out->size > 0 && out->bytes[out->size - 1] == '}')
+        buffer_add_char(out, ',');
+    event_write(event, out);
+}
+
+static void export_session(struct call *call, struct store *store)
+{
+    struct id session;
+    if (!call_find_session(call, store, &session))
+        return;
+    if (store_subject(store, &session).sealed) {
+        call_fail(call, "that session's evidence was pruned");
+        return;
+    }
+    struct store_archive archive;
+    store_archive_init(&archive, store);
+    buffer_add_string(&call->answer, "\"events\":[");
+    bool whole = judge_evidence(&archive.archive, &session, write_exhibit, &call->answer);
+    buffer_add_string(&call->answer, "],\"next\":null");
+    if (!whole)
+        call_fail(call, "out of memory");
+    store_archive_finish(&archive);
+}
+
+static void export_page(struct call *call, struct store *store)
+{
+    const struct request *request = &call->request;
+    struct relay_record relay = {.no = request->published ? RELAY_OURSELVES : 0};
+    if (request->relay.bytes && !find_relay(call, store, &relay))
+        return;
+    int64_t last = store_last_event(store);
+    struct export_range range = {request->after < 0 ? 0 : request->after,
+                                 request->last < 0 || request->last > last ? last : request->last,
+                                 relay.no};
+    buffer_add_string(&call->answer, "\"events\":[");
+    store_export(store, &range, EXPORT_PAGE_BYTES, &call->answer);
+    if (range.after >= range.last)
+        buffer_add_string(&call->answer, "],\"next\":null");
+    else
+        buffer_printf(&call->answer, "],\"next\":{\"after\":%lld,\"last\":%lld}",
+                      (long long)range.after, (long long)range.last);
+}
+
+void admin_export(struct call *call)
+{
+    call->client->transferring = true;
+    call_read(call, call->request.target.bytes ? export_session : export_page);
+}

@@ -1,0 +1,25 @@
+/* The verbs of the admin protocol. Each ends its call, now or later. */
+#pragma once
+
+#include "daemon/admin/call.h"
+
+void admin_status(struct call *call);
+void admin_relays(struct call *call);
+
+void admin_explain(struct call *call);
+void admin_sessions(struct call *call);
+void admin_conclusions(struct call *call);
+void admin_rules(struct call *call);
+
+void admin_import(struct call *call);
+void admin_export(struct call *call);
+
+void admin_watch(struct call *call);
+void admin_recheck(struct call *call);
+void admin_reload(struct call *call);
+void admin_ban(struct call *call);
+void admin_unban(struct call *call);
+void admin_bans(struct call *call);
+
+void admin_evidence(struct call *call);
+void admin_hopeless(struct call *call);

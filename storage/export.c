@@ -1,0 +1,62 @@
+#include "storage/export.h"
+
+#include "storage/events.h"
+#include "storage/sql.h"
+
+#include <stdio.h>
+
+enum {
+    /* Keeps a transaction short when few events match. */
+    EXPORT_SCAN_MAX = 100000
+};
+
+void store_export(struct store *store, struct export_range *range, size_t size, struct buffer *out)
+{
+    size_t start = out->size;
+    int64_t stop = range->last - range->after > EXPORT_SCAN_MAX ? range->after + EXPORT_SCAN_MAX
+                                                                : range->last;
+    sqlite3_stmt *rows =
+        sql_query(store,
+                  "SELECT no, body FROM events WHERE no > ?1 AND no <= ?2 AND CASE ?3"
+                  " WHEN 0 THEN relay != ?4"
+                  " ELSE relay = ?3 OR EXISTS (SELECT 1 FROM copies WHERE event = no AND relay = ?3)"
+                  " END ORDER BY no",
+                  ARGS(INT(range->after), INT(stop), INT(range->relay), INT(RELAY_OURSELVES)));
+    range->after = stop;
+    while (sql_row(store, rows) && sql_event(store, rows, 1, &store->scratch)) {
+        if (out->size > start)
+            buffer_add_char(out, ',');
+        event_write(&store->scratch, out);
+        if (out->size - start >= size) {
+            range->after = sqlite3_column_int64(rows, 0);
+            break;
+        }
+    }
+    sqlite3_reset(rows);
+}
+
+static bool copy_pages(sqlite3 *from, sqlite3 *to)
+{
+    /* In one step, since a copy in several would start again after each of the daemon's commits. */
+    sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
+    int result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+    sqlite3_backup_finish(backup);
+    return result == SQLITE_DONE;
+}
+
+bool store_backup(struct store *store, const char *path, int64_t now)
+{
+    char stamp[120];
+    snprintf(stamp, sizeof stamp,
+             "PRAGMA journal_mode = DELETE;"
+             "INSERT OR IGNORE INTO counters VALUES('backup_taken_at', %lld)",
+             (long long)now);
+    sqlite3 *copy;
+    bool done = sqlite3_open_v2(path, &copy, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
+                copy_pages(store->db, copy) &&
+                sqlite3_exec(copy, stamp, NULL, NULL, NULL) == SQLITE_OK;
+    if (!done)
+        store_fail(store, sqlite3_errmsg(copy));
+    sqlite3_close(copy);
+    return done;
+}

@@ -1,0 +1,18 @@
+/* Getting events, or the whole database, out. */
+#pragma once
+
+#include "storage/store.h"
+
+struct export_range {
+    int64_t after, last; /* event numbers; `after` moves on, and reaches `last` at the end */
+    int64_t relay;       /* what it delivered; 0 for all that we received; or RELAY_OURSELVES */
+};
+
+/* Appends about `size` bytes of events, with commas between, in the order that they came. */
+void store_export(struct store *store, struct export_range *range, size_t size, struct buffer *out);
+
+/*
+ * Outside a transaction: copies one moment of the database into the empty file at `path`, and
+ * marks the copy as taken `now`. On false, store_error says why.
+ */
+bool store_backup(struct store *store, const char *path, int64_t now);

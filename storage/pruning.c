@@ -1,0 +1,76 @@
+#include "storage/events.h"
+#include "storage/retention.h"
+#include "storage/sql.h"
+#include "storage/subjects.h"
+#include "validator/judge.h"
+
+enum {
+    PRUNED_AT_ONCE = 32,
+    /* A session with no valid result may still be running, so it is given at least this long. */
+    ABANDONED_AFTER = 30 * 86400
+};
+
+static bool is_ripe(struct store *store, int64_t session, int64_t now, int64_t age)
+{
+    if (sql_number(store,
+                   "SELECT 1 FROM judgements WHERE session = ?1 AND +state = ?2"
+                   " UNION ALL SELECT 1 FROM agenda WHERE session = ?1",
+                   ARGS(INT(session), INT(STATE_PENDING))))
+        return false;
+    bool ended = sql_number(store, "SELECT 1 FROM judgements WHERE session = ? AND reason = ?",
+                            ARGS(INT(session), INT(REASON_CANONICAL)));
+    int64_t quiet_since = now - (ended || age > ABANDONED_AFTER ? age : ABANDONED_AFTER);
+    return !sql_number(
+        store,
+        "SELECT 1 FROM subjects JOIN events ON events.no = event"
+        " WHERE subjects.no = ?1 AND received_at > ?2"
+        " UNION ALL SELECT 1 FROM events JOIN sessions ON sessions.no = subject"
+        " WHERE subject = ?1 AND received_at > ?2 AND substr(body, 33, 32) IN (first, second)",
+        ARGS(INT(session), INT(quiet_since)));
+}
+
+static void seal(struct store *store, int64_t session)
+{
+    sql_run(store, "UPDATE subjects SET sealed = 1 WHERE no = ?", ARGS(INT(session)));
+    store_forget_subjects(store);
+    sql_run(store, "DELETE FROM inquiries WHERE session = ?", ARGS(INT(session)));
+    store_add_to_counter(store, "sessions_pruned", 1);
+}
+
+/* An event of that kind in the session, or else an attestation of it; 0 when none is left. */
+static int64_t next_to_go(struct store *store, int64_t session, unsigned kind)
+{
+    return sql_number(store,
+                      "SELECT coalesce((SELECT a.no FROM subjects JOIN events a"
+                      " ON a.subject = subjects.no WHERE id = substr(e.body, 1, 32) AND a.kind = ?),"
+                      " e.no) FROM events e WHERE subject = ? AND kind = ?",
+                      ARGS(INT(KIND_ATTESTATION), INT(session), INT(kind)));
+}
+
+/* Conclusions go first, so that no dump ever has one without its Plies. False when done. */
+static bool remove_some(struct store *store, int64_t session)
+{
+    static const unsigned kinds[] = {KIND_CONCLUSION, KIND_PLY};
+    int count = 0;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        for (int64_t no; count < PRUNED_AT_ONCE && (no = next_to_go(store, session, kinds[i]));
+             count++)
+            store_discard_event(store, no);
+    return count == PRUNED_AT_ONCE;
+}
+
+bool store_prune_session(struct store *store, int64_t *after, int64_t now, int64_t age)
+{
+    /* A Game Session that names no players is a stray, and goes as one. */
+    int64_t session = sql_number(
+        store, "SELECT no FROM sessions WHERE no > ? AND +first NOT NULL ORDER BY no",
+        ARGS(INT(*after)));
+    if (!session)
+        return false;
+    bool sealed = sql_number(store, "SELECT sealed FROM subjects WHERE no = ?", ARGS(INT(session)));
+    if (!sealed && (sealed = is_ripe(store, session, now, age)))
+        seal(store, session);
+    if (!sealed || !remove_some(store, session))
+        *after = session;
+    return true;
+}

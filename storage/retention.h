@@ -1,0 +1,35 @@
+/*
+ * Removing what need not be kept. A stray is an event that no held session's judgement reads. Each
+ * step does a few rows' work, and returns true when there may be more.
+ */
+#pragma once
+
+#include "storage/store.h"
+
+enum {
+    SPARED_RELAYS_MAX = 128
+};
+
+struct stray_policy {
+    int64_t now, age, bytes;
+    int64_t after; /* the events up to this one were spared; moves on */
+
+    /* Relays that have yet to deliver their history: their strays may find a session in it. */
+    int64_t spared[SPARED_RELAYS_MAX];
+    size_t spared_count;
+};
+
+/* Lists the strays among events that have had `wait` seconds to find their session. */
+bool store_list_strays(struct store *store, int64_t now, int64_t wait);
+
+/* Removes the oldest listed event if it is still a stray, and too old or over the quota. */
+bool store_remove_stray(struct store *store, struct stray_policy *policy);
+
+/*
+ * Looks at the session after `*after`, and moves that on once it is done with it. If it is settled
+ * and has been quiet for `age`, it is sealed, and loses its Plies and Conclusions.
+ */
+bool store_prune_session(struct store *store, int64_t *after, int64_t now, int64_t age);
+
+/* For the two above: removes an event, and whatever existed only for its sake. */
+void store_discard_event(struct store *store, int64_t no);

@@ -1,0 +1,211 @@
+#include "storage/events.h"
+#include "storage/pins.h"
+#include "storage/retention.h"
+#include "storage/sql.h"
+#include "storage/subjects.h"
+#include "validator/forms.h"
+
+enum {
+    LISTED_AT_ONCE = 256,
+    /* About what an event's rows and index entries add to its body. */
+    STRAY_OVERHEAD = 160,
+    /* An event received further ahead than this was dated by a clock that has since gone back. */
+    CLOCK_SLACK = 3600
+};
+
+/* The columns that belongs() reads. */
+#define EVENT_COLUMNS "no, subject, kind, relay, received_at, body"
+enum column {
+    NO,
+    SUBJECT,
+    KIND,
+    RELAY,
+    RECEIVED_AT,
+    BODY,
+    MORE
+};
+
+static bool plays_in(struct store *store, int64_t session, const struct id *pubkey)
+{
+    return sql_number(store, "SELECT ? IN (first, second) FROM sessions WHERE no = ?",
+                      ARGS(ID(pubkey), INT(session)));
+}
+
+static bool event_belongs(struct store *store, unsigned kind, int64_t subject, const struct id *id,
+                          const struct id *pubkey)
+{
+    switch (kind) {
+    case KIND_PLY:
+    case KIND_CONCLUSION:
+        return plays_in(store, subject, pubkey);
+    case KIND_GAME_SESSION:
+        return sql_number(store, "SELECT first NOT NULL FROM sessions WHERE no = ?",
+                          ARGS(INT(store_subject(store, id).no)));
+    case KIND_PAIRING:
+    case KIND_DIRECT_CHALLENGE:
+        return store_sessions_founded(store, id);
+    case KIND_RULE_SYSTEM:
+    case KIND_OPEN_CHALLENGE:
+        return store_pins(store, id);
+    case KIND_ATTESTATION:
+        return false;
+    default: /* a profile, which stays once its author has played */
+        return sql_number(store, "SELECT 1 FROM sessions WHERE first = ?1 OR second = ?1",
+                          ARGS(ID(pubkey)));
+    }
+}
+
+/* It must attest an event of a session, and be by the timestamper of that session. */
+static bool attestation_belongs(struct store *store, int64_t subject, const struct id *signer)
+{
+    struct event *event = &store->scratch;
+    struct id id;
+    if (!store_subject_id(store, subject, &id) ||
+        !store_load_event(store, store_find_event(store, &id), event))
+        return false;
+    id = event_subject(event);
+    struct subject session = store_subject(store, &id);
+    if (!event_belongs(store, event->kind, session.no, &event->id, &event->pubkey))
+        return false;
+    bool played = event->kind == KIND_PLY || event->kind == KIND_CONCLUSION;
+    return (!played || store_load_event(store, session.event, event)) &&
+           tags_marked(event, "p", "timestamper", &id, 1) > 0 && id_equal(&id, signer);
+}
+
+static bool belongs(struct store *store, sqlite3_stmt *row)
+{
+    struct text body = sql_bytes(row, BODY);
+    if (sqlite3_column_int64(row, RELAY) == RELAY_OURSELVES ||
+        body.size < sizeof(struct packed_head))
+        return true;
+    const struct packed_head *head = (const struct packed_head *)body.bytes;
+    int64_t subject = sqlite3_column_int64(row, SUBJECT);
+    unsigned kind = (unsigned)sqlite3_column_int(row, KIND);
+    return kind == KIND_ATTESTATION ? attestation_belongs(store, subject, &head->pubkey)
+                                    : event_belongs(store, kind, subject, &head->id, &head->pubkey);
+}
+
+static bool is_older(sqlite3_stmt *row, int64_t now, int64_t age)
+{
+    int64_t received_at = sqlite3_column_int64(row, RECEIVED_AT);
+    return received_at <= now - age || received_at > now + CLOCK_SLACK;
+}
+
+static void count_stray(struct store *store, int sign, int64_t size)
+{
+    store_add_to_counter(store, "strays", sign);
+    store_add_to_counter(store, "stray_bytes", sign * size);
+}
+
+bool store_list_strays(struct store *store, int64_t now, int64_t wait)
+{
+    int64_t first = store_counter(store, "strays_listed_to");
+    int64_t last = first;
+    int count = 0;
+    sqlite3_stmt *rows = sql_query(
+        store, "SELECT " EVENT_COLUMNS " FROM events WHERE no > ? ORDER BY no", ARGS(INT(first)));
+    for (; count < LISTED_AT_ONCE && sql_row(store, rows) && is_older(rows, now, wait); count++) {
+        last = sqlite3_column_int64(rows, NO);
+        int64_t size = sqlite3_column_bytes(rows, BODY) + STRAY_OVERHEAD;
+        if (!belongs(store, rows) &&
+            sql_run(store, "INSERT OR IGNORE INTO strays VALUES(?, ?)", ARGS(INT(last), INT(size))))
+            count_stray(store, 1, size);
+    }
+    sqlite3_reset(rows);
+    store_add_to_counter(store, "strays_listed_to", last - first);
+    return count == LISTED_AT_ONCE;
+}
+
+static void unlist(struct store *store, int64_t no)
+{
+    int64_t size = sql_number(store, "SELECT size FROM strays WHERE event = ?", ARGS(INT(no)));
+    if (size && sql_run(store, "DELETE FROM strays WHERE event = ?", ARGS(INT(no))))
+        count_stray(store, -1, size);
+}
+
+static bool is_spared(struct store *store, const struct stray_policy *policy, int64_t no)
+{
+    bool spared = false;
+    /* A relay that was dropped in the middle of its history goes on from there if it comes back. */
+    sqlite3_stmt *rows =
+        sql_query(store,
+                  "SELECT no, NOT followed AND scanned_at < 0 FROM relays WHERE NOT built_in AND no"
+                  " IN (SELECT relay FROM events WHERE no = ?1"
+                  " UNION ALL SELECT relay FROM copies WHERE event = ?1)",
+                  ARGS(INT(no)));
+    while (sql_row(store, rows)) {
+        spared |= sqlite3_column_int(rows, 1);
+        for (size_t i = 0; i < policy->spared_count; i++)
+            spared |= policy->spared[i] == sqlite3_column_int64(rows, 0);
+    }
+    return spared;
+}
+
+bool store_remove_stray(struct store *store, struct stray_policy *policy)
+{
+    sqlite3_stmt *row = sql_query(store,
+                                  "SELECT " EVENT_COLUMNS ", event FROM strays"
+                                  " LEFT JOIN events ON no = event WHERE event > ? ORDER BY event",
+                                  ARGS(INT(policy->after)));
+    if (!sql_row(store, row))
+        return false;
+    int64_t no = sqlite3_column_int64(row, MORE);
+    bool gone = sqlite3_column_type(row, NO) == SQLITE_NULL;
+    bool due = gone || is_older(row, policy->now, policy->age) ||
+               store_counter(store, "stray_bytes") > policy->bytes;
+    bool stray = due && !gone && !belongs(store, row);
+    struct id id = {0};
+    if (stray)
+        id = ((const struct packed_head *)sql_bytes(row, BODY).bytes)->id;
+    sqlite3_reset(row);
+
+    if (stray && is_spared(store, policy, no)) {
+        policy->after = no;
+    } else if (stray) {
+        sql_run(store, "DELETE FROM judgements WHERE conclusion = ?", ARGS(ID(&id)));
+        store_discard_event(store, no);
+        store_add_to_counter(store, "strays_removed", 1);
+    } else if (due) {
+        unlist(store, no);
+    }
+    return due && !store_failed(store);
+}
+
+/* Numbers of subjects are used again, so nothing may go on naming one that is removed. */
+static void tidy_subject(struct store *store, int64_t no)
+{
+    const struct sql_value *args = ARGS(INT(no));
+    if (!sql_number(store, "SELECT 1 FROM judgements WHERE session = ?", args) &&
+        sql_run(store,
+                "UPDATE subjects SET concluded = 0 WHERE no = ?1 AND concluded AND NOT EXISTS"
+                " (SELECT 1 FROM events WHERE subject = ?1 AND kind = 3425)",
+                args)) {
+        sql_run(store, "DELETE FROM agenda WHERE session = ?", args);
+        sql_run(store, "DELETE FROM inquiries WHERE session = ?", args);
+        sql_run(store, "DELETE FROM proofs WHERE session = ?", args);
+    }
+    sql_run(store,
+            "DELETE FROM subjects WHERE no = ?1 AND NOT (event OR concluded OR sealed)"
+            " AND NOT EXISTS (SELECT 1 FROM events WHERE subject = ?1)"
+            " AND NOT EXISTS (SELECT 1 FROM interests WHERE subject = ?1)",
+            args);
+    store_forget_subjects(store);
+}
+
+void store_discard_event(struct store *store, int64_t no)
+{
+    int64_t subject = sql_number(store, "SELECT subject FROM events WHERE no = ?", ARGS(INT(no)));
+    /* A Game Session has a subject of its own, beside the founding that it is filed under. */
+    int64_t own = sql_number(store,
+                             "SELECT subjects.no FROM events JOIN subjects"
+                             " ON id = substr(body, 1, 32) WHERE events.no = ? AND kind = ?",
+                             ARGS(INT(no), INT(KIND_GAME_SESSION)));
+    unlist(store, no);
+    store_remove_event(store, no);
+    if (own) {
+        sql_run(store, "DELETE FROM interests WHERE subject = ? AND session = ?",
+                ARGS(INT(subject), INT(own)));
+        tidy_subject(store, own);
+    }
+    tidy_subject(store, subject);
+}
