@@ -8,9 +8,10 @@ _Static_assert(STATE_VALID == 0 && STATE_INVALID == 1 && STATE_PENDING == 2 &&
                    REASON_CANONICAL == 0 && REASON_NOT_A_PLAYER == 5,
                "the queries spell these out");
 
+/* The judgement that stands for a session, as in storage/lookup.h. */
 #define LEADING(column, session)                                                                   \
     "(SELECT " column " FROM judgements WHERE session = " session " AND reason != 5"               \
-    " ORDER BY reason != 0, state != 0, state != 2, state != 3, created_at DESC LIMIT 1)"
+    " ORDER BY reason != 0, created_at DESC, no DESC LIMIT 1)"
 
 /* ?1 is the player, ?2 the state, ?3 the earliest time, ?4 and ?5 the place, and ?6 the limit. */
 #define IN_RANGE(table)                                                                            \
@@ -113,11 +114,6 @@ int64_t store_list_judgements(struct store *store, struct listing *listing, stru
         JUDGEMENTS("?2 IN (5, +state) AND session IN (SELECT no FROM sessions WHERE first = ?1"
                    " UNION ALL SELECT no FROM sessions WHERE second = ?1)") NEWEST_FIRST;
     return list(store, listing->player ? by_player : by_time, listing, write_judgement, out);
-}
-
-int64_t store_leading_judgement(struct store *store, int64_t session)
-{
-    return sql_number(store, "SELECT " LEADING("no", "?"), ARGS(INT(session)));
 }
 
 size_t store_unknown_rules(struct store *store, struct unknown_rules *rules, size_t capacity)

@@ -22,12 +22,6 @@ struct listing {
 int64_t store_list_sessions(struct store *store, struct listing *listing, struct buffer *out);
 int64_t store_list_judgements(struct store *store, struct listing *listing, struct buffer *out);
 
-/*
- * The number of the judgement that says most about a session: the canonical one, else the latest
- * that is pending, unverifiable or invalid, in that order. 0 when no player has concluded it.
- */
-int64_t store_leading_judgement(struct store *store, int64_t session);
-
 struct unknown_rules {
     struct id id;
     int64_t sessions;

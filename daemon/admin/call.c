@@ -1,8 +1,6 @@
 #include "daemon/admin/call.h"
 
-#include "storage/judgements.h"
 #include "storage/prefixes.h"
-#include "storage/subjects.h"
 #include "validator/library.h"
 
 #include <stdarg.h>
@@ -151,21 +149,15 @@ static bool find(struct call *call, struct store *store, struct text digits, con
                                    (int)digits.size, digits.bytes);
 }
 
-bool call_find_game(struct call *call, struct store *store, struct id *id)
+bool call_find_game(struct call *call, struct store *store, struct id *id, struct lookup *game)
 {
-    return find(call, store, call->request.target, "session or Conclusion", store_match_game, id);
+    if (!find(call, store, call->request.target, "session or Conclusion", store_match_game, id))
+        return false;
+    *game = store_look_up(store, id);
+    return game->found || call_fail(call, "its Conclusions have yet to be judged");
 }
 
 bool call_find_key(struct call *call, struct store *store, struct id *pubkey)
 {
     return find(call, store, call->request.player, "player", store_match_key, pubkey);
-}
-
-bool call_find_session(struct call *call, struct store *store, struct id *session)
-{
-    if (!call_find_game(call, store, session))
-        return false;
-    struct judgement_record record = store_judgement(store, session, NULL);
-    return !record.no || store_subject_id(store, record.session, session) ||
-           call_fail(call, "that Conclusion has no session");
 }

@@ -4,6 +4,7 @@
 #include "daemon/admin/connections.h"
 #include "daemon/admin/request.h"
 #include "daemon/admin/sweep.h"
+#include "storage/lookup.h"
 
 struct admin {
     struct daemon *daemon;
@@ -51,9 +52,6 @@ void call_read_now(struct call *call, void (*read)(struct call *, struct store *
 void call_read(struct call *call, void (*read)(struct call *, struct store *));
 void call_write(struct call *call, void (*write)(struct call *, struct core *));
 
-/* These find what a prefix stands for, or fail the call. */
-bool call_find_game(struct call *call, struct store *store, struct id *id);
+/* These find what the request's target or player stands for, or fail the call. */
+bool call_find_game(struct call *call, struct store *store, struct id *id, struct lookup *game);
 bool call_find_key(struct call *call, struct store *store, struct id *pubkey);
-
-/* The session that the target is, or is a Conclusion of. */
-bool call_find_session(struct call *call, struct store *store, struct id *session);

@@ -8,10 +8,11 @@ static void schedule(struct call *call, struct core *core)
 {
     int64_t count = 1;
     struct id id;
+    struct lookup game;
     if (!call->request.target.bytes) {
         count = store_schedule_all(core->store);
-    } else if (call_find_session(call, core->store, &id)) {
-        struct subject session = store_subject(core->store, &id);
+    } else if (call_find_game(call, core->store, &id, &game)) {
+        struct subject session = store_subject(core->store, &game.session);
         if (session.sealed)
             call_fail(call, "that session's evidence was pruned, so its judgements stand");
         else if ((count = session.concluded))

@@ -2,7 +2,6 @@
 #include "daemon/admin/verbs.h"
 #include "storage/judgements.h"
 #include "storage/listings.h"
-#include "storage/subjects.h"
 
 enum {
     LISTING_USUAL = 50,
@@ -23,26 +22,20 @@ static void explain(struct call *call, struct store *store)
 {
     struct buffer *answer = &call->answer;
     struct id target;
-    if (!call_find_game(call, store, &target))
+    struct lookup game;
+    if (!call_find_game(call, store, &target, &game))
         return;
-    struct judgement_record record = store_judgement(store, &target, NULL);
-    struct id id = target;
-    if (record.no)
-        store_subject_id(store, record.session, &id);
-    struct subject session = store_subject(store, &id);
-
-    buffer_printf(answer, "\"session\":\"%s\",\"pruned\":%s,\"judgement\":", id_hex(&id).text,
-                  session.sealed ? "true" : "false");
-    int64_t judgement = record.no ? record.no : store_leading_judgement(store, session.no);
-    if (!store_judgement_json(store, judgement, answer))
+    buffer_printf(answer, "\"session\":\"%s\",\"pruned\":%s,\"judgement\":",
+                  id_hex(&game.session).text, game.sealed ? "true" : "false");
+    if (!store_judgement_json(store, game.judgement, answer))
         buffer_add_string(answer, "null");
     if (!call->request.story)
         return;
     buffer_add_string(answer, ",\"story\":");
-    if (session.sealed)
+    if (game.sealed)
         buffer_add_string(answer, "null");
     else
-        tell_story(call, store, &id, record.no ? &target : NULL);
+        tell_story(call, store, &game.session, game.conclusion ? &target : NULL);
 }
 
 void admin_explain(struct call *call)

@@ -1,7 +1,6 @@
 /* import and export, a batch at a time. */
 #include "daemon/admin/verbs.h"
 #include "storage/export.h"
-#include "storage/subjects.h"
 
 enum {
     IMPORT_BATCH_MAX = 10000,
@@ -36,7 +35,7 @@ static void imported(struct item *item)
     struct call *call = item->owner;
     call->import.outcomes[item->outcome]++;
     if (item->outcome != OUTCOME_STORED && item->outcome != OUTCOME_DUPLICATE && !call->failed)
-        buffer_printf(&call->answer, "%s[%llu,\"%s\"]", call->import.count++ ? "," : "",
+        buffer_printf(&call->answer, "%s{\"index\":%llu,\"outcome\":\"%s\"}", call->import.count++ ? "," : "",
                       (unsigned long long)item->cookie, outcome_name(item->outcome));
     end_import(call);
 }
@@ -124,17 +123,18 @@ static void write_exhibit(void *reader, const struct event *event, const struct 
 
 static void export_session(struct call *call, struct store *store)
 {
-    struct id session;
-    if (!call_find_session(call, store, &session))
+    struct id target;
+    struct lookup game;
+    if (!call_find_game(call, store, &target, &game))
         return;
-    if (store_subject(store, &session).sealed) {
+    if (game.sealed) {
         call_fail(call, "that session's evidence was pruned");
         return;
     }
     struct store_archive archive;
     store_archive_init(&archive, store);
     buffer_add_string(&call->answer, "\"events\":[");
-    bool whole = judge_evidence(&archive.archive, &session, write_exhibit, &call->answer);
+    bool whole = judge_evidence(&archive.archive, &game.session, write_exhibit, &call->answer);
     buffer_add_string(&call->answer, "],\"next\":null");
     if (!whole)
         call_fail(call, "out of memory");

@@ -1,0 +1,70 @@
+#include "cli/online/terminal.h"
+#include "cli/online/words.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+struct selection {
+    const char *relay, *session;
+    bool published;
+};
+
+static bool ask_for_page(struct link *link, const struct selection *selection, int64_t after,
+                         int64_t last)
+{
+    link_begin(link, "export");
+    link_add_string(link, "relay", selection->relay);
+    words_add_id(link, "target", NIP19_EVENT, selection->session);
+    buffer_add_string(&link->request, selection->published ? ",\"published\":true" : "");
+    link_add_number(link, "after", after);
+    link_add_number(link, "last", last);
+    return link_send(link);
+}
+
+static long long print_pages(struct link *link, const struct selection *selection)
+{
+    bool shares_terminal = isatty(STDOUT_FILENO);
+    long long count = 0;
+    for (;;) {
+        int64_t after = link_next(link, "after");
+        int64_t last = link_next(link, "last");
+        /* The daemon reads the next page while this one is written. */
+        if (after >= 0)
+            ask_for_page(link, selection, after, last);
+        count += link_print_list(link);
+        if (after < 0 || !link_receive(link))
+            return count;
+        if (!shares_terminal)
+            show_progress("%lld events, %.0f%%", count, 100.0 * (double)after / (double)last);
+    }
+}
+
+int verb_export(const struct invocation *invocation)
+{
+    static char output[1 << 17];
+    struct link link = link_of(invocation);
+    struct selection selection = {0};
+    const struct word_option options[] = {{"--relay", &selection.relay, NULL},
+                                          {"--session", &selection.session, NULL},
+                                          {"--published", NULL, &selection.published},
+                                          {0}};
+    const char *path = words_read(&link, invocation, options, 0, 1) ? invocation->words[0] : "-";
+    bool to_file = strcmp(path, "-") != 0;
+    if (!!selection.relay + !!selection.session + selection.published > 1)
+        link_fail(&link, EXIT_USAGE, "give only one of --relay, --session and --published");
+    if (!ask_for_page(&link, &selection, -1, -1) || !link_receive(&link))
+        return link_finish(&link);
+    if (to_file && !freopen(path, "wx", stdout)) {
+        say(stderr, "sankictl: cannot create %s: %s", path, strerror(errno));
+        _exit(EXIT_ERROR); /* standard output is closed, and may not be flushed */
+    }
+    setvbuf(stdout, output, _IOFBF, sizeof output);
+    long long count = print_pages(&link, &selection);
+    int status = link_finish(&link);
+    /* Half a dump would be taken for a whole one. */
+    if (status != EXIT_FINE && to_file)
+        unlink(path);
+    if (status == EXIT_FINE && isatty(STDERR_FILENO))
+        say(stderr, "exported %lld events", count);
+    return status;
+}
