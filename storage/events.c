@@ -1,6 +1,7 @@
 #include "storage/events.h"
 
 #include "storage/judgements.h"
+#include "storage/pins.h"
 #include "storage/postings.h"
 #include "storage/sql.h"
 #include "storage/subjects.h"
@@ -103,6 +104,8 @@ static void file_under_own_id(struct store *store, int64_t no, const struct fili
     store_update_subject(store, id, &own);
     if (filing->kind == KIND_GAME_SESSION)
         store_add_session(store, own.no, unpack(store, filing));
+    if (filing->kind == KIND_GAME_SESSION || filing->kind == KIND_PAIRING)
+        store_pin_references(store, unpack(store, filing));
 }
 
 int64_t store_add_event(struct store *store, const struct filing *filing)

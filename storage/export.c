@@ -13,15 +13,15 @@ enum {
 void store_export(struct store *store, struct export_range *range, size_t size, struct buffer *out)
 {
     size_t start = out->size;
-    int64_t stop = range->last - range->after > EXPORT_SCAN_MAX ? range->after + EXPORT_SCAN_MAX
-                                                                : range->last;
-    sqlite3_stmt *rows =
-        sql_query(store,
-                  "SELECT no, body FROM events WHERE no > ?1 AND no <= ?2 AND CASE ?3"
-                  " WHEN 0 THEN relay != ?4"
-                  " ELSE relay = ?3 OR EXISTS (SELECT 1 FROM copies WHERE event = no AND relay = ?3)"
-                  " END ORDER BY no",
-                  ARGS(INT(range->after), INT(stop), INT(range->relay), INT(RELAY_OURSELVES)));
+    int64_t stop =
+        range->last - range->after > EXPORT_SCAN_MAX ? range->after + EXPORT_SCAN_MAX : range->last;
+    sqlite3_stmt *rows = sql_query(
+        store,
+        "SELECT no, body FROM events WHERE no > ?1 AND no <= ?2 AND CASE ?3"
+        " WHEN 0 THEN relay != ?4"
+        " ELSE relay = ?3 OR EXISTS (SELECT 1 FROM copies WHERE event = no AND relay = ?3)"
+        " END ORDER BY no",
+        ARGS(INT(range->after), INT(stop), INT(range->relay), INT(RELAY_OURSELVES)));
     range->after = stop;
     while (sql_row(store, rows) && sql_event(store, rows, 1, &store->scratch)) {
         if (out->size > start)

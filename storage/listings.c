@@ -19,8 +19,8 @@ _Static_assert(STATE_VALID == 0 && STATE_INVALID == 1 && STATE_PENDING == 2 &&
 #define NEWEST_FIRST " ORDER BY 1 DESC, 2 DESC LIMIT ?6"
 
 #define SESSIONS(condition)                                                                        \
-    "SELECT created_at, no FROM sessions s WHERE " condition " AND " IN_RANGE(                     \
-        "s") " AND (?2 = 5 OR ?2 = coalesce(" LEADING("state", "s.no") ", 4))"
+    "SELECT created_at, no FROM sessions s WHERE " condition                                       \
+    " AND " IN_RANGE("s") " AND (?2 = 5 OR ?2 = coalesce(" LEADING("state", "s.no") ", 4))"
 #define JUDGEMENTS(condition)                                                                      \
     "SELECT created_at, no FROM judgements j WHERE " condition " AND " IN_RANGE("j")
 
@@ -30,11 +30,10 @@ static int64_t list(struct store *store, const char *sql, struct listing *listin
                     row_writer *write, struct buffer *out)
 {
     int64_t count = 0;
-    sqlite3_stmt *rows = sql_query(store, sql,
-                                   ARGS(ID_OR_NULL(listing->player, listing->player),
-                                        INT(listing->state), INT(listing->since),
-                                        INT(listing->until), INT(listing->until_no),
-                                        INT(listing->limit)));
+    sqlite3_stmt *rows = sql_query(
+        store, sql,
+        ARGS(ID_OR_NULL(listing->player, listing->player), INT(listing->state), INT(listing->since),
+             INT(listing->until), INT(listing->until_no), INT(listing->limit)));
     while (sql_row(store, rows)) {
         listing->until = sqlite3_column_int64(rows, 0);
         listing->until_no = sqlite3_column_int64(rows, 1);

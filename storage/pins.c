@@ -7,7 +7,8 @@
 
 static void pin(struct store *store, const struct id *id)
 {
-    sql_run(store, "INSERT INTO pins VALUES(?, 1) ON CONFLICT DO UPDATE SET sessions = sessions + 1",
+    sql_run(store,
+            "INSERT INTO pins VALUES(?, 1) ON CONFLICT DO UPDATE SET sessions = sessions + 1",
             ARGS(ID(id)));
 }
 

@@ -40,11 +40,12 @@ static void seal(struct store *store, int64_t session)
 /* An event of that kind in the session, or else an attestation of it; 0 when none is left. */
 static int64_t next_to_go(struct store *store, int64_t session, unsigned kind)
 {
-    return sql_number(store,
-                      "SELECT coalesce((SELECT a.no FROM subjects JOIN events a"
-                      " ON a.subject = subjects.no WHERE id = substr(e.body, 1, 32) AND a.kind = ?),"
-                      " e.no) FROM events e WHERE subject = ? AND kind = ?",
-                      ARGS(INT(KIND_ATTESTATION), INT(session), INT(kind)));
+    return sql_number(
+        store,
+        "SELECT coalesce((SELECT a.no FROM subjects JOIN events a"
+        " ON a.subject = subjects.no WHERE id = substr(e.body, 1, 32) AND a.kind = ?),"
+        " e.no) FROM events e WHERE subject = ? AND kind = ?",
+        ARGS(INT(KIND_ATTESTATION), INT(session), INT(kind)));
 }
 
 /* Conclusions go first, so that no dump ever has one without its Plies. False when done. */
@@ -62,9 +63,9 @@ static bool remove_some(struct store *store, int64_t session)
 bool store_prune_session(struct store *store, int64_t *after, int64_t now, int64_t age)
 {
     /* A Game Session that names no players is a stray, and goes as one. */
-    int64_t session = sql_number(
-        store, "SELECT no FROM sessions WHERE no > ? AND +first NOT NULL ORDER BY no",
-        ARGS(INT(*after)));
+    int64_t session =
+        sql_number(store, "SELECT no FROM sessions WHERE no > ? AND +first NOT NULL ORDER BY no",
+                   ARGS(INT(*after)));
     if (!session)
         return false;
     bool sealed = sql_number(store, "SELECT sealed FROM subjects WHERE no = ?", ARGS(INT(session)));

@@ -77,7 +77,8 @@ int verb_backup(const struct invocation *invocation)
             say(stdout, "{\"file\":%s,\"bytes\":%lld}", buffer_string(&json),
                 (long long)facts.st_size);
         else
-            say(stdout, "wrote %s to %s; the key is not in it", spell_size(facts.st_size).text, path);
+            say(stdout, "wrote %s to %s; the key is not in it", spell_size(facts.st_size).text,
+                path);
     }
     buffer_finish(&json);
     return link_finish(&link);

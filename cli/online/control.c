@@ -42,7 +42,8 @@ static void set_ban(struct link *link, const char *verb, const char *key)
         {"was not banned", "is no longer banned"},
         {"was banned already", "can start no more games; its running ones go on"}};
     say(stdout, "%s %s", npub_of(string_at(answer, "player")).text,
-        outcomes[cJSON_IsTrue(item_at(answer, "banned"))][cJSON_IsTrue(item_at(answer, "changed"))]);
+        outcomes[cJSON_IsTrue(item_at(answer, "banned"))]
+                [cJSON_IsTrue(item_at(answer, "changed"))]);
 }
 
 int verb_ban(const struct invocation *invocation)

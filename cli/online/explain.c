@@ -14,7 +14,8 @@ static const char *const seats[] = {"first", "second"};
 static void print_judgement(const cJSON *judgement)
 {
     say_field("conclusion", "%s", string_at(judgement, "conclusion"));
-    say_field("judgement", "%s (%s)", string_at(judgement, "state"), string_at(judgement, "reason"));
+    say_field("judgement", "%s (%s)", string_at(judgement, "state"),
+              string_at(judgement, "reason"));
     say_field("", "%s", string_at(judgement, "message"));
     say_field("signer", "%s", string_at(judgement, "signer"));
     say_field("claimed", "%s", spell_verdict(item_at(judgement, "claimed")).text);
@@ -28,13 +29,15 @@ static void print_terms(const cJSON *story)
     for (size_t i = 0; i < COUNT_OF(seats); i++) {
         const cJSON *player = item_at(item_at(story, "players"), seats[i]);
         if (player)
-            say_field(seats[i], "%s  %s", string_at(player, "pubkey"), string_at(player, "variant"));
+            say_field(seats[i], "%s  %s", string_at(player, "pubkey"),
+                      string_at(player, "variant"));
     }
     const cJSON *terms = item_at(story, "terms");
     if (!terms)
         return;
     say_field("rules", "%s", string_at(terms, "rules"));
-    say_field("timed by", "%s%s", string_at(terms, "timing_relay"), string_at(terms, "timestamper"));
+    say_field("timed by", "%s%s", string_at(terms, "timing_relay"),
+              string_at(terms, "timestamper"));
     const cJSON *period;
     cJSON_ArrayForEach(period, item_at(terms, "time_control"))
     {
@@ -52,7 +55,9 @@ static void print_terms(const cJSON *story)
 static char letter_of(const cJSON *piece)
 {
     int letter = (uint8_t)string_at(piece, "letter")[0];
-    return (char)(!letter ? '?' : strcmp(string_at(piece, "side"), "first") ? tolower(letter) : letter);
+    return (char)(!letter                                     ? '?'
+                  : strcmp(string_at(piece, "side"), "first") ? tolower(letter)
+                                                              : letter);
 }
 
 static void print_board(const cJSON *position)
@@ -135,15 +140,16 @@ static void print_skipped(const cJSON *story)
 {
     const cJSON *ply;
     if (cJSON_GetArraySize(item_at(story, "skipped")) > 0)
-        printf("\n%4s  %-6s  %-12s  %-20s  %-12s  %s\n", "STEP", "SEAT", "SKIPPED AS", "TIME", "PLY",
-               "CONTENT");
+        printf("\n%4s  %-6s  %-12s  %-20s  %-12s  %s\n", "STEP", "SEAT", "SKIPPED AS", "TIME",
+               "PLY", "CONTENT");
     cJSON_ArrayForEach(ply, item_at(story, "skipped"))
     {
         long long step = number_at(ply, "step");
         const char *detail = string_at(ply, "detail");
         say(stdout, "%4.0lld  %-6s  %-12s  %-20s  %.12s  %s%s%s", step > 0 ? step : 0,
-            string_at(ply, "seat"), string_at(ply, "why"), spell_time(number_at(ply, "timing")).text,
-            string_at(ply, "ply"), string_at(ply, "content"), *detail ? "  " : "", detail);
+            string_at(ply, "seat"), string_at(ply, "why"),
+            spell_time(number_at(ply, "timing")).text, string_at(ply, "ply"),
+            string_at(ply, "content"), *detail ? "  " : "", detail);
     }
     if (number_at(story, "skipped_left_out") > 0)
         printf("and %lld more\n", number_at(story, "skipped_left_out"));
@@ -190,8 +196,9 @@ static void print_json(struct link *link, const cJSON *answer)
         print_line(stdout, text_of(printed));
     else
         link_fail(link, EXIT_ERROR, "%s",
-                  judgement ? "out of memory"
-                            : "no player has concluded this session; --story gives the game so far");
+                  judgement
+                      ? "out of memory"
+                      : "no player has concluded this session; --story gives the game so far");
     free(printed);
 }
 

@@ -83,8 +83,8 @@ static bool send_batch(struct import *import, size_t allowed)
     import->link.request.failed |= places->failed;
     buffer_add_char(&import->link.request, ']');
     /* An empty batch would be answered ahead of the others; the first tests the connection. */
-    bool fine = (places->size == 0 && import->sent > 0) ||
-                (link_send(&import->link) && ++import->sent);
+    bool fine =
+        (places->size == 0 && import->sent > 0) || (link_send(&import->link) && ++import->sent);
     while (fine && import->sent - import->answered > allowed)
         fine = take_answer(import);
     begin_batch(import);
@@ -140,7 +140,8 @@ static void send_held(struct import *import, bool force)
             import->withheld = (long long)(count - i);
             break;
         }
-        if (event_unpack(&event, (struct text){import->packed.bytes + held[i].offset, held[i].size}))
+        if (event_unpack(&event,
+                         (struct text){import->packed.bytes + held[i].offset, held[i].size}))
             add_to_batch(import, &event, held[i].place);
         else
             link_fail(&import->link, EXIT_ERROR, "out of memory");
@@ -171,8 +172,9 @@ static void report(struct import *import)
                   " withheld; fix the cause and import again, or see --force",
                   import->withheld);
     else if (damaged || import->unstored)
-        link_fail(&import->link, EXIT_ERROR, "%llu parts of the dump are damaged, and %lld events were not stored",
-                  damaged, import->unstored);
+        link_fail(&import->link, EXIT_ERROR,
+                  "%llu parts of the dump are damaged, and %lld events were not stored", damaged,
+                  import->unstored);
 }
 
 int verb_import(const struct invocation *invocation)

@@ -74,8 +74,9 @@ static bool connect_to_daemon(struct link *link)
     const char *path = buffer_string(&link->path);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     if (link->path.size >= sizeof address.sun_path)
-        return link_fail(link, EXIT_ERROR, "%s is too long for a socket, whose path may have %zu bytes",
-                         path, sizeof address.sun_path - 1);
+        return link_fail(link, EXIT_ERROR,
+                         "%s is too long for a socket, whose path may have %zu bytes", path,
+                         sizeof address.sun_path - 1);
     memcpy(address.sun_path, path, strlen(path));
     int file = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (file >= 0 && connect(file, (struct sockaddr *)&address, sizeof address) == 0 &&
@@ -88,7 +89,8 @@ static bool connect_to_daemon(struct link *link)
     if (file >= 0)
         close(file);
     if (cause == ENOENT || cause == ECONNREFUSED)
-        return link_fail(link, EXIT_NOT_RUNNING, "sankid is not running: nothing listens on %s", path);
+        return link_fail(link, EXIT_NOT_RUNNING, "sankid is not running: nothing listens on %s",
+                         path);
     return link_fail(link, EXIT_ERROR, "cannot connect to %s: %s%s", path, strerror(cause),
                      cause == EACCES ? "; run this as the daemon's user, or with sudo" : "");
 }

@@ -18,14 +18,15 @@ enum {
 static void print_session(const cJSON *row)
 {
     if (!row) {
-        say(stdout, SESSION_ROW, "SESSION", "CREATED", "FIRST", "", "SECOND", "", "STATE", "RESULT");
+        say(stdout, SESSION_ROW, "SESSION", "CREATED", "FIRST", "", "SECOND", "", "STATE",
+            "RESULT");
         return;
     }
     bool valid = strcmp(string_at(row, "state"), "valid") == 0;
-    say(stdout, SESSION_ROW, string_at(row, "session"), spell_time(number_at(row, "created_at")).text,
-        string_at(row, "players.first.pubkey"), string_at(row, "players.first.variant"),
-        string_at(row, "players.second.pubkey"), string_at(row, "players.second.variant"),
-        string_at(row, "state"),
+    say(stdout, SESSION_ROW, string_at(row, "session"),
+        spell_time(number_at(row, "created_at")).text, string_at(row, "players.first.pubkey"),
+        string_at(row, "players.first.variant"), string_at(row, "players.second.pubkey"),
+        string_at(row, "players.second.variant"), string_at(row, "state"),
         valid ? spell_verdict(item_at(row, "judgement.claimed")).text
               : string_at(row, "judgement.reason"));
 }
@@ -60,11 +61,13 @@ static int list(const struct invocation *invocation, const char *verb, void (*pr
         const char *player, *state, *since, *until, *limit;
         bool all;
     } given = {0};
-    const struct word_option options[] = {
-        {"--player", &given.player, NULL}, {"--state", &given.state, NULL},
-        {"--since", &given.since, NULL},   {"--until", &given.until, NULL},
-        {"--limit", &given.limit, NULL},   {"--all", NULL, &given.all},
-        {0}};
+    const struct word_option options[] = {{"--player", &given.player, NULL},
+                                          {"--state", &given.state, NULL},
+                                          {"--since", &given.since, NULL},
+                                          {"--until", &given.until, NULL},
+                                          {"--limit", &given.limit, NULL},
+                                          {"--all", NULL, &given.all},
+                                          {0}};
     words_read(&link, invocation, options, 0, 0);
     check_state(&link, given.state, print == print_session);
     int64_t left = given.all ? INT64_MAX : LISTED_USUALLY;

@@ -38,10 +38,9 @@ static void print_status(const cJSON *status)
     say_field("feed", "%s on %s, %lld connections, %lld subscriptions",
               string_at(status, "feed.url"), string_at(status, "feed.address"),
               number_at(status, "feed.connections"), number_at(status, "feed.subscriptions"));
-    cJSON_ArrayForEach(each, item_at(status, "relays"))
-        say_field("relay", "%s is %s, and %s", string_at(each, "public_url"),
-                  string_at(each, "state"),
-                  cJSON_IsTrue(item_at(each, "clock")) ? "a clock" : "no clock");
+    cJSON_ArrayForEach(each, item_at(status, "relays")) say_field(
+        "relay", "%s is %s, and %s", string_at(each, "public_url"), string_at(each, "state"),
+        cJSON_IsTrue(item_at(each, "clock")) ? "a clock" : "no clock");
     say_field("lag", "%s", spell_duration(number_at(status, "lag")).text);
     say_field("events", "%lld, in %lld sessions", number_at(status, "events"),
               number_at(status, "sessions"));

@@ -61,8 +61,9 @@ void words_add_id(struct link *link, const char *member, enum nip19_type type, c
         link_fail(link, EXIT_USAGE, "that is a secret key; keep it to yourself");
     else
         link_fail(link, EXIT_USAGE, "'%s' is not %s", word,
-                  type == NIP19_EVENT ? "an event id: give hex, its first digits, a note or an nevent"
-                                      : "a key: give hex, its first digits, an npub or an nprofile");
+                  type == NIP19_EVENT
+                      ? "an event id: give hex, its first digits, a note or an nevent"
+                      : "a key: give hex, its first digits, an npub or an nprofile");
 }
 
 int64_t words_time(struct link *link, const char *word)

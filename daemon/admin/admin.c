@@ -14,14 +14,22 @@ static const struct verb {
     void (*run)(struct call *call);
     bool for_plugin;
 } verbs[] = {
-    {"evidence", admin_evidence, true},  {"hopeless", admin_hopeless, true},
-    {"status", admin_status, false},     {"relays", admin_relays, false},
-    {"explain", admin_explain, false},   {"sessions", admin_sessions, false},
-    {"conclusions", admin_conclusions, false}, {"rules", admin_rules, false},
-    {"import", admin_import, false},     {"export", admin_export, false},
-    {"watch", admin_watch, false},       {"recheck", admin_recheck, false},
-    {"reload", admin_reload, false},     {"ban", admin_ban, false},
-    {"unban", admin_unban, false},       {"bans", admin_bans, false},
+    {"evidence", admin_evidence, true},
+    {"hopeless", admin_hopeless, true},
+    {"status", admin_status, false},
+    {"relays", admin_relays, false},
+    {"explain", admin_explain, false},
+    {"sessions", admin_sessions, false},
+    {"conclusions", admin_conclusions, false},
+    {"rules", admin_rules, false},
+    {"import", admin_import, false},
+    {"export", admin_export, false},
+    {"watch", admin_watch, false},
+    {"recheck", admin_recheck, false},
+    {"reload", admin_reload, false},
+    {"ban", admin_ban, false},
+    {"unban", admin_unban, false},
+    {"bans", admin_bans, false},
 };
 
 static const struct verb *verb_of(struct call *call)

@@ -145,8 +145,8 @@ static bool find(struct call *call, struct store *store, struct text digits, con
     int count = match(store, &prefix, id);
     if (count == 0)
         return call_fail(call, "no %s matches %.*s", noun, (int)digits.size, digits.bytes);
-    return count == 1 || call_fail(call, "more than one %s starts with %.*s: give more digits", noun,
-                                   (int)digits.size, digits.bytes);
+    return count == 1 || call_fail(call, "more than one %s starts with %.*s: give more digits",
+                                   noun, (int)digits.size, digits.bytes);
 }
 
 bool call_find_game(struct call *call, struct store *store, struct id *id, struct lookup *game)

@@ -260,8 +260,8 @@ static bool join_loop(struct connections *connections, struct buffer *error)
                                              .user = connections};
     struct lws_vhost *vhost = lws_create_vhost(connections->lws, &info);
     /* The loop closes what it adopts. */
-    lws_sock_file_fd_type file = {.filefd = vhost ? fcntl(connections->epoll, F_DUPFD_CLOEXEC, 0)
-                                                  : -1};
+    lws_sock_file_fd_type file = {.filefd =
+                                      vhost ? fcntl(connections->epoll, F_DUPFD_CLOEXEC, 0) : -1};
     if (file.filefd >= 0 &&
         lws_adopt_descriptor_vhost(vhost, LWS_ADOPT_RAW_FILE_DESC, file, "admin", NULL))
         return true;

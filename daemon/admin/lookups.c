@@ -25,8 +25,9 @@ static void explain(struct call *call, struct store *store)
     struct lookup game;
     if (!call_find_game(call, store, &target, &game))
         return;
-    buffer_printf(answer, "\"session\":\"%s\",\"pruned\":%s,\"judgement\":",
-                  id_hex(&game.session).text, game.sealed ? "true" : "false");
+    buffer_printf(answer,
+                  "\"session\":\"%s\",\"pruned\":%s,\"judgement\":", id_hex(&game.session).text,
+                  game.sealed ? "true" : "false");
     if (!store_judgement_json(store, game.judgement, answer))
         buffer_add_string(answer, "null");
     if (!call->request.story)

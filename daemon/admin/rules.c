@@ -37,7 +37,8 @@ static void write_held(struct call *call, struct store *store)
     cJSON_Delete(held);
 }
 
-static void write_unknown(struct buffer *out, struct store *store, const struct unknown_rules *rules)
+static void write_unknown(struct buffer *out, struct store *store,
+                          const struct unknown_rules *rules)
 {
     struct event event = {0};
     struct rule_system system;

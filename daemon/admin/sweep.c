@@ -131,7 +131,8 @@ static bool spare_relays_behind(struct daemon *daemon, struct stray_policy *poli
             return false;
         spared[count++] = relay.no;
     }
-    if (count != policy->spared_count || memcmp(spared, policy->spared, count * sizeof *spared) != 0)
+    if (count != policy->spared_count ||
+        memcmp(spared, policy->spared, count * sizeof *spared) != 0)
         policy->after = 0;
     memcpy(policy->spared, spared, count * sizeof *spared);
     policy->spared_count = count;

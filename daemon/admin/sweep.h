@@ -9,7 +9,7 @@
 /* What one task leaves for the next. */
 struct sweep_state {
     struct stray_policy strays;
-    int64_t pruned_to;            /* the last session looked at in this round */
+    int64_t pruned_to;             /* the last session looked at in this round */
     int64_t pruned_ms, expired_ms; /* when the last round, and the outbox's expiry, ended */
     int64_t free_bytes;
     bool short_of_space;

@@ -35,8 +35,9 @@ static void imported(struct item *item)
     struct call *call = item->owner;
     call->import.outcomes[item->outcome]++;
     if (item->outcome != OUTCOME_STORED && item->outcome != OUTCOME_DUPLICATE && !call->failed)
-        buffer_printf(&call->answer, "%s{\"index\":%llu,\"outcome\":\"%s\"}", call->import.count++ ? "," : "",
-                      (unsigned long long)item->cookie, outcome_name(item->outcome));
+        buffer_printf(&call->answer, "%s{\"index\":%llu,\"outcome\":\"%s\"}",
+                      call->import.count++ ? "," : "", (unsigned long long)item->cookie,
+                      outcome_name(item->outcome));
     end_import(call);
 }
 
