@@ -1,9 +1,11 @@
+subdir('online')
 sankictl_sources = files(
   'abi_lines.c',
+  'dump_reader.c',
   'sankictl.c',
 )
-sankictl = executable('sankictl', sankictl_sources,
-  dependencies: [base, kernel],
+sankictl = executable('sankictl', sankictl_sources + online_sources,
+  dependencies: [base, kernel, config, storage],
   install: true,
 )
 
