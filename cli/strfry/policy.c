@@ -76,8 +76,6 @@ static const char *screen_conclusion(struct policy *policy)
 static const char *screen_evidence(struct policy *policy, int64_t now)
 {
     const struct event *event = &policy->event;
-    if (event_tag(event, "expiration"))
-        return "invalid: Sanki evidence may not carry an expiration";
     /* A deletion takes these two steps in the other order, so one of the two always notices. */
     memory_add_evidence(&policy->memory, &event->id, now);
     if (memory_has_doomed(&policy->memory, &event->id, &event->pubkey))
@@ -90,6 +88,8 @@ static const char *screen_sanki(struct policy *policy, const struct request *req
 {
     const struct event *event = &policy->event;
     struct refusal refusal;
+    if (kind_is_kept(event->kind) && event_tag(event, "expiration"))
+        return "invalid: Sanki evidence may not carry an expiration";
     if (!admit_form(event, &refusal) ||
         !admit_timing(event, policy->window, request->received_at, &refusal))
         return worded(policy, "", refusal.text);

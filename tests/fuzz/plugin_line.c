@@ -1,0 +1,63 @@
+/* Whatever strfry sends, the plugin gives one answer that strfry can read, with the right id. */
+#include "cli/strfry/policy.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+/* By the strict reader, on checked text: the value of a member that appears exactly once. */
+static bool only_member(struct json object, const char *name, struct json *value)
+{
+    struct json_string key;
+    unsigned found = 0;
+    for (bool more = json_object(&object, &key); more; more = json_next_member(&object, &key)) {
+        if (json_string_is(key, name)) {
+            *value = object;
+            found++;
+        }
+        json_skip(&object, JSON_SKIP_DEPTH_MAX);
+    }
+    return found == 1;
+}
+
+static bool is_json(struct text text)
+{
+    struct json json = json_of(text);
+    return json_skip(&json, JSON_SKIP_DEPTH_MAX) && json_end(&json);
+}
+
+static bool id_of(struct json object, struct json_string *id)
+{
+    struct json value;
+    return only_member(object, "id", &value) && json_string(&value, id);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* Resting for ever, the adviser opens no socket. */
+    static struct policy policy = {.refuses_invalid = true, .adviser.rest_until = INT64_MAX};
+    policy.window = STRICT_WINDOW;
+    require(policy.verifier || policy_init(&policy, NULL));
+
+    struct text line = {(const char *)data, size};
+    struct buffer out = {0};
+    policy_answer(&policy, line, &out);
+    struct text answer = buffer_text(&out);
+    struct json_string echoed;
+    require(answer.size < ANSWER_MAX && !memchr(answer.bytes, '\n', answer.size));
+    require(is_json(answer) && id_of(json_of(answer), &echoed));
+
+    struct json event;
+    struct json_string id;
+    if (is_json(line) && only_member(json_of(line), "event", &event) && id_of(event, &id) &&
+        id.raw.size <= REQUEST_ID_MAX)
+        require(text_equal(id.raw, echoed.raw));
+    buffer_finish(&out);
+    return 0;
+}
