@@ -2,6 +2,9 @@ subdir('online')
 sankictl_sources = files(
   'abi_lines.c',
   'dump_reader.c',
+  'kernel.c',
+  'perft.c',
+  'rules_option.c',
   'sankictl.c',
 )
 sankictl = executable('sankictl', sankictl_sources + online_sources,

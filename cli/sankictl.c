@@ -10,6 +10,8 @@
     "  --limit N       the newest N (50 unless given)\n"                                           \
     "  --all           with no limit\n"
 
+#define RULES_OPTION "  --rules MANIFEST  play by that rule system, not the reference rules\n\n"
+
 static const struct verb {
     const char *name;
     int (*run)(const struct invocation *invocation);
@@ -57,6 +59,10 @@ static const struct verb {
      "It holds on the built-in relay. Running games can finish.\n\n"
      "Example: sankictl ban npub1...\n"},
     {"unban", verb_unban, "KEY", "lift a ban", "Example: sankictl unban npub1...\n"},
+    {"kernel", verb_kernel, "[OPTION]", "answer kernel ABI requests, one a line",
+     RULES_OPTION "Example: echo '{\"op\":\"describe\"}' | sankictl kernel\n"},
+    {"perft", verb_perft, "[OPTION] FEEN DEPTH", "count legal move sequences",
+     RULES_OPTION "Example: sankictl perft '4k^3/8/8/8/8/8/8/R3K^3 / W/w' 5\n"},
 };
 
 static int usage(FILE *out, int status)

@@ -1,6 +1,7 @@
 config_sources = files(
   'config.c',
   'file.c',
+  'rule_files.c',
   'settings.c',
   'values.c',
 )

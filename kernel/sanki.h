@@ -25,6 +25,8 @@ enum {
     SANKI_FEEN_SIZE = 320,         /* holds any FEEN and its terminator */
     SANKI_MOVE_SIZE = 32,          /* holds any compact Ply content and its terminator */
     SANKI_ERROR_SIZE = 256,        /* holds any message from sanki_rules_load */
+    SANKI_DIGEST_SIZE = 65,        /* 64 hex digits and a terminator */
+    SANKI_DOCUMENT_MAX = 32 << 20, /* a longer manifest or GGN document is refused */
     SANKI_PIECES_MAX = 64,         /* on the board and in hand together */
     SANKI_CONTENT_MAX = 256,       /* a longer Ply content is not a move */
     SANKI_CANDIDATE_CAP_MAX = 256, /* the greatest K */
@@ -78,10 +80,17 @@ struct sanki_rules *sanki_rules_load(const char *manifest, size_t size, sanki_fi
                                      void *context, char error[SANKI_ERROR_SIZE]);
 void sanki_rules_free(struct sanki_rules *rules); /* NULL is fine */
 
+/*
+ * The SHA-256 of a JSON document in its compact, key-sorted spelling, however it was saved. False,
+ * with the cause in `error`, when it is not such a document.
+ */
+bool sanki_document_digest(const char *document, size_t size, char digest[SANKI_DIGEST_SIZE],
+                           char error[SANKI_ERROR_SIZE]);
+
 struct sanki_rules_info {
     const char *kernel;     /* SANKI_KERNEL_ID */
     const char *game;       /* "sanki" */
-    const char *name;       /* the manifest's label */
+    const char *name;       /* the manifest's label, as JSON spells it between quotes */
     const char *parameters; /* the JSON object of that name in the answer to `describe` */
     uint8_t digest[32];     /* of the manifest in its compact, key-sorted spelling */
     uint32_t max_step;
@@ -107,6 +116,9 @@ struct sanki_position {
 /* False when the text is not a FEEN of an 8x8 board in the rules' styles. */
 bool sanki_position_parse(struct sanki_position *position, const struct sanki_rules *rules,
                           const char *feen, size_t size);
+
+/* A phrase that says why sanki_position_parse refuses the text; NULL if it does not. */
+const char *sanki_feen_fault(const struct sanki_rules *rules, const char *feen, size_t size);
 
 /* Returns the length. */
 size_t sanki_position_write(const struct sanki_position *position, char feen[SANKI_FEEN_SIZE]);
