@@ -32,6 +32,7 @@ subdir('validator')
 subdir('storage')
 subdir('daemon')
 subdir('cli')
+subdir('tools')
 
 if get_option('tests')
   subdir('tests')

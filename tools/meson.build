@@ -1,1 +1,2 @@
 subdir('games')
+subdir('demo')
