@@ -1,0 +1,79 @@
+"""Modules under the real daemon."""
+import os
+import pathlib
+import signal
+
+from daemon import following
+from programs import wait_for
+from redraft import RELAY, T0
+from sanki import FOOLS_MATE, Game
+from scripted_relay import ScriptedRelay
+from tiny_modules import FAULTS, build, needs_runner, rule_system
+
+pytestmark = needs_runner
+
+
+def settings(relay, directory, **rules):
+    return {**following(relay.url, public_url=RELAY), "rules": {"directory": directory, **rules}}
+
+
+def drawn(relay, **options):
+    game = Game(RELAY, at=T0, **options)
+    claim = game.conclude("agreement")
+    relay.add(*game.events)
+    return claim
+
+
+def runners(daemon):
+    return [int(child) for task in pathlib.Path(f"/proc/{daemon.process.pid}/task").iterdir()
+            for child in (task / "children").read_text().split()]
+
+
+def test_adding_a_module_settles_the_sessions_that_waited(sankid, tmp_path):
+    (tmp_path / "rules").mkdir()
+    event, rules = rule_system(build(tmp_path / "m"))
+    with ScriptedRelay([event]) as relay:
+        game = Game(RELAY, at=T0, rules=rules)
+        right = game.conclude("agreement")
+        for second in range(1, 41):
+            game.conclude("checkmate", winner="first", at=T0 + second)
+        relay.add(*game.events)
+        daemon = sankid(settings(relay, tmp_path / "rules"))
+        daemon.wait_for_reason(right, "unknown_rules")
+        (tmp_path / "m").rename(tmp_path / "rules/any name")
+        assert daemon.ctl("reload").returncode == 0
+        daemon.wait_for_counts(valid=1, invalid=40)
+
+        # What runs is what was hashed, also after the runner is lost and the file replaced.
+        build(tmp_path / "rules/any name", FAULTS["traps"])
+        assert runners(daemon)
+        for runner in runners(daemon):
+            os.kill(runner, signal.SIGKILL)
+        daemon.wait_for_reason(drawn(relay, rules=rules), "canonical")
+
+
+def test_a_looping_module_stalls_no_other_session(sankid, tmp_path):
+    event, rules = rule_system(build(tmp_path / "m", FAULTS["loops"]))
+    with ScriptedRelay([event]) as relay:
+        stuck = [drawn(relay, rules=rules) for _ in range(100)]
+        daemon = sankid(settings(relay, tmp_path))
+        wait_for(lambda: "ran out of time" in daemon.log())
+        game = Game(RELAY, at=T0)
+        game.play(FOOLS_MATE)
+        claim = game.conclude("checkmate", winner="second")
+        relay.add(*game.events)
+        daemon.wait_for_reason(claim, "canonical")
+        assert {daemon.judgement(claim)["reason"] for claim in stuck} == {
+            "incomplete", "module_failed"}
+        assert daemon.notices() == []
+
+
+def test_the_module_overrules_the_native_kernel_loudly(sankid, tmp_path):
+    event, rules = rule_system(build(tmp_path / "m"))
+    with ScriptedRelay([event]) as relay:
+        claim = drawn(relay, rules=rules)
+        daemon = sankid(settings(relay, tmp_path, reference_id=event["id"]))
+        daemon.wait_for_reason(claim, "canonical")
+        assert daemon.log().count("DISAGREES") == 1
+        assert "sankid_module_disagreements_total 1" in daemon.ctl("metrics").stdout
+        assert daemon.query({"kinds": [1985]}) == []
