@@ -6,9 +6,11 @@ sankictl_sources = files(
   'perft.c',
   'rules_option.c',
   'sankictl.c',
+  'verify.c',
+  'verify_load.c',
 )
 sankictl = executable('sankictl', sankictl_sources + online_sources,
-  dependencies: [base, kernel, config, storage],
+  dependencies: [base, kernel, config, storage, rule_loader],
   install: true,
 )
 

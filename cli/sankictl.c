@@ -59,6 +59,11 @@ static const struct verb {
      "It holds on the built-in relay. Running games can finish.\n\n"
      "Example: sankictl ban npub1...\n"},
     {"unban", verb_unban, "KEY", "lift a ban", "Example: sankictl unban npub1...\n"},
+    {"verify", verb_verify, "[OPTION]... FILE...", "judge the Conclusions in event dumps",
+     "  --module FILE    judge by that WebAssembly module, in place of the reference rules\n"
+     "  --rules PATH     also hold that manifest, or a directory of manifests and modules\n"
+     "  --ignore-damage  give verdicts although part of the input is unreadable\n\n"
+     "Example: zcat games.jsonl.gz | sankictl verify -\n"},
     {"kernel", verb_kernel, "[OPTION]", "answer kernel ABI requests, one a line",
      RULES_OPTION "Example: echo '{\"op\":\"describe\"}' | sankictl kernel\n"},
     {"perft", verb_perft, "[OPTION] FEEN DEPTH", "count legal move sequences",

@@ -133,8 +133,6 @@ static int options_read(struct bench *bench, const struct invocation *invocation
             words[(*files)++] = words[i];
         } else if (strcmp(words[i], "--") == 0) {
             options = false;
-        } else if (strcmp(words[i], "--json") == 0) {
-            bench->json = true;
         } else if (strcmp(words[i], "--ignore-damage") == 0) {
             bench->ignore_damage = true;
         } else if (strcmp(words[i], "--module") == 0 && value) {
@@ -166,7 +164,7 @@ int verb_verify(const struct invocation *invocation)
     else if ((status = options_read(&bench, invocation, &files)) == EXIT_FINE)
         status = verify(&bench, invocation->words, files);
     if (status == EXIT_USAGE)
-        fputs("usage: sankictl [--json] verify [--module FILE] [--rules DIR] [--ignore-damage] "
+        fputs("usage: sankictl [--json] verify [--module FILE] [--rules PATH] [--ignore-damage] "
               "FILE...\n",
               stderr);
     library_release(bench.library);

@@ -11,6 +11,11 @@ bool kind_is_sanki(unsigned kind)
            kind == KIND_CONCLUSION;
 }
 
+bool kind_is_evidence(unsigned kind)
+{
+    return kind_is_sanki(kind) && kind != KIND_RULE_SYSTEM && kind != KIND_OPEN_CHALLENGE;
+}
+
 struct id event_subject(const struct event *event)
 {
     struct id subject = event->id;

@@ -23,6 +23,9 @@ bool kind_sets_up(unsigned kind);
 /* Those, attestations, Plies and Conclusions. */
 bool kind_is_sanki(unsigned kind);
 
+/* Those but Rule Systems and Open Challenges: the kinds that a verdict can turn on. */
+bool kind_is_evidence(unsigned kind);
+
 /* For people, such as "Game Session". */
 const char *kind_name(unsigned kind);
 

@@ -223,7 +223,7 @@ static bool verdict_ask(struct talk *talk, struct question *question)
     talk->request.size = talk->preamble_size;
     buffer_printf(&talk->request,
                   ",\"op\":\"verdict_at\",\"invoker\":\"%s\",\"cutoff\":%" PRIu64 "}",
-                  id_hex(&talk->hearing->players[question->invoker]).text, question->cutoff);
+                  seat_name(question->invoker), question->cutoff);
     return answer_verdict(answer_member(call(talk), "verdict"), &question->verdict);
 }
 

@@ -86,6 +86,9 @@ bool rules_read_directory(struct library *library, const char *path,
 {
     struct dirent **entries;
     int count = scandir(path, &entries, is_visible, alphasort);
+    if (count < 0 && errno == ENOTDIR)
+        return file_add(library, path, true, listener, error) &&
+               file_add(library, path, false, listener, error);
     if (count < 0)
         return refuse(error, path, strerror(errno));
     bool added = true;

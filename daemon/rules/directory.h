@@ -4,8 +4,8 @@
 #include "daemon/rules/pool.h"
 
 /*
- * Every module and manifest in the directory, known by its content and not by its name. A module
- * that cannot run is held with its fault. `listener` may be NULL.
+ * Every module and manifest in the directory (or the one file), known by its content and not by its
+ * name. A module that cannot run is held with its fault. `listener` may be NULL.
  */
 bool rules_read_directory(struct library *library, const char *path,
                           const struct listener *listener, struct buffer *error);

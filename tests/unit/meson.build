@@ -6,6 +6,8 @@ unit_suites = {}
 subdir('base')
 subdir('storage')
 subdir('config')
+subdir('nostr')
+subdir('validator')
 subdir('feed')
 
 foreach name, suite : unit_suites
