@@ -33,6 +33,8 @@ subdir('storage')
 subdir('daemon')
 subdir('cli')
 subdir('tools')
+subdir('systemd')
+subdir('docs/man')
 
 if get_option('tests')
   subdir('tests')

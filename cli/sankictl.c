@@ -38,10 +38,10 @@ static const struct verb {
      "Example: sankictl rules\n"},
     {"import", verb_import, "[OPTION]... FILE...",
      "store the events of dumps (- is standard input)",
-     "  --relay URL  vouch that the dump is this relay's whole record of its sessions; without\n"
-     "               this, the events count as untimed\n"
-     "  --force      send sessions and Conclusions even if part of the dump is damaged or was not\n"
-     "               stored, although a lost Ply can make a verdict false\n\n"
+     "  --relay URL      vouch that the dump is this relay's whole record of its sessions;\n"
+     "                   without this, the events count as untimed\n"
+     "  --ignore-damage  send sessions and Conclusions even if part of the dump is damaged or\n"
+     "                   was not stored, although a lost Ply can make a verdict false\n\n"
      "Example: strfry export | sankictl import --relay wss://relay.example.org -\n"},
     {"export", verb_export, "[OPTION] [FILE]", "write the received events, one a line",
      "  --relay URL   only what that relay delivered\n"

@@ -127,7 +127,7 @@ static int by_kind_and_age(const void *left, const void *right)
     return (a->created_at > b->created_at) - (a->created_at < b->created_at);
 }
 
-static void send_held(struct import *import, bool force)
+static void send_held(struct import *import, bool ignore_damage)
 {
     struct held_event *held = (struct held_event *)import->held.bytes;
     size_t count = import->held.size / sizeof *held;
@@ -135,8 +135,8 @@ static void send_held(struct import *import, bool force)
     if (count > 0)
         qsort(held, count, sizeof *held, by_kind_and_age);
     for (size_t i = 0; i < count && import->link.status == EXIT_FINE; i++) {
-        if ((i == 0 || held[i].kind != held[i - 1].kind) && send_batch(import, 0) && !force &&
-            (import->reader.damaged || import->unstored)) {
+        if ((i == 0 || held[i].kind != held[i - 1].kind) && send_batch(import, 0) &&
+            !ignore_damage && (import->reader.damaged || import->unstored)) {
             import->withheld = (long long)(count - i);
             break;
         }
@@ -169,7 +169,7 @@ static void report(struct import *import)
     if (import->withheld)
         link_fail(&import->link, EXIT_ERROR,
                   "evidence may be missing, so %lld events that found or conclude sessions were"
-                  " withheld; fix the cause and import again, or see --force",
+                  " withheld; fix the cause and import again, or see --ignore-damage",
                   import->withheld);
     else if (damaged || import->unstored)
         link_fail(&import->link, EXIT_ERROR,
@@ -181,9 +181,9 @@ int verb_import(const struct invocation *invocation)
 {
     struct import import = {.link = link_of(invocation), .reader = {take_event, &import, 0, 0, 0}};
     struct link *link = &import.link;
-    bool force = false;
+    bool ignore_damage = false;
     const struct word_option options[] = {
-        {"--relay", &import.relay, NULL}, {"--force", NULL, &force}, {0}};
+        {"--relay", &import.relay, NULL}, {"--ignore-damage", NULL, &ignore_damage}, {0}};
     int count = words_read(link, invocation, options, 1, INT_MAX);
     begin_batch(&import);
     bool read = send_batch(&import, 0);
@@ -191,7 +191,7 @@ int verb_import(const struct invocation *invocation)
         read = dump_read(&import.reader, invocation->words[i]);
     if (!read)
         link_fail(link, EXIT_ERROR, "the import stopped, and sent no session or Conclusion");
-    send_held(&import, force);
+    send_held(&import, ignore_damage);
     link_await_judging(link);
     if (link->status == EXIT_FINE)
         report(&import);

@@ -10,3 +10,8 @@ online_sources = files(
   'terminal.c',
   'words.c',
 )
+
+install_data('sankictl.bash', rename: 'sankictl',
+  install_dir: get_option('datadir') / 'bash-completion/completions')
+install_symlink('sankid', pointing_to: 'sankictl',
+  install_dir: get_option('datadir') / 'bash-completion/completions')

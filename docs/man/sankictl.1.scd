@@ -1,0 +1,105 @@
+sankictl(1)
+
+# NAME
+
+sankictl - control sankid, and check Sanki games offline
+
+# SYNOPSIS
+
+*sankictl* [*--socket* _PATH_] [*--json*] _VERB_ ...
+
+# OPTIONS
+
+*--socket* _PATH_
+	The daemon's admin.sock. The default is $SANKID_SOCKET, else the one in this user's default
+	state directory, else /var/lib/sankid/admin.sock.
+
+*--json*
+	Print one JSON object a line.
+
+*--help*, *--version*
+	Print the usage or the version. After a verb, *--help* describes that verb.
+
+An _ID_ or _KEY_ is 64 hex digits, enough of the first digits to be unique, or a NIP-19 note,
+nevent, npub or nprofile. A _TIME_ is a date in UTC (2027-01-31 or 2027-01-31T12:00:00Z), a Unix
+time, or a duration before now (2h, 7d).
+
+# VERBS THAT ASK THE DAEMON
+
+*status*
+	Health, counts, lag, queues, the outbox, the database's size and the daemon's key.
+
+*relays*
+	Each relay's state and last error, whether it is a clock and why, and how far its record is
+	complete.
+
+*explain* [*--story*] _ID_
+	The judgement of a Conclusion or a session, with the moves, clocks, final board and skipped
+	Plies, and what a pending Conclusion waits for. With *--json*, only the judgement, unless
+	*--story* is given.
+
+*sessions* [*--player* _KEY_] [*--state* _STATE_] [*--since* _TIME_] [*--until* _TIME_] [*--limit* _N_ | *--all*]
+	Sessions, newest first; 50 unless told otherwise. The state is *open* until a player
+	concludes, and then that of the canonical or else the latest Conclusion: *valid*, *invalid*,
+	*pending* or *unverifiable*. Both times are inclusive.
+
+*conclusions* [the same options]
+	Judged Conclusions, newest first. *--player* selects those in that key's sessions.
+
+*watch* [*--state* _STATE_]
+	Print judgements as they are made or changed, until interrupted.
+
+*rules*
+	The rule systems held and the unknown ones seen, with their session counts and what to do.
+
+*import* [*--relay* _URL_] [*--ignore-damage*] _FILE_...
+	Store the Sanki events of dumps; *-* is standard input. They count as timed only with
+	*--relay*, which vouches that the dumps hold that relay's whole record of their sessions. If
+	part of a dump is damaged or cannot be stored, sessions and Conclusions are withheld, unless
+	*--ignore-damage* is given.
+
+*export* [*--relay* _URL_ | *--session* _ID_ | *--published*] [_FILE_]
+	Write the received events, one a line, to a new file or to standard output. The options
+	select what one relay delivered, one session's evidence, or the daemon's own events.
+
+*recheck* [_ID_]
+	Judge one session, or all, again.
+
+*reload*
+	Read the configuration and the rules again. After a fault the old ones go on running.
+
+*backup* _FILE_
+	Copy one moment of the database into a new file. The key is not copied.
+
+*ban* [_KEY_], *unban* _KEY_
+	Keep a key from starting games on the built-in relay, or let it again. Its running games can
+	finish. With no key, *ban* lists the bans.
+
+# OFFLINE VERBS
+
+*verify* [*--module* _FILE_] [*--rules* _DIR_] [*--ignore-damage*] _FILE_...
+	Judge every Conclusion in dumps, taken as the timing relay's complete record. *--module*
+	judges by that WebAssembly module, *--rules* adds the rule systems in a directory, and
+	*--ignore-damage* judges although part of a dump is unreadable.
+
+*kernel*
+	Answer kernel ABI requests, one a line.
+
+*perft* _FEEN_ _DEPTH_
+	Count the legal move sequences from a position.
+
+# EXIT STATUS
+
+0 fine, 1 error, 2 usage, 3 the daemon is not running, 4 *verify* found an invalid Conclusion.
+
+# EXAMPLES
+
+```
+sankictl conclusions --state invalid --since 24h
+sankictl explain 3fa85f64
+sankictl export --session 3fa85f64 | sankictl verify -
+```
+
+# SEE ALSO
+
+*sankid*(8), *sankid.conf*(5)

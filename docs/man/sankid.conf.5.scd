@@ -1,0 +1,124 @@
+sankid.conf(5)
+
+# NAME
+
+sankid.conf - settings for sankid
+
+# DESCRIPTION
+
+The service reads _/etc/sankid/sankid.conf_. It is UTF-8 text: sections in brackets, and one
+_key_ = _value_ a line. A *;* or *#* at the start of a line, or after a space, begins a comment. An
+unknown or repeated key is an error.
+
+A duration is seconds, or a number with *s*, *m*, *h*, *d*, *w* or *y*. A size is bytes, or a number
+with *K*, *M*, *G* or *T*. A relative path starts from the file's directory.
+
+*sankictl reload* applies changes, except to *state_dir*, *key_file* and *listen*, and between
+following relays and being one: those need a restart.
+
+# [daemon]
+
+*state_dir* = _path_
+	The database, the key and the sockets. See *sankid*(8) for the default.
+
+*key_file* = _path_
+	The signing key, as an nsec or in hex. By default the systemd credential named _key_, or else
+	the file _key_ in the state directory.
+
+*log_level* = info
+	One of error, warning, info and debug.
+
+# [relay.NAME]
+
+One section for each relay to follow. With none, sankid is its own timing relay.
+
+*url* = _URL_
+	Where to connect: ws:// or wss://. Required.
+
+*public_url* = _URL_
+	The URL that players designate, if it differs.
+
+*past_tolerance* = _seconds_
+	Vouch that the relay refuses Sanki events dated further back than this: 1 to 5. That makes it
+	a clock although its NIP-11 doesn't say so.
+
+*trusted_since* = _date_
+	It has been a clock since then, in UTC: 2027-01-01 or 2027-01-01T12:00:00Z.
+
+*keeps_evidence* = false
+	Vouch that it never drops Sanki events.
+
+*timestamper* = _key_
+	Vouch that it holds the whole record of this timestamper's sessions. An npub or hex; may be
+	repeated.
+
+*publish_notices* = true, *publish_results* = false
+	What is sent to this relay.
+
+*ca_file* = _path_
+	Certificates to trust instead of the system's.
+
+# [feed]
+
+*listen* = 127.0.0.1:7447
+	A numeric address and a port.
+
+*public_url* = _URL_
+	The URL that clients know the feed by, and the built-in relay's name. By default ws:// and the
+	address.
+
+*name* = sankid
+	Its name in NIP-11.
+
+*max_connections* = 4096
+	How many clients may be connected.
+
+# [judgement]
+
+*settle* = 12s
+	How long a followed relay may take to store a Ply that it has admitted. Too short a time can
+	make a verdict false.
+
+*grace* = 60s
+	How long to wait for an attested session's events after its Conclusion's attestation.
+
+# [outbox]
+
+*size* = 10000, *age* = 7d
+	How many events may wait for each relay, and for how long.
+
+# [rules]
+
+*directory* = _path_
+	Manifests and modules. By default _rules_ in the state directory.
+
+*reference_id* = _id_
+	Vouch that this Rule System event denotes the reference rules. May be repeated.
+
+# [retention]
+
+*stray_size* = 256M, *stray_age* = 7d
+	How much is kept of the events that belong to no session, and for how long.
+
+*evidence_age* = forever
+	How long a settled session keeps its Plies and Conclusions after the last one came. Its
+	judgements stay.
+
+*min_free* = 256M
+	With less free disk space, new sessions are refused and running ones go on.
+
+# EXAMPLE
+
+```
+[relay.main]
+url = ws://127.0.0.1:7777
+public_url = wss://relay.example.org
+past_tolerance = 1
+
+[feed]
+public_url = wss://sanki.example.org
+```
+
+# SEE ALSO
+
+*sankid*(8), *sankictl*(1)
