@@ -1,0 +1,147 @@
+"""What is removed, and what never is. tests/unit/admin has the cases that need a clock."""
+import contextlib
+import sqlite3
+
+from daemon import following, free_port
+from operating import (LONG_AGO, Line, events_of, fetch, held, ids, lines, load, mated, output,
+                       stamp)
+from programs import dump_of, wait_for
+from sanki import Game
+from scripted_relay import ScriptedRelay
+from signing import Key
+
+
+def reconfigure(daemon, **retention):
+    daemon.configure({"retention": retention})
+    daemon.ask("reload")
+
+
+def age(daemon, seconds):
+    """Restarts it as if its events had come that long ago."""
+    daemon.stop()
+    with contextlib.closing(sqlite3.connect(daemon.database)) as database, database:
+        database.execute("UPDATE events SET received_at = received_at - ?", [seconds])
+    daemon.start()
+
+
+def test_strays_go_and_everything_that_a_session_reads_stays(sankid):
+    daemon = sankid()
+    stranger, timestamper = Key(), Key()
+    system, unused = (Key().sign(3417, content=label) for label in "ab")
+    attested = mated(daemon.url, timestamper=timestamper, matchmaker=Key())
+    attested.accept(by="first")
+    ended = mated(daemon.url)
+    running = Game(daemon.url, at=LONG_AGO, matchmaker=Key(), rules=("e", system["id"], "", "rules"))
+    running.ply("e2e4")
+    kept = [system, *events_of(attested, ended, running)]
+    strays = [
+        unused,
+        *Game(daemon.url, at=LONG_AGO, matchmaker=Key()).events[:-1],
+        *mated(daemon.url).events[2:],
+        stranger.sign(3422, content="no players"),
+        intrusion := stranger.sign(3423, [["e", attested.id, "", "game_session"]]),
+        timestamper.sign(3410, [["e", intrusion["id"], "", "attests"]]),
+        stranger.sign(3410, [["e", attested.conclusion["id"], "", "attests"]]),
+        ended.conclude("checkmate", winner="second", by=stranger),
+    ]
+    load(daemon, strays + kept)
+    daemon.publish(profile := ended.players["first"].sign(0, content="{}"),
+                   stranger.sign(0, content="{}"))
+    daemon.wait_for_counts(valid=1, invalid=1, pending=1, unverifiable=1)
+    before = daemon.judgement(ended.conclusion), daemon.results()
+
+    reconfigure(daemon, stray_age=1)
+    wait_for(lambda: daemon.status()["retention"]["strays_removed"] >= len(strays) + 1)
+    assert held(daemon) == ids(kept + [profile])
+    daemon.ask("recheck")
+    daemon.wait_for_counts(valid=1, invalid=0, pending=0, unverifiable=1)
+    assert (daemon.judgement(ended.conclusion), daemon.results()) == before
+    assert daemon.status()["events"] == len(kept) + 1
+
+
+def test_the_quota_takes_the_oldest_but_not_those_whose_session_has_come(sankid):
+    daemon = sankid()
+    late, key = mated(daemon.url), Key()
+    junk = [key.sign(3423, content=f"{i:1000}") for i in range(50)]
+    load(daemon, late.events[2:-1] + junk)
+    age(daemon, 700)
+    wait_for(lambda: daemon.status()["retention"]["strays"] == 54)
+    load(daemon, late.events)
+    reconfigure(daemon, stray_size="12K")
+    wait_for(lambda: daemon.status()["retention"]["stray_bytes"] <= 12 << 10)
+    assert held(daemon) == ids(late.events + junk[-9:])
+
+
+def test_the_strays_of_a_relay_that_is_behind_wait_for_it(sankid):
+    with ScriptedRelay() as relay:
+        relay.add(orphan := mated(relay.url).events[2])
+        daemon = sankid(following(relay.url))
+        wait_for(lambda: held(daemon) == {orphan["id"]})
+        relay.stop()
+        wait_for(lambda: not daemon.status()["healthy"])
+        daemon.ctl("import", "-", input=dump_of([Key().sign(3423)]))
+        age(daemon, 8 * 86400)
+        wait_for(lambda: daemon.status()["retention"]["strays_removed"])
+        assert held(daemon) == {orphan["id"]}
+        relay.remove(orphan)
+        relay.start()
+        wait_for(lambda: not held(daemon))
+
+
+def test_pruning_changes_no_judgement(sankid):
+    daemon = sankid()
+    ended = mated(daemon.url)
+    ended.conclude("timeout", winner="first", at=LONG_AGO + 2)
+    pending, running = mated(daemon.url), Game(daemon.url, at=LONG_AGO)
+    running.ply("e2e4")
+    kept = ended.events[:2] + pending.events[1:] + running.events
+    load(daemon, ended.events + kept)
+    daemon.wait_for_counts(valid=1, invalid=1, pending=1)
+
+    def said():
+        return lines(daemon, "conclusions"), lines(daemon, "export", "--published")
+    before = said()
+    reconfigure(daemon, evidence_age=1)
+    wait_for(lambda: held(daemon) == ids(kept))
+    assert load(daemon, ended.events[-2:])["stored"] == 0
+    daemon.restart().ask("recheck")
+    assert said() == before
+    assert "pruned" in output(daemon, "explain", ended.conclusion["id"])
+    for words in (("recheck", ended.id), ("export", "--session", ended.id)):
+        assert "pruned" in daemon.ctl(*words).stderr
+    with Line(daemon.socket) as line:
+        assert line.ask("hopeless", event=ended.conclusion) == {"judgement": None}
+
+    age(daemon, 31 * 86400)
+    wait_for(lambda: held(daemon) == ids(kept[:-1]))
+    assert said() == before
+
+
+def test_under_the_floor_new_sessions_are_refused_and_running_ones_go_on(sankid):
+    daemon = sankid()
+    running = Game(daemon.url, at=stamp(), time_control=[("3000",)])
+    daemon.publish(*running.events)
+    daemon.configure({"retention": {"min_free": "1000T"}})
+    with daemon.restart().client() as client:
+        assert not client.offer(Game(daemon.url, at=stamp()).founding)[0]
+        client.publish(running.ply("e2e4", at=stamp()))
+        client.publish(claim := running.conclude("resignation", "second", by="first", at=stamp()))
+    daemon.wait_for_reason(claim, "canonical")
+    status, body = fetch(daemon, "/health")
+    assert status == 503 and "min_free" in body and "min_free" in daemon.log()
+    refused = daemon.ctl("import", "--relay", daemon.url, "-",
+                         input=dump_of(mated(daemon.url).events))
+    assert refused.returncode == 1 and "min_free" in refused.stderr
+
+    reconfigure(daemon, min_free=0)
+    wait_for(lambda: fetch(daemon, "/health")[0] == 200)
+    daemon.publish(*Game(daemon.url, at=stamp()).events)
+
+
+def test_the_outbox_gives_up_at_its_age(sankid):
+    with ScriptedRelay() as relay:
+        relay.add(*(game := mated(relay.url, claim="timeout")).events)
+        daemon = sankid({**following(relay.url), "outbox": {"age": 1},
+                         **following(f"ws://127.0.0.1:{free_port()}", "gone")})
+        daemon.wait_for_reason(game.conclusion, "wrong_verdict")
+        wait_for(lambda: (status := daemon.status())["outbox_dropped"] and not status["outbox"])
