@@ -45,7 +45,7 @@ static const struct verb *verb_of(struct call *call)
     return NULL;
 }
 
-static void handle_line(void *admin, struct client *client, struct text line)
+void admin_take_line(void *admin, struct client *client, struct text line)
 {
     struct call *call = call_begin(admin, client, line);
     if (!call) {
@@ -107,7 +107,7 @@ struct admin *admin_create(struct daemon *daemon, struct buffer *error)
         return NULL;
     }
     admin->daemon = daemon;
-    admin->connections = connections_create(daemon, handle_line, admin, error);
+    admin->connections = connections_create(daemon, admin_take_line, admin, error);
     if (!admin->connections) {
         free(admin);
         return NULL;

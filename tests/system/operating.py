@@ -1,4 +1,5 @@
 """What the tests of the admin socket, retention and the service share."""
+import contextlib
 import json
 import socket
 import time
@@ -57,6 +58,14 @@ def fetch(daemon, path):
         response = error
     with response:
         return response.status, response.read().decode()
+
+
+@contextlib.contextmanager
+def dead_relay():
+    """The URL of a port that we hold, and that refuses connections."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield f"ws://127.0.0.1:{holder.getsockname()[1]}"
 
 
 def stamp():

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from daemon import following, free_port
-from operating import LONG_AGO, events_of, lines, load, mated, output, stamp
+from daemon import following
+from operating import LONG_AGO, dead_relay, events_of, lines, load, mated, output, stamp
 from programs import ROOT, SANKICTL, sankictl, wait_for
 from sanki import FOOLS_MATE, RULES, Game
 from scripted_relay import STOCK, ScriptedRelay
@@ -52,10 +52,10 @@ def test_status_counts_events_judgements_and_refusals(sankid):
 
 def test_relays_says_which_is_a_clock_and_why(sankid):
     with ScriptedRelay() as strict, ScriptedRelay(nip11=STOCK) as loose, \
-            ScriptedRelay(nip11=STOCK) as vouched:
+            ScriptedRelay(nip11=STOCK) as vouched, dead_relay() as gone:
         daemon = sankid({**following(strict.url, "strict"), **following(loose.url, "loose"),
                          **following(vouched.url, "vouched", past_tolerance=2),
-                         **following(f"ws://127.0.0.1:{free_port()}", "gone")})
+                         **following(gone, "gone")})
 
         def settled():
             relays = daemon.ask("relays")["relays"]
@@ -108,7 +108,8 @@ def test_explain_shows_the_game_and_no_raw_control_character(sankid):
     daemon.wait_for_reason(claim, "wrong_verdict")
     text = output(daemon, "explain", claim["id"])
     for expected in ("invalid (wrong_verdict)", "claimed     timeout 0-100", "Qd8-h4#",
-                     "expected    checkmate 0-100", "   4  . . . . . . P q\n", "clocks      first 0:05"):
+                     "expected    checkmate 0-100", "   4  . . . . . . P q\n",
+                     "clocks      first 0:05"):
         assert expected in text
     assert re.search(f"illegal .* {illegal['id'][:12]}", text)
     story = output(daemon, "--json", "explain", "--story", claim["id"])

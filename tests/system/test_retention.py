@@ -2,9 +2,9 @@
 import contextlib
 import sqlite3
 
-from daemon import following, free_port
-from operating import (LONG_AGO, Line, events_of, fetch, held, ids, lines, load, mated, output,
-                       stamp)
+from daemon import following
+from operating import (LONG_AGO, Line, dead_relay, events_of, fetch, held, ids, lines, load, mated,
+                       output, stamp)
 from programs import dump_of, wait_for
 from sanki import Game
 from scripted_relay import ScriptedRelay
@@ -31,7 +31,8 @@ def test_strays_go_and_everything_that_a_session_reads_stays(sankid):
     attested = mated(daemon.url, timestamper=timestamper, matchmaker=Key())
     attested.accept(by="first")
     ended = mated(daemon.url)
-    running = Game(daemon.url, at=LONG_AGO, matchmaker=Key(), rules=("e", system["id"], "", "rules"))
+    running = Game(daemon.url, at=LONG_AGO, matchmaker=Key(),
+                   rules=("e", system["id"], "", "rules"))
     running.ply("e2e4")
     kept = [system, *events_of(attested, ended, running)]
     strays = [
@@ -139,9 +140,9 @@ def test_under_the_floor_new_sessions_are_refused_and_running_ones_go_on(sankid)
 
 
 def test_the_outbox_gives_up_at_its_age(sankid):
-    with ScriptedRelay() as relay:
+    with ScriptedRelay() as relay, dead_relay() as gone:
         relay.add(*(game := mated(relay.url, claim="timeout")).events)
         daemon = sankid({**following(relay.url), "outbox": {"age": 1},
-                         **following(f"ws://127.0.0.1:{free_port()}", "gone")})
+                         **following(gone, "gone")})
         daemon.wait_for_reason(game.conclusion, "wrong_verdict")
         wait_for(lambda: (status := daemon.status())["outbox_dropped"] and not status["outbox"])

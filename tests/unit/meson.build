@@ -3,6 +3,7 @@ unit_main = static_library('unit_main', 'main.c', include_directories: root, dep
 
 # Each folder adds {name: [sources, dependencies]}; the sources define unit_tests().
 unit_suites = {}
+subdir('admin')
 subdir('base')
 subdir('storage')
 subdir('config')

@@ -1,0 +1,115 @@
+/*
+ * Any line gets exactly one line of JSON back. The verbs, the core and the database are real; the
+ * sockets, threads and other parts of the daemon are stood in for.
+ */
+#include "daemon/admin/verbs.h"
+#include "daemon/feed/feed.h"
+#include "daemon/follow/followers.h"
+#include "validator/library.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+static struct core core;
+static struct daemon sankid;
+static struct item *submitted, **last = &submitted;
+
+void jobs_submit(struct jobs *jobs, struct job *job)
+{
+    (void)jobs;
+    job->run(job, core.store);
+    job->done(job);
+}
+
+void pipeline_submit(struct pipeline *pipeline, struct item *item)
+{
+    (void)pipeline;
+    *last = item;
+    last = &item->next;
+}
+
+void pipeline_flush(struct pipeline *pipeline)
+{
+    (void)pipeline;
+}
+
+struct pipeline_status pipeline_status(struct pipeline *pipeline)
+{
+    (void)pipeline;
+    return (struct pipeline_status){0};
+}
+
+void daemon_reload(struct daemon *daemon, void (*done)(void *, const char *), void *context)
+{
+    (void)daemon;
+    done(context, NULL);
+}
+
+uint16_t feed_port(const struct feed *feed)
+{
+    return feed != NULL;
+}
+
+void feed_describe(const struct feed *feed, cJSON *status)
+{
+    (void)feed, (void)status;
+}
+
+void followers_describe(const struct followers *followers, size_t index, cJSON *relay)
+{
+    (void)followers, (void)index, (void)relay;
+}
+
+static void apply_submitted(void)
+{
+    int64_t next_ms;
+    core_screen(&core, submitted);
+    for (struct item *item = submitted; item; item = item->next)
+        core_verify(core.verifier, item);
+    if (!core_apply(&core, submitted, clock_now, &next_ms))
+        abort();
+    news_finish(&core.news);
+    for (struct item *item; (item = submitted); free(item)) {
+        submitted = item->next;
+        item->done(item);
+    }
+    last = &submitted;
+}
+
+static void start(void)
+{
+    struct buffer error = {0};
+    sankid = (struct daemon){
+        .config = config_load(&(struct config_arguments){.state_dir = "state"}, &error),
+        .library = library_create(),
+        .signer = signer_create((const uint8_t[32]){1}),
+        .store = store_open(":memory:", STORE_WRITE, &error),
+        .timing_relay = (struct timing_relay *)&core, /* only ever tested for NULL */
+    };
+    if (!core_init(&core, sankid.store, sankid.signer))
+        abort();
+    store_begin(core.store);
+    core_configure(&core, sankid.config, sankid.library);
+    store_commit(core.store);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    if (!sankid.store)
+        start();
+    struct admin admin = {.daemon = &sankid, .sweep.stopped = true};
+    /* While it is being served, a client's answers stay in its buffer. */
+    struct client client = {.trusted = true, .serving = true};
+    admin_take_line(&admin, &client, (struct text){(const char *)bytes, size});
+    if (submitted)
+        apply_submitted();
+
+    struct text answer = buffer_text(&client.out);
+    struct json json = json_of(answer);
+    if (client.calls || client.load || !json_skip(&json, JSON_SKIP_DEPTH_MAX) || !json_end(&json) ||
+        memchr(answer.bytes, '\n', answer.size) != answer.bytes + answer.size - 1)
+        abort();
+    buffer_finish(&client.out);
+    return 0;
+}

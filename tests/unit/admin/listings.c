@@ -1,0 +1,91 @@
+/* What an operator asks costs the same in a large database. Cost is SQLite's count of its steps. */
+#include "storage/listings.h"
+#include "storage/prefixes.h"
+#include "tests/unit/admin/fixture.h"
+
+enum {
+    SESSIONS = 20000,
+    PAGE = 10
+};
+
+static int steps;
+
+static int count_step(void *unused)
+{
+    (void)unused;
+    steps++;
+    return 0;
+}
+
+/* Ids are numbers in 32 ASCII digits. Every 1000th claim is false, and a player has 20 games. */
+static void fill(void)
+{
+    fixture_open();
+    sql_script(
+        store,
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)"
+        " INSERT INTO subjects(no, id) SELECT i, CAST(printf('%032d', i) AS BLOB) FROM n;"
+        "INSERT INTO sessions(no, created_at, first, second, first_variant, second_variant)"
+        " SELECT no, no / 3, CAST(printf('%032d', no % 2000) AS BLOB),"
+        " CAST(printf('%032d', (no + 1) % 2000) AS BLOB), 'chess', 'ogi' FROM subjects;"
+        "INSERT INTO judgements(conclusion, session, signer, created_at, state, reason, json)"
+        " SELECT CAST(printf('1%031d', no) AS BLOB), no, first, created_at, no % 1000 = 0,"
+        " 2 * (no % 1000 = 0), '{\"a\":1}' FROM sessions");
+    sqlite3_progress_handler(store->db, 1, count_step, NULL);
+}
+
+static const struct {
+    bool by_player;
+    int state;
+    int64_t until, rows;
+} questions[] = {
+    {false, LISTING_ANY, INT64_MAX, PAGE}, {false, LISTING_ANY, 100, PAGE},
+    {false, STATE_VALID, INT64_MAX, PAGE}, {false, STATE_INVALID, INT64_MAX, PAGE},
+    {false, STATE_PENDING, INT64_MAX, 0},  {true, LISTING_ANY, INT64_MAX, PAGE},
+    {true, STATE_INVALID, INT64_MAX, 0},
+};
+
+START_TEST(a_page_comes_from_indexes)
+{
+    struct id player;
+    struct buffer out = {0};
+    memset(&player, '0', sizeof player);
+    player.bytes[31] = '7';
+    for (int sessions = 0; sessions < 2; sessions++) {
+        struct listing listing = {questions[_i].by_player ? &player : NULL,
+                                  questions[_i].state,
+                                  0,
+                                  PAGE,
+                                  questions[_i].until,
+                                  INT64_MAX};
+        steps = 0;
+        int64_t rows =
+            (sessions ? store_list_sessions : store_list_judgements)(store, &listing, &out);
+        ck_assert_int_eq(rows, questions[_i].rows);
+        ck_assert_int_lt(steps, SESSIONS / 4);
+    }
+    buffer_finish(&out);
+}
+
+START_TEST(prefixes_and_totals_come_from_indexes)
+{
+    struct prefix prefix;
+    struct id id;
+    steps = 0;
+    ck_assert(prefix_parse(&prefix, text_of("3")));
+    ck_assert_int_eq(store_match_game(store, &prefix, &id), 2);
+    ck_assert_int_eq(store_match_key(store, &prefix, &id), 2);
+    ck_assert(prefix_parse(&prefix, text_of("F")));
+    ck_assert_int_eq(store_match_game(store, &prefix, &id), 0);
+    memset(&prefix, '0', sizeof prefix);
+    ck_assert_int_eq(store_match_key(store, &prefix, &id), 1);
+    ck_assert_int_eq(store_totals(store).judgements[STATE_INVALID], SESSIONS / 1000);
+    ck_assert_int_lt(steps, SESSIONS / 4);
+}
+
+void unit_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, fill, fixture_close);
+    tcase_add_loop_test(tests, a_page_comes_from_indexes, 0, COUNT_OF(questions));
+    tcase_add_test(tests, prefixes_and_totals_come_from_indexes);
+}

@@ -1,0 +1,4 @@
+unit_suites += {
+  'admin-listings': [files('listings.c'), [storage]],
+  'admin-retention': [files('retention.c'), [storage]],
+}
