@@ -1,0 +1,2 @@
+executable('generate-requests', 'generate.c', 'player.c',
+  dependencies: kernel, build_by_default: false)
