@@ -5,18 +5,13 @@
 static const char blocked[] = "blocked: this relay keeps the evidence of Sanki games";
 static const char unsure[] = "error: cannot tell now whether that is Sanki evidence; try again";
 
-bool kind_is_kept(uint64_t kind)
-{
-    return kind <= UINT16_MAX && kind_is_sanki((unsigned)kind) && kind != KIND_RULE_SYSTEM &&
-           kind != KIND_OPEN_CHALLENGE;
-}
-
 /* A `k` value and an address both start with a kind. */
-static bool names_kept_kind(const struct tag *tag)
+static bool names_evidence_kind(const struct tag *tag)
 {
     struct json json = json_of(tag_item(tag, 1));
     uint64_t kind;
-    return (tag_is(tag, "k") || tag_is(tag, "a")) && json_uint(&json, &kind) && kind_is_kept(kind);
+    return (tag_is(tag, "k") || tag_is(tag, "a")) && json_uint(&json, &kind) &&
+           kind <= UINT16_MAX && kind_is_evidence((unsigned)kind);
 }
 
 /* Lists the ids that the memory says nothing about. */
@@ -26,7 +21,7 @@ static const char *sort_targets(const struct event *deletion, const struct memor
     for (size_t i = 0; i < deletion->tag_count; i++) {
         const struct tag *tag = &deletion->tags[i];
         struct id id;
-        if (names_kept_kind(tag))
+        if (names_evidence_kind(tag))
             return blocked;
         if (!tag_is(tag, "e"))
             continue;

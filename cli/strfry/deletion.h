@@ -4,9 +4,6 @@
 #include "cli/strfry/adviser.h"
 #include "cli/strfry/memory.h"
 
-/* Sanki's kinds, but for Rule Systems and Open Challenges, which their authors may withdraw. */
-bool kind_is_kept(uint64_t kind);
-
 /* The refusal, or NULL when the deletion cannot touch evidence, now or later. */
 const char *deletion_screen(const struct event *deletion, struct memory *memory,
                             struct adviser *adviser, int64_t now);

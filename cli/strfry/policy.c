@@ -88,20 +88,20 @@ static const char *screen_sanki(struct policy *policy, const struct request *req
 {
     const struct event *event = &policy->event;
     struct refusal refusal;
-    if (kind_is_kept(event->kind) && event_tag(event, "expiration"))
+    if (kind_is_evidence(event->kind) && event_tag(event, "expiration"))
         return "invalid: Sanki evidence may not carry an expiration";
     if (!admit_form(event, &refusal) ||
         !admit_timing(event, policy->window, request->received_at, &refusal))
         return worded(policy, "", refusal.text);
     const char *fault = authenticate(policy, request);
-    if (fault || !kind_is_kept(event->kind))
+    if (fault || !kind_is_evidence(event->kind))
         return fault;
     return screen_evidence(policy, request->received_at);
 }
 
 static const char *screen(struct policy *policy, const struct request *request)
 {
-    bool sanki = request->kind <= UINT16_MAX && kind_is_sanki((unsigned)request->kind);
+    bool sanki = kind_is_sanki(request->kind);
     if (!sanki && request->kind != KIND_DELETION)
         return NULL;
     const char *fault = read_event(policy, request);
@@ -117,7 +117,7 @@ static const char *screen(struct policy *policy, const struct request *request)
 static void remember_if_harmless(struct policy *policy, const struct request *request)
 {
     struct id id;
-    if (request->verified && !kind_is_kept(request->kind) &&
+    if (request->verified && !kind_is_evidence(request->kind) &&
         hex_decode_any_case(id.bytes, sizeof id.bytes, request->id.raw))
         memory_add_harmless(&policy->memory, &id);
 }

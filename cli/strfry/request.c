@@ -67,13 +67,15 @@ static unsigned read_event(struct request *request, struct json *json, unsigned 
 {
     const char *start = json->at;
     struct json_string key;
+    uint64_t kind = 0;
     for (bool more = json_object(json, &key); more; more = json_next_member(json, &key)) {
         struct json value = pass_value(json);
         if (json_string_is(key, "id"))
             seen = note(seen, ID, read_id(request, &value));
         else if (json_string_is(key, "kind"))
-            seen = note(seen, KIND, read_number(&value, &request->kind));
+            seen = note(seen, KIND, read_number(&value, &kind));
     }
+    request->kind = kind < UINT16_MAX ? (unsigned)kind : UINT16_MAX;
     request->event = (struct text){start, (size_t)(json->at - start)};
     return note(seen, EVENT, true);
 }

@@ -11,7 +11,7 @@ struct request {
     struct text line;
     struct text event;     /* its JSON */
     struct json_string id; /* as spelled; empty when there is none to echo */
-    uint64_t kind;         /* strfry's kinds have 64 bits */
+    unsigned kind;         /* strfry's have 64 bits; those past 65535 all read as 65535 */
     int64_t received_at;
     bool verified; /* strfry has checked the id and the signature */
 };

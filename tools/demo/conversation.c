@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    SEED = 1,      /* gives a variety of endings */
+    SEED = 13,     /* gives a variety of endings */
     IN_FLIGHT = 16 /* an event that waited in a queue would miss the time window */
 };
 
