@@ -11,6 +11,7 @@ storage_sources = files(
   'lookup.c',
   'outbox.c',
   'pins.c',
+  'outbox_delivery.c',
   'postings.c',
   'prefixes.c',
   'pruning.c',

@@ -1,0 +1,158 @@
+/* The live subscription, and the span for which we can say that we watched the relay. */
+#include "daemon/core/reports.h"
+#include "daemon/follow/state.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    /* strfry refuses a subscription with an EOSE and then a NOTICE, within these milliseconds. */
+    REFUSAL_DELAY = 2000,
+    /* Seconds: how far ahead a clock lets an event be dated, and how late it may be pushed. */
+    DATE_LEAD_MAX = 5,
+    PUSH_DELAY_MAX = 3
+};
+
+static struct selection attestations(const struct follower *follower)
+{
+    struct selection selection = {.kinds = KINDS_ATTESTATION, .until = FOREVER};
+    selection.lists[LIST_AUTHORS].count = follower->timestampers.size / sizeof(struct id);
+    return selection;
+}
+
+static const struct selection play = {.kinds = KINDS_UNATTESTED, .until = FOREVER};
+
+/* With no `since`, which would hide a live event that is dated a moment ago. */
+static void subscribe(struct follower *follower)
+{
+    struct live *live = &follower->live;
+    struct selection attested = attestations(follower);
+    live->state = LIVE_OPENING;
+    live->asked_at = follower_time(follower);
+    live->answer_by = follower_attentive_ms(follower) + ANSWER_TIMEOUT;
+    follower_expect(follower, live->answer_by);
+    snprintf(live->name, sizeof live->name, "live-%" PRIu64, ++follower->subscriptions);
+    struct buffer *out = follower_begin_message(follower, "REQ");
+    buffer_printf(out, "\"%s\",", live->name);
+    selection_write(&play, &follower->timestampers, 1, out);
+    if (follower->timestampers.size > 0) {
+        buffer_add_char(out, ',');
+        selection_write(&attested, &follower->timestampers, 1, out);
+    }
+    follower_send(follower);
+}
+
+void live_confirm(struct follower *follower, int64_t time)
+{
+    struct live *live = &follower->live;
+    if (live->state == LIVE_OPEN && time > live->watch.until)
+        live->watch.until = time;
+}
+
+void live_report(struct follower *follower)
+{
+    struct live *live = &follower->live;
+    if (live->state != LIVE_OPEN || live->watch.until < live->watch.from ||
+        live->watch.until == live->reported_until)
+        return;
+    if (follower_submit(follower, report_watched(follower->relay, live->watch)))
+        live->reported_until = live->watch.until;
+}
+
+void live_close(struct follower *follower)
+{
+    struct live *live = &follower->live;
+    live_report(follower);
+    if (live->state != LIVE_CLOSED)
+        follower_send_close(follower, "CLOSE", live->name);
+    *live = (struct live){.failures = live->failures};
+}
+
+static void lose(struct follower *follower, const char *why, struct text said)
+{
+    struct live *live = &follower->live;
+    if (live->state == LIVE_OPEN && follower->now.monotonic_ms - live->opened_ms > RETRY_PAUSE_MAX)
+        live->failures = 0;
+    follower_complain(follower, why, said);
+    live_close(follower);
+    live->due_ms = follower_retry_at(follower, live->failures++);
+    follower_due(follower, live->due_ms);
+}
+
+static void open_watch(struct follower *follower)
+{
+    struct live *live = &follower->live;
+    live->state = LIVE_OPEN;
+    live->opened_ms = follower->now.monotonic_ms;
+    /* Here the earlier of two clocks would claim too much. */
+    live->watch.from = live->pushed_at = relay_clock_own_ms(&follower->clock, follower->now) / 1000;
+    live->watch.until = follower_time(follower);
+    live_report(follower);
+    /* Whatever came while it was closed. */
+    if (live->failures > 0)
+        follower->sweeps.recent_ms = 0;
+    follower_due(follower, 0);
+}
+
+static void take(struct follower *follower, const struct relay_message *message)
+{
+    struct live *live = &follower->live;
+    struct selection attested = attestations(follower);
+    const struct buffer *pool = &follower->timestampers;
+    if (message->verb == RELAY_EVENT && !selection_matches(&play, pool, &follower->event) &&
+        !(pool->size > 0 && selection_matches(&attested, pool, &follower->event)))
+        return;
+    live->pushed_at = relay_clock_own_ms(&follower->clock, follower->now) / 1000;
+    if (follower_take(follower, message, live->state == LIVE_OPEN ? 0 : live->asked_at) ==
+        INTAKE_LOST)
+        lose(follower, "out of memory", text_of(""));
+}
+
+void live_receive(struct follower *follower, const struct relay_message *message)
+{
+    if (message->verb == RELAY_EVENT || message->verb == RELAY_BAD_EVENT)
+        take(follower, message);
+    else if (message->verb == RELAY_EOSE && follower->live.state == LIVE_OPENING)
+        open_watch(follower);
+    else if (message->verb == RELAY_CLOSED)
+        lose(follower, "it closed the live subscription", message->text.raw);
+    else if (message->verb == RELAY_UNREADABLE)
+        live_doubt(follower, message);
+}
+
+void live_doubt(struct follower *follower, const struct relay_message *message)
+{
+    const struct live *live = &follower->live;
+    bool young = live->state == LIVE_OPEN && live->failures < 2 &&
+                 follower->now.monotonic_ms - live->opened_ms < REFUSAL_DELAY;
+    if (message->verb == RELAY_UNREADABLE) {
+        /* If it was an event, a query may get it whole. */
+        int64_t soon = follower->now.monotonic_ms + REFUSAL_DELAY;
+        if (soon < follower->sweeps.recent_ms && !follower->sweeps.recent.running)
+            follower->sweeps.recent_ms = soon;
+        follower_due(follower, soon);
+    } else if (young) {
+        lose(follower, "it sent a notice as we subscribed", message->text.raw);
+    }
+}
+
+void live_audit(struct follower *follower, uint64_t created_at, int64_t begun_at)
+{
+    struct live *live = &follower->live;
+    if (live->state == LIVE_OPEN && created_at > (uint64_t)live->pushed_at + DATE_LEAD_MAX + 1 &&
+        created_at < (uint64_t)begun_at - PUSH_DELAY_MAX) {
+        live->missed = true;
+        follower_due(follower, 0);
+    }
+}
+
+void live_tick(struct follower *follower)
+{
+    struct live *live = &follower->live;
+    if (live->missed)
+        lose(follower, "it did not push events that it holds", text_of(""));
+    if (live->state == LIVE_OPENING && follower_overdue(follower, live->answer_by))
+        lose(follower, "it did not answer the live subscription", text_of(""));
+    if (live->state == LIVE_CLOSED && follower_reached(follower, live->due_ms))
+        subscribe(follower);
+}

@@ -1,0 +1,114 @@
+/* Reads what the relay says of itself, and its clock. */
+#include "daemon/core/reports.h"
+#include "daemon/follow/state.h"
+#include "validator/clock_policy.h"
+
+#include <stdio.h>
+
+enum {
+    NIP_NEGENTROPY = 77,
+    /* Tries before we conclude that a relay which never had a document has none. */
+    HANG_UPS_MAX = 2,
+    FAILURES_MAX = 7,
+    /* The live subscription, the two sweeps and the sender's. */
+    OTHER_SUBSCRIPTIONS = 4,
+    REQUEST_OVERHEAD = 256,
+    VALUE_SIZE = 67
+};
+
+static uint64_t within(uint64_t value, uint64_t least, uint64_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+static struct terms terms_of(const struct nip11 *nip11)
+{
+    uint64_t length = nip11->max_message_length;
+    uint64_t subscriptions = nip11->max_subscriptions;
+    return (struct terms){
+        .page_limit = nip11->max_limit ? within(nip11->max_limit, 1, PAGE_LIMIT) : PAGE_LIMIT,
+        .values_max = length > REQUEST_OVERHEAD
+                          ? within((length - REQUEST_OVERHEAD) / VALUE_SIZE, 3, FILTER_VALUES_MAX)
+                          : FILTER_VALUES_MAX,
+        .batches = subscriptions ? within(subscriptions, OTHER_SUBSCRIPTIONS + 1,
+                                          OTHER_SUBSCRIPTIONS + INQUIRY_BATCHES) -
+                                       OTHER_SUBSCRIPTIONS
+                                 : INQUIRY_BATCHES,
+        .difficulty = (unsigned)within(nip11->min_pow_difficulty, 0, 256),
+        .nip77 =
+            nip11_lists(&nip11->supported_nips, NIP_NEGENTROPY) ? NIP77_LISTED : NIP77_UNLISTED,
+    };
+}
+
+/* Whether it tells us what the document is, or that there is none. */
+static bool is_an_answer(const struct description *description)
+{
+    int status = description->status;
+    return status >= 200 && status < 500 && status != 408 && status != 429;
+}
+
+static bool conclude(struct follower *follower, struct text document)
+{
+    struct meeting *meeting = &follower->meeting;
+    struct nip11 nip11;
+    nip11_read(&nip11, document);
+    int64_t tolerance = advertised_tolerance(&nip11);
+    bool keeps = advertises_keeping_evidence(&nip11);
+    if (!follower_submit(follower,
+                         report_met(follower->relay, follower_time(follower), tolerance, keeps)))
+        return false;
+    follower->terms = terms_of(&nip11);
+    *meeting = (struct meeting){
+        .done = true,
+        .ever = true,
+        .advertised = tolerance > 0 || keeps,
+        .due_ms = follower->now.monotonic_ms + DOCUMENT_INTERVAL,
+    };
+    return true;
+}
+
+void meeting_take(struct follower *follower, const struct description *description)
+{
+    struct meeting *meeting = &follower->meeting;
+    bool hung_up = !description->status && description->fault == DESCRIPTION_HUNG_UP;
+    meeting->asking = false;
+    meeting->failures++;
+    bool settled = is_an_answer(description) ||
+                   (!meeting->advertised &&
+                    meeting->failures >= (hung_up ? HANG_UPS_MAX : FAILURES_MAX));
+    /* Only a settled answer may show that a relay which dated its answers no longer does. */
+    if (settled || description->date || (description->status && !follower->clock.dated))
+        relay_clock_read(&follower->clock, description->date, meeting->asked_ms, follower->now);
+    follower_wake(follower);
+    if (settled && conclude(follower, description->status == 200 ? description->body : text_of("")))
+        return;
+
+    char status[32];
+    snprintf(status, sizeof status, "HTTP status %d", description->status);
+    if (meeting->advertised || !hung_up)
+        follower_complain(follower, "cannot read its NIP-11 document",
+                          text_of(description->status ? status : "no answer"));
+    meeting->due_ms = follower_retry_at(follower, meeting->failures - 1);
+    meeting->done = meeting->ever;
+    if (follower->terms.page_limit == 0)
+        follower->terms = terms_of(&(struct nip11){0});
+}
+
+void meeting_tick(struct follower *follower)
+{
+    struct meeting *meeting = &follower->meeting;
+    if (meeting->asking && follower_reached(follower, meeting->asked_ms + DOCUMENT_TIMEOUT))
+        meeting_take(follower, &(struct description){.fault = DESCRIPTION_FAILED});
+    if (!meeting->asking && follower_reached(follower, meeting->due_ms)) {
+        meeting->asking = true;
+        meeting->asked_ms = follower->now.monotonic_ms;
+        follower_due(follower, meeting->asked_ms + DOCUMENT_TIMEOUT);
+        follower->hooks.describe(follower->hooks.context);
+    }
+}
+
+bool meeting_is_current(const struct follower *follower)
+{
+    return follower->meeting.done && follower->clock.read &&
+           follower->now.monotonic_ms - follower->clock.read_at < CLOCK_READING_LIFE;
+}
