@@ -337,8 +337,9 @@ struct follower_status follower_status(const struct follower *follower)
     if (follower->link == LINK_CONNECTING || (follower->link == LINK_UP && !follower->meeting.done))
         status.state = "connecting";
     else if (follower->link == LINK_UP)
-        status.state = follower->sweeps.planned && !deep->running && follower->live.state == LIVE_OPEN
-                           ? "live"
-                           : "catching_up";
+        status.state =
+            follower->sweeps.planned && !deep->running && follower->live.state == LIVE_OPEN
+                ? "live"
+                : "catching_up";
     return status;
 }

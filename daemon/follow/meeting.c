@@ -73,9 +73,9 @@ void meeting_take(struct follower *follower, const struct description *descripti
     bool hung_up = !description->status && description->fault == DESCRIPTION_HUNG_UP;
     meeting->asking = false;
     meeting->failures++;
-    bool settled = is_an_answer(description) ||
-                   (!meeting->advertised &&
-                    meeting->failures >= (hung_up ? HANG_UPS_MAX : FAILURES_MAX));
+    bool settled =
+        is_an_answer(description) ||
+        (!meeting->advertised && meeting->failures >= (hung_up ? HANG_UPS_MAX : FAILURES_MAX));
     /* Only a settled answer may show that a relay which dated its answers no longer does. */
     if (settled || description->date || (description->status && !follower->clock.dated))
         relay_clock_read(&follower->clock, description->date, meeting->asked_ms, follower->now);

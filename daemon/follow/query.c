@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 enum {
-    REFUSALS_MAX = 8,          /* passing ones in a row, before a page has failed */
+    REFUSALS_MAX = 8,           /* passing ones in a row, before a page has failed */
     UNADVERTISED_TIMEOUT = 2000 /* for a relay that may just ignore NIP-77 */
 };
 
@@ -57,9 +57,9 @@ static void ask(struct follower *follower, struct query *query, enum query_state
     query->probe_size = 0;
     buffer_clear(&query->listed);
     query->asked_at = follower_time(follower);
-    query->heard_by = follower_attentive_ms(follower) + (listing && terms->nip77 == NIP77_UNLISTED
-                                                             ? UNADVERTISED_TIMEOUT
-                                                             : ANSWER_TIMEOUT);
+    query->heard_by =
+        follower_attentive_ms(follower) +
+        (listing && terms->nip77 == NIP77_UNLISTED ? UNADVERTISED_TIMEOUT : ANSWER_TIMEOUT);
     query->ended_by = follower_attentive_ms(follower) + PAGE_TIMEOUT;
     follower_expect(follower, query->heard_by);
 
@@ -217,8 +217,7 @@ void query_tick(struct follower *follower, struct query *query)
 {
     if (query->state == QUERY_READY)
         query_resume(follower, query);
-    else if (query_waits(query) &&
-             (follower_overdue(follower, query->heard_by) ||
-              follower_overdue(follower, query->ended_by)))
+    else if (query_waits(query) && (follower_overdue(follower, query->heard_by) ||
+                                    follower_overdue(follower, query->ended_by)))
         give_up(follower, query, "it did not finish a query in time", text_of(""));
 }

@@ -129,8 +129,8 @@ void reissue_tick(struct follower *follower)
         return;
     if (query->found.size > 0)
         end(follower, DELIVERY_ACCEPTED);
-    else if (sender->mining || (sender->mining = query->state != QUERY_FAILED && !query->cut &&
-                                                 make_draft(follower)))
+    else if (sender->mining ||
+             (sender->mining = query->state != QUERY_FAILED && !query->cut && make_draft(follower)))
         mine(follower);
     else
         end(follower, DELIVERY_POSTPONED);

@@ -8,9 +8,9 @@ enum {
     /* Milliseconds between events, once the relay has called us too fast. */
     INTERVAL_MIN = 100,
     INTERVAL_MAX = 60000,
-    POSTPONEMENT_MIN = 2,  /* seconds */
-    DIFFICULTY_GUESS = 4,  /* bits to add when a refusal names no number */
-    FRESH_AGE = 1          /* an event no older than this was not refused for being old */
+    POSTPONEMENT_MIN = 2, /* seconds */
+    DIFFICULTY_GUESS = 4, /* bits to add when a refusal names no number */
+    FRESH_AGE = 1         /* an event no older than this was not refused for being old */
 };
 
 struct record {

@@ -65,7 +65,7 @@ struct sweep {
 struct sweeps {
     struct sweep deep; /* the history, or what came while we were away; survives a restart */
     struct sweep recent;
-    int64_t position; /* the two will have fetched all that the relay held by then; or -1 */
+    int64_t position;      /* the two will have fetched all that the relay held by then; or -1 */
     uint64_t timestampers; /* a digest of those whose attestations that covers */
     bool all_attestations; /* the deep sweep ignores its floor for them */
     bool planned;          /* for this connection */

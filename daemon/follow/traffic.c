@@ -98,10 +98,9 @@ void follower_complain(struct follower *follower, const char *what, struct text 
     char error[sizeof follower->last_error];
     snprintf(error, sizeof error, "%s%s%.*s", what, said.size ? ": " : "", quotable(said),
              said.bytes);
-    int64_t quiet = strcmp(error, follower->last_error) == 0 ? REPEATED_COMPLAINT_INTERVAL
-                                                             : COMPLAINT_INTERVAL;
-    if (!follower->last_error[0] ||
-        follower->now.monotonic_ms - follower->complained_ms >= quiet) {
+    int64_t quiet =
+        strcmp(error, follower->last_error) == 0 ? REPEATED_COMPLAINT_INTERVAL : COMPLAINT_INTERVAL;
+    if (!follower->last_error[0] || follower->now.monotonic_ms - follower->complained_ms >= quiet) {
         log_line(LOG_WARNING, "%s: %s", follower->url.name, error);
         follower->complained_ms = follower->now.monotonic_ms;
     }

@@ -1,0 +1,129 @@
+#include "daemon/follow/followers.h"
+
+#include "daemon/follow/link.h"
+#include "daemon/log.h"
+
+#include <stdlib.h>
+
+struct entry {
+    struct entry *next;
+    struct link *link;
+    const struct relay_config *config; /* NULL once it is stopped, and waits for its last items */
+};
+
+struct followers {
+    struct daemon *daemon;
+    struct dialer *dialers;
+    struct entry *entries;
+};
+
+static bool follow(struct followers *followers, const struct relay_config *config,
+                   struct entry **old, struct buffer *error)
+{
+    struct daemon *daemon = followers->daemon;
+    struct dialer *dialer = dialer_for(&followers->dialers, daemon->lws, config, error);
+    if (!dialer)
+        return false;
+    while (*old && !((*old)->config && link_reconfigure((*old)->link, config, dialer)))
+        old = &(*old)->next;
+    struct entry *entry = *old;
+    if (entry) {
+        *old = entry->next;
+    } else if (!(entry = malloc(sizeof *entry)) ||
+               !(entry->link = link_create(daemon, config, dialer))) {
+        buffer_printf(error, "cannot follow %s: memory or the database failed", config->url.name);
+        free(entry);
+        return false;
+    }
+    *entry = (struct entry){followers->entries, entry->link, config};
+    followers->entries = entry;
+    return true;
+}
+
+static void retire(struct followers *followers, struct entry *entries)
+{
+    for (struct entry *next; entries; entries = next) {
+        next = entries->next;
+        link_stop(entries->link);
+        if (follower_status(link_follower(entries->link)).items_in_flight > 0) {
+            *entries = (struct entry){followers->entries, entries->link, NULL};
+            followers->entries = entries;
+        } else {
+            link_destroy(entries->link);
+            free(entries);
+        }
+    }
+}
+
+struct followers *followers_create(struct daemon *daemon, struct buffer *error)
+{
+    struct followers *followers = calloc(1, sizeof *followers);
+    if (!followers)
+        return NULL;
+    followers->daemon = daemon;
+    for (size_t i = 0; i < daemon->config->relay_count; i++) {
+        if (!follow(followers, &daemon->config->relays[i], &(struct entry *){NULL}, error)) {
+            followers_stop(followers);
+            followers_destroy(followers);
+            return NULL;
+        }
+    }
+    return followers;
+}
+
+void followers_reconfigure(struct followers *followers)
+{
+    const struct config *config = followers->daemon->config;
+    struct entry *old = followers->entries;
+    followers->entries = NULL;
+    for (size_t i = 0; i < config->relay_count; i++) {
+        struct buffer error = {0};
+        if (!follow(followers, &config->relays[i], &old, &error))
+            log_line(LOG_ERR, "%s; it is not followed until the next reload",
+                     buffer_string(&error));
+        buffer_finish(&error);
+    }
+    retire(followers, old);
+}
+
+void followers_wake(struct followers *followers)
+{
+    for (const struct entry *entry = followers->entries; entry; entry = entry->next)
+        follower_wake(link_follower(entry->link));
+}
+
+void followers_describe(const struct followers *followers, size_t index, cJSON *relay)
+{
+    struct follower_status status = {"down", "it could not be set up", .complete_to = -1};
+    for (const struct entry *entry = followers->entries; entry; entry = entry->next)
+        if (entry->config == &followers->daemon->config->relays[index])
+            status = follower_status(link_follower(entry->link));
+    cJSON_AddStringToObject(relay, "state", status.state);
+    if (status.last_error[0])
+        cJSON_AddStringToObject(relay, "last_error", status.last_error);
+    else
+        cJSON_AddNullToObject(relay, "last_error");
+    cJSON_AddNumberToObject(relay, "clock_lag", (double)status.clock_lag);
+    if (status.complete_to >= 0)
+        cJSON_AddNumberToObject(relay, "complete_to", (double)status.complete_to);
+    else
+        cJSON_AddNullToObject(relay, "complete_to");
+    cJSON_AddNumberToObject(relay, "reconnections", (double)status.reconnections);
+}
+
+void followers_stop(struct followers *followers)
+{
+    for (const struct entry *entry = followers->entries; entry; entry = entry->next)
+        link_stop(entry->link);
+}
+
+void followers_destroy(struct followers *followers)
+{
+    for (struct entry *next; followers->entries; followers->entries = next) {
+        next = followers->entries->next;
+        link_destroy(followers->entries->link);
+        free(followers->entries);
+    }
+    dialers_destroy(followers->dialers);
+    free(followers);
+}
