@@ -38,4 +38,5 @@ subdir('docs/man')
 
 if get_option('tests')
   subdir('tests')
+  subdir('bench')
 endif

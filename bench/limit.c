@@ -36,7 +36,8 @@ static void *check(void *unused)
 {
     for (size_t i = 0; i < CHECKS_A_THREAD; i++) {
         const struct sample *sample = &samples[i % SAMPLES];
-        if (!secp256k1_schnorrsig_verify(context, sample->sig, sample->message, 32, &sample->pubkey))
+        if (!secp256k1_schnorrsig_verify(context, sample->sig, sample->message, 32,
+                                         &sample->pubkey))
             abort();
     }
     return unused;

@@ -17,8 +17,6 @@ core = declare_dependency(
 
 subdir('feed')
 subdir('rules')
-fs = import('fs')
-if fs.exists('admin/meson.build') and fs.exists('follow/meson.build') and fs.exists('rules/meson.build')
 subdir('admin')
 subdir('follow')
 
@@ -36,4 +34,3 @@ sankid = executable('sankid',
   dependencies: [core, rule_loader, lws, ssl, systemd, threads],
   install: true,
 )
-endif

@@ -1,3 +1,5 @@
 subdir('unit')
 subdir('faults')
 subdir('optional/differential')
+subdir('fuzz')
+subdir('simulation')

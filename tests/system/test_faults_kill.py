@@ -65,6 +65,6 @@ def test_the_built_in_relay_keeps_what_it_acknowledged_through_kills(sankid):
         assert judgement.items() <= daemon.judgement({"id": judgement["conclusion"]}).items()
     accused = sorted(judgement["conclusion"] for judgement in truth
                      if judgement["reason"] == "wrong_verdict")
-    notices = wait_for(lambda: [event for event in json_lines(daemon.ctl("export", "--all").stdout)
+    notices = wait_for(lambda: [event for event in json_lines(daemon.ctl("export", "--published").stdout)
                                 if event["kind"] in (5, 1985)])
     assert named(notices, "e") == accused

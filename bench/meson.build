@@ -1,0 +1,2 @@
+executable('limit', 'limit.c', dependencies: [secp256k1, threads])
+executable('feed', 'feed.c', 'feed_socket.c', dependencies: [games, validator, threads])

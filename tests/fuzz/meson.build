@@ -1,0 +1,21 @@
+# name: [further sources, dependencies]
+fuzz_targets = {
+  'admin_line': [admin_sources + files('../../daemon/clock.c'), [core, rule_loader, lws]],
+  'client_message': [[], [nostr]],
+  'config': [[], [config]],
+  'dump': [files('../../cli/dump_reader.c'), [nostr]],
+  'event': [[], [validator]],
+  'filter': [[], [nostr]],
+  'judge': [[], [validator]],
+  'plugin_line': [[], [plugin]],
+}
+
+foreach name, target : fuzz_targets
+  if get_option('fuzz')
+    executable('fuzz-' + name, name + '.c', target[0], dependencies: target[1],
+      link_args: '-fsanitize=fuzzer')
+  else
+    # Compiled all the same, so that it keeps up with the code and is linted.
+    static_library('fuzz-' + name, name + '.c', dependencies: target[1])
+  endif
+endforeach
