@@ -4,8 +4,12 @@ import pathlib
 import re
 import signal
 import socket
+import socketserver
 import ssl
 import subprocess
+import threading
+
+import pytest
 
 from daemon import following
 from operating import fetch, mated
@@ -41,16 +45,39 @@ def test_the_exposure_is_at_most_1_5():
     assert float(re.search(r"Overall exposure level .*: ([\d.]+)", report)[1]) <= 1.5
 
 
-def test_a_full_run_stays_within_the_filter(sankid, tmp_path):
+class Resolver(socketserver.BaseRequestHandler):
+    """Every name has the address 127.0.0.1, and no other."""
+
+    def handle(self):
+        query, server = self.request
+        question = query[12:query.index(b"\0", 12) + 5]
+        found = question[-4:-2] == b"\0\1"
+        record = b"\xc0\x0c\0\1\0\1\0\0\0\1\0\4\x7f\0\0\1"
+        server.sendto(query[:2] + bytes([0x81, 0x80, 0, 1, 0, found, 0, 0, 0, 0]) + question
+                      + record * found, self.client_address)
+
+
+@pytest.fixture
+def name_server():
+    if "SANKID_OWN_NETWORK" not in os.environ:
+        pytest.skip("needs the private network that `run` makes")
+    with socketserver.UDPServer(("127.0.0.1", 53), Resolver) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield
+        server.shutdown()
+
+
+def test_a_full_run_stays_within_the_filter(sankid, name_server, tmp_path):
     certificate, key = tmp_path / "certificate", tmp_path / "key"
     subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj",
-                    "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-keyout", key,
+                    "/CN=relay.test", "-addext", "subjectAltName=DNS:relay.test", "-keyout", key,
                     "-out", certificate], check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
     strace = ["strace", "--follow-forks", "--output-append-mode", "--output", tmp_path / "trace"]
-    with ScriptedRelay(tls=tls) as relay, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
-        url = f"wss://localhost:{relay.port}"
+    with ScriptedRelay(tls=tls) as relay, \
+            socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        url = f"wss://relay.test:{relay.port}"
         relay.add(*mated(url, claim="timeout").events)
         daemon = sankid(following(url, ca_file=certificate), wrapper=strace, start=False)
         manager.bind(notify := str(daemon.directory / "notify"))
@@ -74,7 +101,7 @@ def test_a_full_run_stays_within_the_filter(sankid, tmp_path):
 
     trace = "".join(file.read_text() for file in tmp_path.glob("trace*"))
     made = set(re.findall(r"^\d+ +(\w+)\(", trace, re.MULTILINE))
-    assert {"connect", "accept4", "fdatasync", "execve"} <= made and "/etc/hosts" in trace
+    assert {"connect", "accept4", "fdatasync", "execve"} <= made and "htons(53)" in trace
     # SQLite changes a file's owner only when it runs as root, which the service doesn't.
     assert made - allowed_calls() - ({"fchown"} if os.getuid() == 0 else set()) == set()
     families = set(re.findall(r" socket(?:pair)?\((AF_\w+)", trace))
