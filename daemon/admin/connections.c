@@ -307,8 +307,10 @@ void connections_stop(struct connections *connections)
 
 void connections_destroy(struct connections *connections)
 {
-    while (connections->clients)
-        forget(connections->clients);
+    for (struct client *client = connections->clients, *next; client; client = next) {
+        next = client->next;
+        forget(client);
+    }
     close(connections->epoll);
     free(connections);
 }

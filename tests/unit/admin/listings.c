@@ -5,7 +5,8 @@
 
 enum {
     SESSIONS = 20000,
-    PAGE = 10
+    PAGE = 10,
+    DIGIT_ZERO = 0x30
 };
 
 static int steps;
@@ -49,7 +50,7 @@ START_TEST(a_page_comes_from_indexes)
 {
     struct id player;
     struct buffer out = {0};
-    memset(&player, '0', sizeof player);
+    memset(&player, DIGIT_ZERO, sizeof player);
     player.bytes[31] = '7';
     for (int sessions = 0; sessions < 2; sessions++) {
         struct listing listing = {questions[_i].by_player ? &player : NULL,
@@ -77,7 +78,7 @@ START_TEST(prefixes_and_totals_come_from_indexes)
     ck_assert_int_eq(store_match_key(store, &prefix, &id), 2);
     ck_assert(prefix_parse(&prefix, text_of("F")));
     ck_assert_int_eq(store_match_game(store, &prefix, &id), 0);
-    memset(&prefix, '0', sizeof prefix);
+    memset(&prefix, DIGIT_ZERO, sizeof prefix);
     ck_assert_int_eq(store_match_key(store, &prefix, &id), 1);
     ck_assert_int_eq(store_totals(store).judgements[STATE_INVALID], SESSIONS / 1000);
     ck_assert_int_lt(steps, SESSIONS / 4);
