@@ -31,6 +31,12 @@ struct filter {
 bool filter_read(struct filter *filter, struct json *json);
 void filter_finish(struct filter *filter);
 
+/* Whether a tag's values look like ids or keys, which few events share. */
+static inline bool filter_list_names_ids(const struct filter_list *list)
+{
+    return list->count > 0 && list->values[0].size == 2 * sizeof(struct id);
+}
+
 bool filter_allows_kind(const struct filter *filter, uint16_t kind);
 
 /* Whether the event meets every member but `limit`. */

@@ -145,7 +145,7 @@ static uint64_t breadth(struct store *store, const struct filter_list *list)
         sql_number(store, "SELECT count(*) FROM (SELECT 1 FROM postings WHERE key = ? LIMIT ?)",
                    ARGS(INT(key_of(list, 0)), INT(SAMPLE_SIZE)));
     /* Past the sample: a tag that names an event or a player is rarer than a word, or than us. */
-    if (sample == SAMPLE_SIZE && list->values[0].size != 2 * sizeof(struct id))
+    if (sample == SAMPLE_SIZE && !filter_list_names_ids(list))
         sample *= SAMPLE_SIZE;
     return (uint64_t)(sample + 1) * list->count;
 }

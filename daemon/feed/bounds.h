@@ -13,8 +13,12 @@ enum {
     MESSAGE_SIZE_MAX = EVENT_SIZE_MAX,
     EVENT_TAGS_MAX = 2000,
     SUBSCRIPTIONS_MAX = 200,
-    /* The REQ and COUNT messages that are open on a connection, together. */
-    REQUEST_BYTES_MAX = 512 << 10,
+    /* A connection's open requests, by the memory that they take; the lower past the total. */
+    REQUEST_BYTES_MAX = 1 << 20,
+    REQUEST_BYTES_ASSURED = 32 << 10,
+    REQUEST_BYTES_TOTAL_MAX = 128 << 20,
+    FILTER_BYTES = 1024, /* besides their text */
+    VALUE_BYTES = 64,
 
     /* With this much unsent, stored events wait, and live ones wait by number in a backlog. */
     UNSENT_COMFORT = 32 << 10,

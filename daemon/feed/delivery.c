@@ -6,7 +6,7 @@
  * in `overlap` each such event that it sends, and live delivery leaves those out.
  */
 #include "daemon/feed/connection.h"
-#include "daemon/feed/subscriptions.h"
+#include "daemon/feed/interests.h"
 #include "daemon/log.h"
 #include "storage/feed_query.h"
 
@@ -216,12 +216,7 @@ static void put_off(struct subscription *subscription, int64_t no)
 
 static void offer(struct subscription *subscription, int64_t no)
 {
-    const struct filters *filters = &subscription->filters;
-    const struct event *event = &subscription->connection->feed->event;
-    bool wanted = false;
-    for (size_t i = 0; i < filters->count && !wanted; i++)
-        wanted = filter_matches(&filters->each[i], event);
-    if (!wanted || overlap_of(subscription, no) == OVERLAP_SENT)
+    if (overlap_of(subscription, no) == OVERLAP_SENT)
         return;
     if (is_behind(subscription) || !has_room(subscription->connection))
         put_off(subscription, no);
@@ -235,8 +230,7 @@ static void announce(struct feed *feed, const int64_t *events, size_t count)
     store_begin_reading(store);
     for (size_t i = 0; i < count; i++)
         if (load_event(feed, events[i]))
-            for (lws_dll2_t *link = feed->subscriptions.head; link; link = link->next)
-                offer(lws_container_of(link, struct subscription, of_feed), events[i]);
+            interests_visit(feed, offer, events[i]);
     if (store_commit(store))
         return;
 

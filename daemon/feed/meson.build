@@ -28,6 +28,7 @@ feed_sources = files(
   'http.c',
   'information.c',
   'intake.c',
+  'interests.c',
   'listener.c',
   'messages.c',
   'quota.c',

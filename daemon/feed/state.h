@@ -22,10 +22,11 @@ struct feed {
     size_t sockets, websockets;
 
     lws_dll2_owner_t subscriptions;
-    lws_dll2_owner_t ready; /* connections that have events to fetch, and room for them */
+    lws_dll2_owner_t interests[4096]; /* see interests.c */
+    lws_dll2_owner_t ready;           /* connections that have events to fetch, and room for them */
     lws_sorted_usec_list_t next_turn;
     int64_t announced; /* the greatest event number that live delivery has dealt with */
-    size_t backlog;
+    size_t request_bytes, backlog;
 
     size_t in_flight;
     struct id_map arriving; /* how many copies of each event are in flight */

@@ -1,6 +1,7 @@
 #include "daemon/feed/subscriptions.h"
 
 #include "daemon/feed/connection.h"
+#include "daemon/feed/interests.h"
 #include "storage/feed_query.h"
 
 #include <stdlib.h>
@@ -9,10 +10,12 @@ static void destroy(struct subscription *subscription)
 {
     struct connection *connection = subscription->connection;
     connection->request_bytes -= subscription->request_size;
+    connection->feed->request_bytes -= subscription->request_size;
     connection->backlog -= subscription_backlog(subscription);
     connection->feed->backlog -= subscription_backlog(subscription);
     lws_dll2_remove(&subscription->of_feed);
     lws_dll2_remove(&subscription->of_connection);
+    interests_remove(subscription);
     feed_query_destroy(subscription->query);
     filters_finish(&subscription->filters);
     buffer_finish(&subscription->backlog);
@@ -33,6 +36,7 @@ static bool create(struct connection *connection, struct client_message *message
                                           .announced = connection->feed->announced};
     message->filters = (struct filters){0};
     connection->request_bytes += size;
+    connection->feed->request_bytes += size;
 
     struct buffer *bytes = &subscription->bytes;
     size_t name_size = message->name.size;
@@ -43,7 +47,8 @@ static bool create(struct connection *connection, struct client_message *message
     for (size_t i = 0; subscription->counting && i < subscription->filters.count; i++)
         subscription->filters.each[i].limit = UINT64_MAX;
     subscription->query = feed_query_create(&subscription->filters);
-    if (bytes->failed || !subscription->query) {
+    if (bytes->failed || !subscription->query ||
+        !(subscription->counting || interests_add(subscription))) {
         destroy(subscription);
         return false;
     }
@@ -55,13 +60,27 @@ static bool create(struct connection *connection, struct client_message *message
     return true;
 }
 
+static size_t overhead_of(const struct filters *filters)
+{
+    size_t values = 0;
+    for (const struct filter *one = filters->each; one < filters->each + filters->count; one++) {
+        values += one->ids.count + one->authors.count + one->kinds.count;
+        for (size_t i = 0; i < one->tag_count; i++)
+            values += one->tags[i].count;
+    }
+    return filters->count * FILTER_BYTES + values * VALUE_BYTES;
+}
+
 void subscriptions_open(struct connection *connection, struct client_message *message, size_t size)
 {
     struct text name = message->name;
     subscriptions_close(connection, name);
+    bool crowded = connection->feed->request_bytes >= REQUEST_BYTES_TOTAL_MAX;
+    size += overhead_of(&message->filters);
     if (connection->subscriptions.count >= SUBSCRIPTIONS_MAX)
         subscriptions_refuse(connection, name, "rate-limited: too many subscriptions; close one");
-    else if (connection->request_bytes + size > REQUEST_BYTES_MAX)
+    else if (connection->request_bytes + size >
+             (crowded ? REQUEST_BYTES_ASSURED : REQUEST_BYTES_MAX))
         subscriptions_refuse(connection, name,
                              "rate-limited: the open filters are too long in all; close some");
     else if (!create(connection, message, size))

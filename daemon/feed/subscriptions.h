@@ -11,6 +11,10 @@ struct subscription {
     struct text name;   /* in `bytes` */
     struct text prefix; /* ["EVENT","name", */
 
+    struct interest *interests;
+    size_t interest_count;
+    int64_t last_tried; /* the live event that it was last matched against */
+
     struct feed_query *query; /* until the stored events are through */
     bool counting;
     uint64_t count;

@@ -1,5 +1,6 @@
 """The feed as a NIP-01 relay: queries, live delivery and limits."""
 import json
+import random
 import socket
 import sqlite3
 import threading
@@ -71,6 +72,29 @@ def test_a_subscription_is_replaced_by_name_and_ended_by_close(sankid):
         daemon.publish(*events.values())
         assert client.receive() == ["EVENT", "a", events[3]]
         assert client.receive() == ["EVENT", '"b\u0000', events[10000]]
+
+
+def test_live_delivery_agrees_with_the_stored_answer(sankid):
+    dice = random.Random(1)
+    keys, words = [Key() for _ in range(3)], ["a", "b", "0" * 64, "1" * 64]
+    events = [dice.choice(keys).sign(5, [[dice.choice("eEp"), dice.choice(words)] for _ in "abc"],
+                                     at=number) for number in range(40)] + profiles(3)
+    choices = {"ids": ids(events), "authors": [key.pubkey for key in keys], "kinds": [0, 3, 5],
+               "#e": words, "#E": words}
+
+    def invent():
+        return {name: dice.sample(values, 2) for name, values in choices.items()
+                if dice.random() < 0.3}
+
+    daemon = sankid()
+    with daemon.client() as client:
+        requests = [[invent() for _ in range(dice.randint(1, 3))] for _ in range(60)]
+        names = [client.subscribe(*filters)[0] for filters in requests]
+        publish_all(daemon, events)
+        for name, filters in zip(names, requests):
+            stored = ids(client.query(*filters))
+            assert sorted(client.next_event(name)["id"] for _ in stored) == sorted(stored)
+        assert client.unread == []
 
 
 def test_no_event_is_lost_or_repeated_between_stored_and_live(sankid):
@@ -181,7 +205,7 @@ def test_a_message_may_come_in_fragments_that_split_a_character(sankid):
 def test_subscriptions_are_limited_in_number_and_size(sankid):
     daemon = sankid()
     allowed = get(daemon, "/", accept="application/nostr+json").json["limitation"]
-    for count, wanted in ((allowed["max_subscriptions"], {}), (4, {"#t": ["x" * 120000]})):
+    for count, wanted in ((allowed["max_subscriptions"], {}), (8, {"#t": ["x" * 120000]})):
         with daemon.client() as client:
             names = [client.subscribe(wanted)[0] for _ in range(count)]
             client.send("REQ", "more", wanted)
