@@ -23,11 +23,12 @@ def test_a_judgement_its_story_and_its_evidence(sankid):
     valid = daemon.wait_for_reason(true_claim, "canonical")
     invalid = daemon.wait_for_reason(false_claim, "wrong_verdict")
 
-    for name, judgement in (true_claim["id"], valid), (false_claim["id"], invalid), (game.id, valid):
+    expected = {true_claim["id"]: valid, false_claim["id"]: invalid, game.id: valid}
+    for name, judgement in expected.items():
         response = get(daemon, f"/judgement/{name}")
         assert response.headers["access-control-allow-origin"] == "*"
         assert response.headers["content-type"] == "application/json"
-        assert response.json.items() <= judgement.items() and response.json["state"]
+        assert response.json == judgement
         story = get(daemon, f"/story/{name.upper()}").json
         assert story["judgement"] == response.json and len(story["half_moves"]) == 4
 
@@ -46,7 +47,7 @@ def test_a_game_in_progress_has_a_story_but_no_judgement(sankid):
     game.ply("e2e4")
     daemon.publish(*game.events)
     response = get(daemon, f"/judgement/{game.id}")
-    assert (response.status, response.json) == (404, {"error": "this session has no Conclusion yet"})
+    assert response.status == 404 and "no Conclusion yet" in response.json["error"]
     assert get(daemon, f"/story/{game.id}").json["half_moves"][0]["notation"] == "e2-e4"
 
 

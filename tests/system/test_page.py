@@ -9,15 +9,15 @@ from sanki import FOOLS_MATE
 from signing import Key
 
 webdriver = pytest.importorskip("selenium.webdriver", reason="python3-selenium is absent")
-pytestmark = pytest.mark.skipif(not shutil.which("chromedriver"), reason="chromium-driver is absent")
+pytestmark = pytest.mark.skipif(not shutil.which("chromedriver"), reason="no chromium-driver")
 KEYS = webdriver.Keys
 HTML = "<img src=x onerror=\"document.title='run'\"><script>document.title='run'</script>"
 
 # The examples in NIP-19.
 NPUB = "npub10elfcs4fr0l0r8af98jlmgdh9c8tcxjvz9qkw038js35mp4dma8qzvjptg"
 NSEC = "nsec1vl029mgpspedva04g90vltkh6fvh240zqtv9k0t9af8935ke9laqsnlfe5"
-NPROFILE = ("nprofile1qqsrhuxx8l9ex335q7he0f09aej04zpazpl0ne2cgukyawd24mayt8gpp4mhxue69uhhytnc9e3k7m"
-            "gpz4mhxue69uhkg6nzv9ejuumpv34kytnrdaksjlyr9p")
+NPROFILE = ("nprofile1qqsrhuxx8l9ex335q7he0f09aej04zpazpl0ne2cgukyawd24mayt8gpp4mhxue69uhhytnc9e3k7"
+            "mgpz4mhxue69uhkg6nzv9ejuumpv34kytnrdaksjlyr9p")
 NPROFILE_NPUB = "npub180cvv07tjdrrgpa0j7j7tmnyl2yr6yr7l8j4s3evf6u64th6gkwsyjh6w6"
 
 
@@ -99,7 +99,8 @@ def test_a_notice_arrives_live_and_leads_to_the_game_that_explains_it(sankid, pa
     assert page.each("#skipped code") == [HTML] == page.each("#name")
     assert page.each("main img, main script, #name *") == [] and page.browser.title != "run"
 
-    assert page.piece("h4") == ["chess queen"] and page.each(".square.check title") == ["chess king"]
+    assert page.piece("h4") == ["chess queen"]
+    assert page.each(".square.check title") == ["chess king"]
     page.press(KEYS.LEFT)
     assert (page.piece("h4"), page.piece("d8")) == ([], ["chess queen"])
     page.press(KEYS.HOME, KEYS.LEFT, KEYS.RIGHT)

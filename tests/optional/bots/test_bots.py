@@ -19,8 +19,8 @@ GAMES = [
 
 def test_whole_games_are_played_and_validated(sankid):
     def play(options):
-        done = subprocess.run([os.environ["SANKI_BOTS"], "--socket", daemon.url, "--designate", NAME,
-                               *options], capture_output=True, text=True)
+        done = subprocess.run([os.environ["SANKI_BOTS"], "--socket", daemon.url,
+                               "--designate", NAME, *options], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
