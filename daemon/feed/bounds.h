@@ -6,6 +6,8 @@
 enum {
     /* Sockets beyond max_connections, so that HTTP works while every WebSocket is taken. */
     HTTP_SPARE_CONNECTIONS = 256,
+    HTTP_HEAD_MAX = 16 << 10,
+    REQUEST_SECONDS = 10,
     /* Under the 60 s after which proxies drop a quiet connection. */
     PING_SECONDS = 45,
     PONG_SECONDS = 75,

@@ -7,21 +7,28 @@ enum {
     OUT_KEPT = 2048 /* a larger buffer is freed once it is written */
 };
 
-void connection_accept(struct feed *feed, int socket)
+void connection_adopt(struct feed *feed, int socket, const char *handshake)
 {
     struct connection *connection = calloc(1, sizeof *connection);
     if (!connection) {
         close(socket);
         return;
     }
-    connection->feed = feed;
-    connection->wsi = lws_adopt_socket_vhost(feed->vhost, socket);
-    if (!connection->wsi) {
+    struct lws *wsi =
+        handshake
+            ? lws_adopt_socket_vhost_readbuf(feed->vhost, socket, handshake, strlen(handshake))
+            : lws_adopt_descriptor_vhost(feed->vhost, LWS_ADOPT_SOCKET,
+                                         (lws_sock_file_fd_type){.sockfd = socket}, FEED_PROTOCOL,
+                                         NULL);
+    if (!wsi) {
         free(connection);
         return;
     }
-    lws_set_opaque_user_data(connection->wsi, connection);
-    feed->sockets++;
+    *connection = (struct connection){.feed = feed, .wsi = wsi};
+    lws_set_opaque_user_data(wsi, connection);
+    lws_dll2_add_tail(&connection->link, handshake ? &feed->websockets : &feed->http_sockets);
+    if (!handshake)
+        lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, REQUEST_SECONDS);
 }
 
 void connection_release(struct connection *connection)

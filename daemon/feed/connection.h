@@ -3,8 +3,8 @@
 
 #include "daemon/feed/state.h"
 
-/* Takes the descriptor. */
-void connection_accept(struct feed *feed, int socket);
+/* Takes the descriptor. With a `handshake` it becomes a WebSocket; with NULL it speaks HTTP. */
+void connection_adopt(struct feed *feed, int socket, const char *handshake);
 
 /* Frees the connection if it is closed and nothing is in flight for it. */
 void connection_release(struct connection *connection);

@@ -5,39 +5,18 @@
 #include "daemon/feed/subscriptions.h"
 
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 enum {
-    READ_SIZE = 1024, /* each WebSocket has such a buffer; most messages pass through it once */
+    READ_SIZE = 1024, /* each WebSocket has such a buffer */
     WRITE_SIZE = 1 << 20
 };
 
-static const char protocol_name[] = "nostr";
-
-static int confirm_upgrade(struct connection *connection, char *upgrade)
-{
-    struct feed *feed = connection->feed;
-    if (strcasecmp(upgrade, "websocket") != 0) {
-        /* Some clients offer HTTP/2 unasked. With the offer erased they are served HTTP/1.1. */
-        upgrade[0] = '\0';
-        return 0;
-    }
-    if (feed->websockets < (size_t)feed->daemon->config->max_connections)
-        return 0;
-    connection->last_request = true;
-    http_refuse(connection, HTTP_STATUS_SERVICE_UNAVAILABLE, "too many connections");
-    connection_flush(connection);
-    return -1;
-}
-
 static void closed(struct connection *connection)
 {
-    lws_set_opaque_user_data(connection->wsi, NULL);
     connection->wsi = NULL;
-    connection->feed->sockets--;
-    connection->feed->websockets -= connection->websocket;
+    lws_dll2_remove(&connection->link);
     subscriptions_close_all(connection);
     http_end_response(connection);
     connection_release(connection);
@@ -47,16 +26,10 @@ static int on_connection(struct connection *connection, enum lws_callback_reason
                          size_t size)
 {
     switch (reason) {
-    case LWS_CALLBACK_HTTP:
-        return http_receive(connection, in) ? 0 : -1;
-    case LWS_CALLBACK_HTTP_WRITEABLE:
+    case LWS_CALLBACK_RAW_RX:
+        return http_receive(connection, (struct text){in, size}) ? 0 : -1;
+    case LWS_CALLBACK_RAW_WRITEABLE:
         return http_write(connection) ? 0 : -1;
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return confirm_upgrade(connection, in);
-    case LWS_CALLBACK_ESTABLISHED:
-        connection->websocket = true;
-        connection->feed->websockets++;
-        return 0;
     case LWS_CALLBACK_RECEIVE:
         messages_receive(connection, (struct text){in, size},
                          lws_is_final_fragment(connection->wsi));
@@ -69,6 +42,7 @@ static int on_connection(struct connection *connection, enum lws_callback_reason
         connection_pace(connection);
         return 0;
     case LWS_CALLBACK_WSI_DESTROY:
+        lws_set_opaque_user_data(connection->wsi, NULL);
         closed(connection);
         return 0;
     default:
@@ -97,7 +71,7 @@ static int on_socket(struct lws *wsi, enum lws_callback_reasons reason, void *us
 /* Takes the descriptor. */
 static bool serve(struct feed *feed, int listener)
 {
-    static const struct lws_protocols protocols[2] = {{.name = protocol_name,
+    static const struct lws_protocols protocols[2] = {{.name = FEED_PROTOCOL,
                                                        .callback = on_socket,
                                                        .rx_buffer_size = READ_SIZE,
                                                        .tx_packet_size = WRITE_SIZE}};
@@ -115,7 +89,7 @@ static bool serve(struct feed *feed, int listener)
     }
     feed->listener = lws_adopt_descriptor_vhost(feed->vhost, LWS_ADOPT_RAW_FILE_DESC,
                                                 (lws_sock_file_fd_type){.filefd = listener},
-                                                protocol_name, NULL);
+                                                FEED_PROTOCOL, NULL);
     if (!feed->listener)
         lws_vhost_destroy(feed->vhost);
     return feed->listener;
@@ -166,7 +140,7 @@ uint16_t feed_port(const struct feed *feed)
 
 void feed_describe(const struct feed *feed, cJSON *status)
 {
-    cJSON_AddNumberToObject(status, "connections", (double)feed->websockets);
+    cJSON_AddNumberToObject(status, "connections", feed->websockets.count);
     cJSON_AddNumberToObject(status, "subscriptions", feed->subscriptions.count);
 }
 

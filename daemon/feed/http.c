@@ -1,7 +1,11 @@
 #include "daemon/feed/http.h"
 
 #include "daemon/feed/connection.h"
+#include "daemon/feed/request.h"
 #include "daemon/feed/routes.h"
+
+#include <fcntl.h>
+#include <stdio.h>
 
 /* Everything is public and read-only. The page may load and reach nothing but this origin. */
 static const char common_headers[] =
@@ -57,34 +61,77 @@ void http_refuse(struct connection *connection, unsigned status, const char *sen
     http_respond_with(connection, status, JSON_TYPE, &body);
 }
 
-static bool has_header(struct connection *connection, enum lws_token_indexes header)
+/* The socket goes on as another connection, which libwebsockets greets with the handshake. */
+static void upgrade(struct connection *connection, const struct request *request)
 {
-    return lws_hdr_total_length(connection->wsi, header) > 0;
+    struct feed *feed = connection->feed;
+    connection->last_request = true;
+    if (request->key.size == 0 || connection->in.size > request->size) {
+        http_refuse(connection, HTTP_STATUS_BAD_REQUEST, "the WebSocket handshake is malformed");
+        return;
+    }
+    int socket = feed->websockets.count < (size_t)feed->daemon->config->max_connections
+                     ? fcntl(lws_get_socket_fd(connection->wsi), F_DUPFD_CLOEXEC, 0)
+                     : -1;
+    if (socket < 0) {
+        http_refuse(connection, HTTP_STATUS_SERVICE_UNAVAILABLE, "too many connections");
+        return;
+    }
+    char handshake[200];
+    snprintf(handshake, sizeof handshake,
+             "GET / HTTP/1.1\r\nhost: feed\r\nconnection: upgrade\r\nupgrade: websocket\r\n"
+             "sec-websocket-version: 13\r\nsec-websocket-key: %.*s\r\n\r\n",
+             (int)request->key.size, request->key.bytes);
+    connection->doomed = true;
+    connection_adopt(feed, socket, handshake);
 }
 
-static bool wants_information(struct connection *connection)
+static void answer(struct connection *connection, const struct request *request)
 {
-    char accept[512];
-    return lws_hdr_copy(connection->wsi, accept, sizeof accept, WSI_TOKEN_HTTP_ACCEPT) > 0 &&
-           strcasestr(accept, "application/nostr+json");
-}
-
-bool http_receive(struct connection *connection, const char *path)
-{
-    /* Answers go in order, and there is room for one. */
-    if (connection->awaits_job || connection->response_size > 0)
-        return false;
-    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_HTTP_CONTENT, RESPONSE_SECONDS);
-    connection->headers_only = has_header(connection, WSI_TOKEN_HEAD_URI);
-    if (connection->headers_only || has_header(connection, WSI_TOKEN_GET_URI)) {
-        routes_answer(connection, text_of(path), wants_information(connection));
-    } else if (has_header(connection, WSI_TOKEN_OPTIONS_URI)) {
+    connection->last_request = request->last;
+    connection->headers_only = text_is(request->method, "HEAD");
+    if (text_is(request->method, "GET") && request->upgrades)
+        upgrade(connection, request);
+    else if (text_is(request->method, "GET") || connection->headers_only)
+        routes_answer(connection, request->path, request->wants_information);
+    else if (text_is(request->method, "OPTIONS"))
         http_respond(connection, HTTP_STATUS_OK, "text/plain", text_of(""));
+    else
+        http_refuse(connection, HTTP_STATUS_METHOD_NOT_ALLOWED, "this server is read-only");
+}
+
+/* One request at a time: nothing more is read until its response has gone. */
+static bool take_request(struct connection *connection)
+{
+    struct buffer *in = &connection->in;
+    struct request request;
+    size_t size = in->size < HTTP_HEAD_MAX ? in->size : HTTP_HEAD_MAX;
+    enum request_reading reading =
+        request_read(&request, (struct text){buffer_text(in).bytes, size});
+    bool waiting = reading == REQUEST_INCOMPLETE && size < HTTP_HEAD_MAX;
+    lws_rx_flow_control(connection->wsi, waiting);
+    if (waiting)
+        return true;
+    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, RESPONSE_SECONDS);
+    if (reading == REQUEST_READ) {
+        answer(connection, &request);
+        buffer_consume(in, request.size);
     } else {
         connection->last_request = true;
-        http_refuse(connection, HTTP_STATUS_METHOD_NOT_ALLOWED, "this server is read-only");
+        connection->headers_only = false;
+        http_refuse(connection, HTTP_STATUS_BAD_REQUEST,
+                    reading == REQUEST_MALFORMED ? "this port speaks HTTP/1.1, without TLS"
+                                                 : "the request's headers are too long");
     }
-    return true;
+    return !connection->doomed;
+}
+
+bool http_receive(struct connection *connection, struct text bytes)
+{
+    buffer_add(&connection->in, bytes.bytes, bytes.size);
+    if (connection->in.failed || connection->doomed)
+        return false;
+    return connection->awaits_job || connection->response_size > 0 || take_request(connection);
 }
 
 bool http_write(struct connection *connection)
@@ -94,7 +141,8 @@ bool http_write(struct connection *connection)
     if (connection->response_size == 0 || connection_unsent(connection) > 0)
         return true;
     http_end_response(connection);
-    return !connection->last_request && lws_http_transaction_completed(connection->wsi) == 0;
+    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, REQUEST_SECONDS);
+    return !connection->last_request && take_request(connection);
 }
 
 void http_end_response(struct connection *connection)

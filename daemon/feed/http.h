@@ -5,8 +5,8 @@
 
 #define JSON_TYPE "application/json"
 
-/* These two are false when the connection is to be closed. */
-bool http_receive(struct connection *connection, const char *path);
+/* These two are false when the socket is to be closed. */
+bool http_receive(struct connection *connection, struct text bytes);
 bool http_write(struct connection *connection);
 
 void http_respond(struct connection *connection, unsigned status, const char *type,

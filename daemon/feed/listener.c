@@ -76,14 +76,14 @@ void listener_accept(struct feed *feed)
 {
     for (int i = 0; i < ACCEPTS_A_TURN; i++) {
         size_t allowed = (size_t)feed->daemon->config->max_connections + HTTP_SPARE_CONNECTIONS;
-        if (feed->sockets >= allowed) {
+        if (feed->websockets.count + feed->http_sockets.count >= allowed) {
             rest(feed, "max_connections is reached");
             return;
         }
         int socket =
             accept4(lws_get_socket_fd(feed->listener), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (socket >= 0) {
-            connection_accept(feed, socket);
+            connection_adopt(feed, socket, NULL);
         } else if (errno == EAGAIN) {
             feed->starved = false;
             return;

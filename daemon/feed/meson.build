@@ -32,6 +32,7 @@ feed_sources = files(
   'listener.c',
   'messages.c',
   'quota.c',
+  'request.c',
   'routes.c',
   'subscriptions.c',
 ) + [page]

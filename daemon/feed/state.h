@@ -7,6 +7,7 @@
 
 #include <libwebsockets.h>
 
+#define FEED_PROTOCOL "nostr"
 #define DATABASE_UNREADABLE "the database cannot be read"
 
 struct feed {
@@ -19,7 +20,7 @@ struct feed {
     lws_sorted_usec_list_t listen_again;
     bool starved; /* the last accept failed, and that was logged */
 
-    size_t sockets, websockets;
+    lws_dll2_owner_t websockets, http_sockets;
 
     lws_dll2_owner_t subscriptions;
     lws_dll2_owner_t interests[4096]; /* see interests.c */
@@ -42,10 +43,10 @@ struct feed {
 
 /* An accepted socket. It outlives the socket until its items and its job are done. */
 struct connection {
+    lws_dll2_t link;
     struct feed *feed;
     struct lws *wsi; /* NULL once closed */
-    bool websocket;
-    bool doomed; /* it will be closed, and nothing more is sent */
+    bool doomed;     /* it will be closed, and nothing more is sent */
 
     struct buffer out;
     size_t handed_over; /* bytes of a write that the socket has not taken whole */

@@ -1,0 +1,88 @@
+#include "daemon/feed/request.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+enum {
+    KEY_SIZE = 24
+};
+
+/* Takes what comes before the separator, or everything, and drops the separator. */
+static struct text take_until(struct text *text, char separator)
+{
+    const char *found = memchr(text->bytes, separator, text->size);
+    struct text before = {text->bytes, found ? (size_t)(found - text->bytes) : text->size};
+    size_t taken = before.size + (found != NULL);
+    *text = (struct text){text->bytes + taken, text->size - taken};
+    return before;
+}
+
+static struct text trimmed(struct text text)
+{
+    while (text.size > 0 && isspace((unsigned char)text.bytes[0]))
+        text = (struct text){text.bytes + 1, text.size - 1};
+    while (text.size > 0 && isspace((unsigned char)text.bytes[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+static bool is_word(struct text text, const char *word)
+{
+    return text.size == strlen(word) && strncasecmp(text.bytes, word, text.size) == 0;
+}
+
+static bool lists(struct text list, const char *word)
+{
+    while (list.size > 0) {
+        struct text item = take_until(&list, ',');
+        if (is_word(trimmed(take_until(&item, ';')), word))
+            return true;
+    }
+    return false;
+}
+
+static bool is_key(struct text text)
+{
+    bool base64 = text.size == KEY_SIZE;
+    for (size_t i = 0; i < text.size && base64; i++)
+        base64 = isalnum((unsigned char)text.bytes[i]) || memchr("+/=", text.bytes[i], 3);
+    return base64;
+}
+
+static void read_header(struct request *request, struct text line)
+{
+    struct text name = take_until(&line, ':');
+    struct text value = trimmed(line);
+    if (is_word(name, "accept"))
+        request->wants_information |= lists(value, "application/nostr+json");
+    else if (is_word(name, "upgrade"))
+        request->upgrades |= lists(value, "websocket");
+    else if (is_word(name, "sec-websocket-key") && is_key(value))
+        request->key = value;
+    else if (is_word(name, "connection"))
+        request->last |= lists(value, "close");
+    else if (is_word(name, "content-length") || is_word(name, "transfer-encoding"))
+        request->last |= !text_is(value, "0");
+}
+
+enum request_reading request_read(struct request *request, struct text text)
+{
+    *request = (struct request){0};
+    for (struct text rest = text; memchr(rest.bytes, '\n', rest.size);) {
+        struct text line = trimmed(take_until(&rest, '\n'));
+        if (!request->method.bytes) {
+            request->method = take_until(&line, ' ');
+            struct text target = take_until(&line, ' ');
+            request->path = take_until(&target, '?');
+            request->last = !text_is(line, "HTTP/1.1");
+            if (request->last && !text_is(line, "HTTP/1.0"))
+                return REQUEST_MALFORMED;
+        } else if (line.size > 0) {
+            read_header(request, line);
+        } else {
+            request->size = text.size - rest.size;
+            return REQUEST_READ;
+        }
+    }
+    return REQUEST_INCOMPLETE;
+}

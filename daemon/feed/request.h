@@ -1,0 +1,26 @@
+/*
+ * The head of an HTTP/1 request. libwebsockets 4.1 can be made to spin by a CONNECT, a body or a
+ * pipelined request, so it is shown nothing but WebSocket handshakes that we wrote.
+ */
+#pragma once
+
+#include "base/text.h"
+
+struct request {
+    size_t size; /* of the head, with its empty line */
+    struct text method;
+    struct text path;       /* without the query, and not decoded */
+    bool wants_information; /* NIP-11 */
+    bool last;              /* it asks us to close, or has a body that we will not read */
+    bool upgrades;          /* to a WebSocket */
+    struct text key;        /* Sec-WebSocket-Key; empty unless well formed */
+};
+
+enum request_reading {
+    REQUEST_READ,
+    REQUEST_INCOMPLETE,
+    REQUEST_MALFORMED
+};
+
+/* The request borrows from the text. */
+enum request_reading request_read(struct request *request, struct text text);
