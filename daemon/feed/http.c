@@ -1,7 +1,7 @@
 #include "daemon/feed/http.h"
 
 #include "daemon/feed/connection.h"
-#include "daemon/feed/request.h"
+#include "daemon/feed/http_head.h"
 #include "daemon/feed/routes.h"
 
 #include <fcntl.h>
@@ -62,7 +62,7 @@ void http_refuse(struct connection *connection, unsigned status, const char *sen
 }
 
 /* The socket goes on as another connection, which libwebsockets greets with the handshake. */
-static void upgrade(struct connection *connection, const struct request *request)
+static void upgrade(struct connection *connection, const struct http_head *request)
 {
     struct feed *feed = connection->feed;
     connection->last_request = true;
@@ -86,7 +86,7 @@ static void upgrade(struct connection *connection, const struct request *request
     connection_adopt(feed, socket, handshake);
 }
 
-static void answer(struct connection *connection, const struct request *request)
+static void answer(struct connection *connection, const struct http_head *request)
 {
     connection->last_request = request->last;
     connection->headers_only = text_is(request->method, "HEAD");
@@ -104,24 +104,24 @@ static void answer(struct connection *connection, const struct request *request)
 static bool take_request(struct connection *connection)
 {
     struct buffer *in = &connection->in;
-    struct request request;
+    struct http_head request;
     size_t size = in->size < HTTP_HEAD_MAX ? in->size : HTTP_HEAD_MAX;
-    enum request_reading reading =
-        request_read(&request, (struct text){buffer_text(in).bytes, size});
-    bool waiting = reading == REQUEST_INCOMPLETE && size < HTTP_HEAD_MAX;
+    enum http_head_reading reading =
+        http_head_read(&request, (struct text){buffer_text(in).bytes, size});
+    bool waiting = reading == HEAD_INCOMPLETE && size < HTTP_HEAD_MAX;
     lws_rx_flow_control(connection->wsi, waiting);
     if (waiting)
         return true;
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, RESPONSE_SECONDS);
-    if (reading == REQUEST_READ) {
+    if (reading == HEAD_READ) {
         answer(connection, &request);
         buffer_consume(in, request.size);
     } else {
         connection->last_request = true;
         connection->headers_only = false;
         http_refuse(connection, HTTP_STATUS_BAD_REQUEST,
-                    reading == REQUEST_MALFORMED ? "this port speaks HTTP/1.1, without TLS"
-                                                 : "the request's headers are too long");
+                    reading == HEAD_MALFORMED ? "this port speaks HTTP/1.1, without TLS"
+                                              : "the request's headers are too long");
     }
     return !connection->doomed;
 }

@@ -6,6 +6,7 @@ fuzz_targets = {
   'dump': [files('../../cli/dump_reader.c'), [nostr]],
   'event': [[], [validator]],
   'filter': [[], [nostr]],
+  'http_head': [files('../../daemon/feed/http_head.c'), [base]],
   'judge': [[], [validator]],
   'plugin_line': [[], [plugin]],
 }

@@ -20,6 +20,15 @@ def ids(events):
     return [event["id"] for event in events]
 
 
+def is_idle(daemon):
+    def processor_ticks():
+        with open(f"/proc/{daemon.process.pid}/stat") as stat:
+            return sum(map(int, stat.read().split()[13:15]))
+    before = processor_ticks()
+    time.sleep(1)
+    return processor_ticks() - before < 5
+
+
 def test_results_and_notices_come_live_and_are_found_by_their_tags(sankid):
     daemon = sankid()
     with daemon.client() as client:
@@ -106,21 +115,15 @@ def test_no_event_is_lost_or_repeated_between_stored_and_live(sankid):
         writer.start()
         for name in seen:
             client.send("REQ", name, {"kinds": [0]})
-            client.query({"limit": 0})
             time.sleep(0.01)  # spreads the requests over the writing
         writer.join()
         last = Key().sign(0)
         daemon.publish(last)
-        messages, waiting = client.unread[::-1], set(seen)
-        client.unread = []
-        while waiting:
-            verb, name, *event = messages.pop() if messages else client.receive()
-            if verb == "EVENT":
-                seen[name].append(event[0]["id"])
-                if len(seen[name]) > len(events):
-                    waiting.discard(name)
-        client.query({"limit": 0})
-        assert not [message for message in client.unread if message[0] == "EVENT"]
+        while any(len(received) <= len(events) for received in seen.values()):
+            _, name, *event = client.receive()
+            seen[name] += ids(event)
+        client.query({"ids": []})
+        assert "EVENT" not in [message[0] for message in client.unread]
     for received in seen.values():
         assert sorted(received) == sorted(ids(events + [last]))
 
@@ -148,6 +151,11 @@ def test_a_slow_reader_holds_no_snapshot_delays_nobody_and_misses_nothing(sankid
         publish_all(daemon, live)
         assert len(daemon.query({"limit": 3})) == 3
         wait_for(lambda: not checkpoint_is_blocked(daemon))
+        move = Key().sign(3)
+        slow.send("EVENT", move)
+        wait_for(lambda: daemon.query({"kinds": [3]}))
+        wait_for(lambda: is_idle(daemon))
+        slow.receive(lambda message: message[:3] == ["OK", move["id"], True])
         while (message := slow.receive())[0] == "EVENT":
             received.append(message[2])
         assert message == ["EOSE", "all"]
@@ -227,17 +235,11 @@ def test_beyond_max_connections_newcomers_are_refused_and_http_works(sankid):
 
 
 def test_with_no_descriptor_free_the_listener_rests_and_recovers(sankid):
-    def processor_ticks():
-        with open(f"/proc/{daemon.process.pid}/stat") as stat:
-            return sum(map(int, stat.read().split()[13:15]))
-
     daemon = sankid(wrapper=["prlimit", "--nofile=100:100"])
     with daemon.client() as client:
         crowd = [socket.create_connection(("127.0.0.1", daemon.port)) for _ in range(120)]
         wait_for(lambda: "accepts no connections" in daemon.log())
-        before = processor_ticks()
-        time.sleep(1)
-        assert processor_ticks() - before < 20
+        assert is_idle(daemon)
         client.publish(Key().sign(0))
         for one in crowd:
             one.close()

@@ -55,7 +55,8 @@ def test_a_stranger_does_not_speak_for_an_unfinished_session(sankid):
     daemon = sankid()
     game = LiveGame(daemon.url)
     claim = game.conclude("checkmate", winner="first")
-    stranger = game.conclude("checkmate", winner="second", by=Key(), at=game.now() + 1)
+    game.players["second"] = Key()
+    stranger = game.conclude("checkmate", winner="second", at=game.now() + 1)
     daemon.publish(*game.events)
     daemon.wait_for_reason(stranger, "not_a_player")
     assert get(daemon, f"/judgement/{game.id}").json["conclusion"] == claim["id"]
@@ -106,6 +107,27 @@ def test_pipelined_requests_are_answered_in_order(sankid, first):
     answers = exchange(sankid(), f"GET {first} HTTP/1.1\r\nhost: a\r\n\r\n"
                                  "GET /story/x HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n")
     assert re.findall(r"HTTP/1.1 (\d+)", answers) == ["200" if first == "/health" else "404", "400"]
+
+
+@pytest.mark.parametrize("request_text, status", [
+    ("CONNECT localhost:1 HTTP/1.1\r\nconnection: close\r\n\r\n", 405),
+    ("GET /health HTTP/1.1\r\nContent-Length: 20\r\n\r\nab", 200),
+    ("GET /health?a=b HTTP/1.0\n\n", 200),
+    ("GET / HTTP/1.1\r\nupgrade: websocket\r\nsec-websocket-key: x\r\n\r\n", 400),
+    ("GET / HTTP/1.1\r\ncookie: ".ljust(16384, "x"), 400),
+    ("\x16\x03\x01\n", 400),
+], ids=range(6))
+def test_an_odd_request_is_answered_and_closed(sankid, request_text, status):
+    assert exchange(sankid(), request_text).startswith(f"HTTP/1.1 {status} ")
+
+
+def test_it_stops_cleanly_with_clients_of_every_kind_connected(sankid):
+    daemon = sankid()
+    with daemon.client() as client, socket.create_connection(("127.0.0.1", daemon.port)) as half:
+        half.sendall(b"GET / HT")
+        client.subscribe({})
+        daemon.stop()
+        assert half.recv(1) == b""
 
 
 def test_an_offer_of_http2_is_passed_over(sankid):

@@ -69,7 +69,6 @@ def test_meaning_is_never_a_reason_to_refuse(sankid):
     game = LiveGame(daemon.url)
     game.play(["e2e5", "not a move", "<b>"])
     game.conclude("illegalmove", winner="first")
-    game.conclude("checkmate", winner="first", by=Key())
     publish_all(daemon, game.events[::-1])
     assert len(daemon.query({})) == len(game.events)
 

@@ -1,4 +1,4 @@
-#include "daemon/feed/request.h"
+#include "daemon/feed/http_head.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -49,7 +49,7 @@ static bool is_key(struct text text)
     return base64;
 }
 
-static void read_header(struct request *request, struct text line)
+static void read_header(struct http_head *request, struct text line)
 {
     struct text name = take_until(&line, ':');
     struct text value = trimmed(line);
@@ -65,9 +65,9 @@ static void read_header(struct request *request, struct text line)
         request->last |= !text_is(value, "0");
 }
 
-enum request_reading request_read(struct request *request, struct text text)
+enum http_head_reading http_head_read(struct http_head *request, struct text text)
 {
-    *request = (struct request){0};
+    *request = (struct http_head){0};
     for (struct text rest = text; memchr(rest.bytes, '\n', rest.size);) {
         struct text line = trimmed(take_until(&rest, '\n'));
         if (!request->method.bytes) {
@@ -76,13 +76,13 @@ enum request_reading request_read(struct request *request, struct text text)
             request->path = take_until(&target, '?');
             request->last = !text_is(line, "HTTP/1.1");
             if (request->last && !text_is(line, "HTTP/1.0"))
-                return REQUEST_MALFORMED;
+                return HEAD_MALFORMED;
         } else if (line.size > 0) {
             read_header(request, line);
         } else {
             request->size = text.size - rest.size;
-            return REQUEST_READ;
+            return HEAD_READ;
         }
     }
-    return REQUEST_INCOMPLETE;
+    return HEAD_INCOMPLETE;
 }

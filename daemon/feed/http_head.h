@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-struct request {
+struct http_head {
     size_t size; /* of the head, with its empty line */
     struct text method;
     struct text path;       /* without the query, and not decoded */
@@ -16,11 +16,11 @@ struct request {
     struct text key;        /* Sec-WebSocket-Key; empty unless well formed */
 };
 
-enum request_reading {
-    REQUEST_READ,
-    REQUEST_INCOMPLETE,
-    REQUEST_MALFORMED
+enum http_head_reading {
+    HEAD_READ,
+    HEAD_INCOMPLETE,
+    HEAD_MALFORMED
 };
 
 /* The request borrows from the text. */
-enum request_reading request_read(struct request *request, struct text text);
+enum http_head_reading http_head_read(struct http_head *request, struct text text);
