@@ -53,7 +53,7 @@ struct game_session {
     uint64_t start_at; /* 0 when absent */
 };
 
-/* The founding that it names, whatever else is wrong with it. */
+/* The one founding that it names, whatever else is wrong with it. */
 bool game_session_founding(const struct event *event, struct id *founding);
 const char *game_session_read(struct game_session *session, const struct event *event);
 const char *game_session_respects(const struct game_session *session,

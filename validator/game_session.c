@@ -7,8 +7,12 @@ enum {
 
 bool game_session_founding(const struct event *event, struct id *founding)
 {
-    return tags_marked(event, "e", "pairing", founding, 1) > 0 ||
-           tags_marked(event, "e", "direct_challenge", founding, 1) > 0;
+    struct id id;
+    size_t count = tags_marked(event, "e", "pairing", &id, 1) +
+                   tags_marked(event, "e", "direct_challenge", &id, 1);
+    if (count == 1)
+        *founding = id;
+    return count == 1;
 }
 
 static const char *seats_read(struct game_session *session, const struct event *event)
@@ -38,10 +42,11 @@ bool lineup_read(struct lineup *lineup, const struct event *game_session)
 
 const char *game_session_read(struct game_session *session, const struct event *event)
 {
+    struct id founding;
     size_t pairings = tags_marked(event, "e", "pairing", NULL, 0);
     *session = (struct game_session){
         .event = event, .founding_kind = pairings > 0 ? KIND_PAIRING : KIND_DIRECT_CHALLENGE};
-    if (pairings + tags_marked(event, "e", "direct_challenge", NULL, 0) != 1)
+    if (!game_session_founding(event, &founding))
         return "it must name exactly one Pairing or Direct Challenge";
     const char *fault = terms_read(&session->terms, event, 1);
     if (fault || (fault = seats_read(session, event)))
@@ -53,7 +58,7 @@ const char *game_session_read(struct game_session *session, const struct event *
         (start && (!decimal_parse(&session->start_at, tag_item(start, 1)) ||
                    session->start_at >= SANKI_TIME_LIMIT)))
         return "it may have one start_at, a decimal in range";
-    if (!session->terms.designation.attested && event->created_at >= SANKI_TIME_LIMIT)
+    if (event->created_at >= SANKI_TIME_LIMIT)
         return "its date is out of range";
     return event->content.size == 0 || event->content.size > POSITION_MAX
                ? "its content must be the initial position"

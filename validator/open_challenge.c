@@ -14,7 +14,7 @@ static bool variants_read(struct open_challenge *challenge, const struct event *
         bool own = text_is(tag_item(tag, 1), "self");
         struct text *variant = own ? &challenge->own_variant : &challenge->other_variant;
         if ((!own && !text_is(tag_item(tag, 1), "opponent")) || variant->size > 0 ||
-            !is_identifier(tag_item(tag, 2)))
+            tag->count != 3 || !is_identifier(tag->items[2]))
             return false;
         *variant = tag->items[2];
     }
@@ -30,7 +30,7 @@ static bool filter_conforms(const struct tag *tag)
     struct id authority;
     return text_is(mode, "rating") && tag->count == 6 && decimal_parse(&distance, tag->items[2]) &&
            distance >= 1 && distance <= RATING_DISTANCE_MAX &&
-           hex_decode_any_case(authority.bytes, sizeof authority, tag->items[3]) &&
+           id_parse(&authority, tag->items[3]) &&
            (text_is(tag->items[4], "3426") || text_is(tag->items[4], "3427")) &&
            (text_is(tag->items[5], "pergame") || text_is(tag->items[5], "pervariant"));
 }
@@ -42,9 +42,6 @@ const char *open_challenge_read(struct open_challenge *challenge, const struct e
                                    (struct parties){"matchmaker", &challenge->matchmaker, 1});
     if (fault)
         return fault;
-    if (challenge->terms.designation.attested &&
-        id_equal(&challenge->terms.designation.timestamper, &event->pubkey))
-        return "its timestamper is a player";
     if (!variants_read(challenge, event))
         return "it may have one variant for self and one for opponent, each an identifier";
     const struct tag *filter = NULL;

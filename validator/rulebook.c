@@ -60,14 +60,11 @@ bool rulebook_open(struct rulebook *rulebook, const struct library *library,
     }
 
     if (rulebook->native) {
-        struct sanki_rules_info info = sanki_rules_info(rulebook->native);
-        rulebook->game = info.game;
-        rulebook->max_step = info.max_step;
+        rulebook->max_step = sanki_rules_info(rulebook->native).max_step;
         return true;
     }
     if (!rulebook->module)
         return false;
-    rulebook->game = rulebook->module->description.game;
     rulebook->max_step = rulebook->module->description.max_step;
     if (rulebook->module->fault[0])
         find(refusal, REASON_MODULE_FAILED, "the module of its rules cannot run: %s",
@@ -92,8 +89,6 @@ static const char *described_position(const struct description *description, con
 
 const char *rulebook_admits(const struct rulebook *rulebook, const struct game_session *session)
 {
-    if (!text_is(session->terms.game, rulebook->game))
-        return "its rules are for another game";
     struct lineup lineup;
     char feen[SANKI_FEEN_SIZE];
     const char *position = feen;

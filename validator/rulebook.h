@@ -8,7 +8,6 @@
 struct rulebook {
     const struct sanki_rules *native; /* NULL when the module judges alone */
     struct module *module;            /* beside `native`, it confirms wrong verdicts */
-    const char *game;
     uint32_t max_step;
 };
 

@@ -120,7 +120,7 @@ bool setup_read(struct dossier *dossier)
     if (session->kind != KIND_GAME_SESSION || !game_session_founding(session, &inquiry->founding))
         return voids(dossier, "the Game Session does not conform",
                      session->kind != KIND_GAME_SESSION ? "it is an event of another kind"
-                                                        : "it names no founding");
+                                                        : "it must name exactly one founding");
     if (!fetch(dossier, PAPER_FOUNDING, &inquiry->founding))
         return false;
     if (!dossier->held[PAPER_FOUNDING]) {

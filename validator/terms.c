@@ -1,5 +1,7 @@
 #include "validator/terms.h"
 
+#include "validator/kinds.h"
+
 static const char *rules_read(struct rules_reference *rules, const struct event *event,
                               size_t references)
 {
@@ -16,26 +18,23 @@ static const char *rules_read(struct rules_reference *rules, const struct event 
     return NULL;
 }
 
-/* The caller has counted the timestampers, and noted the first. */
-static const char *shared_read(struct terms *terms, const struct event *event, size_t references,
-                               size_t timestampers)
+const char *terms_read(struct terms *terms, const struct event *event, size_t references)
 {
+    *terms = (struct terms){0};
+    size_t timestampers =
+        tags_marked(event, "p", "timestamper", &terms->designation.timestamper, 1);
     const struct tag *relay = NULL;
     size_t relays = tags_named(event, "timing_relay", &relay);
     terms->designation.attested = timestampers > 0;
     terms->designation.relay = relay ? tag_item(relay, 1) : text_of("");
-    if (relays + timestampers != 1 || (relay && terms->designation.relay.size == 0))
+    if (relays + timestampers != 1)
         return "it must designate exactly one timing relay or timestamper";
+    if (relay && !text_starts(terms->designation.relay, "wss://") &&
+        !text_starts(terms->designation.relay, "ws://"))
+        return "its timing relay must start with wss:// or ws://";
     if (!tag_sole(event, "game", &terms->game) || !is_identifier(terms->game))
         return "it must have exactly one game, an identifier";
     return rules_read(&terms->rules, event, references);
-}
-
-const char *terms_read(struct terms *terms, const struct event *event, size_t references)
-{
-    *terms = (struct terms){0};
-    return shared_read(terms, event, references,
-                       tags_marked(event, "p", "timestamper", &terms->designation.timestamper, 1));
 }
 
 static bool period_read(struct sanki_period *period, const struct tag *tag)
@@ -94,31 +93,32 @@ const char *offer_read(struct terms *terms, const struct event *event, size_t re
                        struct parties parties)
 {
     size_t named = 0;
-    size_t timestampers = 0;
-    *terms = (struct terms){0};
     for (size_t i = 0; i < event->tag_count; i++) {
         const struct tag *tag = &event->tags[i];
         struct id pubkey;
         if (!tag_is(tag, "p"))
             continue;
-        if (!hex_decode_any_case(pubkey.bytes, sizeof pubkey, tag_item(tag, 1)))
-            return "one of its p tags is not a public key";
-        if (text_is(tag_item(tag, 3), "timestamper")) {
-            terms->designation.timestamper = pubkey;
-            timestampers++;
-        } else if (!text_is(tag_item(tag, 3), parties.role)) {
+        bool timestamper = text_is(tag_item(tag, 3), "timestamper");
+        if (!timestamper && !text_is(tag_item(tag, 3), parties.role))
             return "one of its p tags has a role that does not belong";
-        } else if (id_equal(&pubkey, &event->pubkey)) {
+        bool lowercase = id_parse(&pubkey, tag->items[1]);
+        if (!lowercase && !hex_decode_any_case(pubkey.bytes, sizeof pubkey, tag->items[1]))
+            return "one of its p tags is not a public key";
+        if (id_equal(&pubkey, &event->pubkey) &&
+            (!timestamper || event->kind == KIND_OPEN_CHALLENGE))
             return "it names its own signer";
-        } else if (named++ < parties.count) {
+        if (timestamper)
+            continue;
+        if (!lowercase && event->kind == KIND_PAIRING)
+            return "it names a player in upper case";
+        if (named++ < parties.count)
             parties.pubkeys[named - 1] = pubkey;
-        }
     }
     if (named != parties.count)
         return "its p tags name too few or too many parties";
     if (!time_control_conforms(event))
         return "its time control is missing, ill-formed or out of range";
-    return shared_read(terms, event, references, timestampers);
+    return terms_read(terms, event, references);
 }
 
 bool deadline_read(uint64_t *deadline, const struct event *event, const char *name)

@@ -1,5 +1,5 @@
 """Whole sessions as editable drafts, which are signed again with their references kept."""
-import copy
+import json
 
 from sanki import FOOLS_MATE, Game
 from signing import Key
@@ -17,7 +17,7 @@ def draft(paired=False, attested=False, **options):
                 timestamper=KEYS["timestamper"] if attested else None, **options)
     game.play(FOOLS_MATE)
     game.conclude("checkmate", winner="second")
-    return copy.deepcopy(game.events)
+    return json.loads(json.dumps(game.events))  # so that no two events share a tag
 
 
 def sign_again(events, salt):

@@ -33,7 +33,8 @@ HARMLESS = {
     DIRECT: [add(["client", "x"]), add(*REMATCH, *VARIANTS), put(content="é\n" + "é" * 253),
              swap("p", ["p", SECOND.upper(), "", "opponent"]), swap("seat"),
              swap("nonce", ["nonce", "x", "+00"]), add(["time_control", "0", "5", "1"]),
-             swap("accept_until", ["accept_until", "9" * 19])],
+             swap("accept_until", ["accept_until", "9" * 19]),
+             add(["p", TIMESTAMPER.upper(), "", "timestamper"])],
     OPEN: [add(["variant", "self", "chess"], ["variant", "opponent", "chess"]),
            add(["filter", "rating", "1000", STRANGER, "3427", "pervariant"])],
     SESSION: [add(["start_at", "1"]), add(["p", "nobody", "", "player"])],
@@ -55,6 +56,7 @@ SPOILING = {
              put(content="\u2066")],
     OPEN: [put(content="x"), put(pubkey=FIRST), put(pubkey=STRANGER), add(["filter", "nobody"]),
            add(["variant", "opponent", "ogi"]), add(["time_control", "9"]),
+           add(["variant", "self", "chess", ""]),
            swap("p", ["p", STRANGER, "", "matchmaker"]), swap("game", ["game", "go"]),
            add(["filter", "rating", "1001", STRANGER, "3426", "pergame"])],
     PAIRING: [put(content="x"), put(pubkey=STRANGER), swap("found_until"), swap("variant"),
@@ -105,6 +107,16 @@ def test_faults_of_form_do_not(kind):
 def test_the_manifest_form_names_the_reference_rules(paired):
     assert reason(draft(paired, rules=("rules", MANIFEST, ""))) == "canonical"
     assert reason(draft(paired, rules=("rules", "ab" * 32, ""))) == "unknown_rules"
+
+
+@pytest.mark.parametrize("name, value, wanted", [
+    ("timing_relay", "ws://127.0.0.1:7447", "canonical"), ("game", "sanki2", "canonical"),
+    ("timing_relay", "WSS://relay.example.org", "void_session"), ("game", "2", "void_session")])
+def test_terms_that_every_event_repeats(name, value, wanted):
+    events = draft(paired=True)
+    for event in events[:4]:
+        swap(name, [name, value])(event)
+    assert reason(events) == wanted
 
 
 def test_a_later_start_at_delays_the_start():

@@ -17,7 +17,7 @@ NUMBERS = ["0", "1", "01", "+0", "+1", "-1", "2", "50", "100", "101", "300", "30
 WORDS = ["", "first", "second", "First", "player", "opponent", "self", "matchmaker", "timestamper",
          "rules", "pairing", "direct_challenge", "open_challenge", "game_session", "attests",
          "chess", "ogi", "go", "Chess", "a" * 32, "a" * 33, "sanki", "sanki2", RELAY + "/",
-         "ws://relay.example.org", "https://relay.example.org", "ab" * 32, "f" * 64, "xyz"]
+         "WSS://relay.example.org", "https://relay.example.org", "ab" * 32, "f" * 64, "xyz"]
 CONTENTS = ["", " ", "x", "checkmate", "resignation", "Checkmate", "a" * 32, "a" * 33, "é" * 255,
             "é" * 256, "é" * 257, "\t", "\n", "\0", "\x7f", "\x85", "\u202e", "\u2066", "\u200b",
             ' ["d8", "h4", null]', '["d8","h4",null]\n', '["d8","h4","queen"]']
@@ -31,6 +31,7 @@ EXTRAS = [["draw"], ["draw", ""], ["expiration", str(T0 + 999)], ["expiration"],
           ["e", "ab" * 32], ["e", "ab" * 32, "", "rematch_of"], ["e", RULES, "", "rules"],
           ["e", "cd" * 32, "", "concluded_by"], ["p", PUBKEYS[3], "", "timestamper"],
           ["p", PUBKEYS[4]], ["p", "nobody", "", "player"], ["e"], ["p"],
+          *(["p", PUBKEYS[4].upper(), "", role] for role in ("player", "timestamper")),
           *(["variant", pubkey, "chess"] for pubkey in PUBKEYS)]
 REMATCH = [["e", "ab" * 32, "", "rematch_of"], ["e", "cd" * 32, "", "concluded_by"],
            ["variant", PUBKEYS[0], "chess"], ["variant", PUBKEYS[1], "chess"]]
@@ -105,6 +106,21 @@ def judgements(command, dump):
             for line in json_lines(done.stdout)}
 
 
+def excuse(events, ours, theirs):
+    """Why the two may differ on purpose, or None."""
+    kinds = {event["id"]: event["kind"] for event in events}
+    named = [(tag[3], kinds.get(tag[1])) for event in events for tag in event["tags"]
+             if tag[0] == "e" and len(tag) > 3]
+    if (ours, theirs) == ("malformed", None):
+        return "the reference leaves out a Conclusion that names no session"
+    if ours == "void_session" and (theirs == "unknown_rules" or ("open_challenge", None) in named):
+        return "we void a session on the events held, whatever else is missing or unknown"
+    if ours.startswith("missing_") and theirs == "void_session" and any(
+            marker != "attests" and kind in (3410, 3423, 3425) for marker, kind in named):
+        return "we look up only the kinds that set a session up"
+    return None
+
+
 def main(reference, count="20000", seed="1"):
     dice = random.Random(seed)
     drafts = [draft(paired, attested) for paired in (False, True) for attested in (False, True)]
@@ -116,16 +132,24 @@ def main(reference, count="20000", seed="1"):
             events = copy.deepcopy(dice.choice(drafts))
             story = [mutate(dice, events) for _ in range(dice.choice([1, 1, 2]))]
             events = sign_again(events, number)
-            stories.update({event["id"]: story for event in events if event["kind"] == 3425})
+            stories.update({event["id"]: (story, events) for event in events
+                            if event["kind"] == 3425})
             dump.write(dump_of(events))
         dump.flush()
         theirs = judgements([reference, "verify"], dump.name)
         ours = judgements([SANKICTL, "--json", "verify"], dump.name)
-    differing = [key for key in stories if ours[key] != theirs.get(key)]
-    for key in differing:
-        print(f"ours {ours[key][0]}, theirs {theirs.get(key, [None])[0]}:", *stories[key])
+    excuses = collections.Counter()
+    for key, (story, events) in stories.items():
+        if ours[key] != theirs.get(key):
+            reasons = ours[key][0], theirs.get(key, [None])[0]
+            excuses[why := excuse(events, *reasons)] += 1
+            if not why:
+                print("ours {}, theirs {}:".format(*reasons), *story)
+    differing = excuses.pop(None, 0)
+    for why, times in excuses.items():
+        print(f"{times} on purpose: {why}")
     print(dict(collections.Counter(reason for reason, _ in ours.values())))
-    print(f"{len(differing)} of {len(stories)} judgements differ")
+    print(f"{differing} of {len(stories)} judgements differ")
     return 1 if differing else 0
 
 
