@@ -34,7 +34,7 @@ static bool is_json(struct text text)
 
 static bool id_of(struct json object, struct json_string *id)
 {
-    struct json value;
+    struct json value = {0};
     return only_member(object, "id", &value) && json_string(&value, id);
 }
 
@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(answer.size < ANSWER_MAX && !memchr(answer.bytes, '\n', answer.size));
     require(is_json(answer) && id_of(json_of(answer), &echoed));
 
-    struct json event;
+    struct json event = {0};
     struct json_string id;
     if (is_json(line) && only_member(json_of(line), "event", &event) && id_of(event, &id) &&
         id.raw.size <= REQUEST_ID_MAX)

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    SEED = 13,     /* gives a variety of endings */
+    SEED = 38,     /* gives a variety of endings */
     IN_FLIGHT = 16 /* an event that waited in a queue would miss the time window */
 };
 
@@ -89,7 +89,11 @@ static bool is_due(const struct claim *claim, const struct event *event)
         return false;
     if (!claim->honest)
         return event->kind == KIND_LABEL && text_is(value_of(event, "l"), "invalid");
-    return event->kind == KIND_RESULT &&
+    /* The first `result` tag is the first seat's. */
+    const struct tag *result = event_tag(event, "result");
+    char share[4];
+    snprintf(share, sizeof share, "%d", claim->verdict.result[SANKI_FIRST]);
+    return event->kind == KIND_RESULT && result && text_is(tag_item(result, 2), share) &&
            text_is(value_of(event, "s"), sanki_status_name(claim->verdict.status));
 }
 
@@ -110,8 +114,12 @@ static void show(struct conversation *conversation)
     char pairing[80];
     snprintf(pairing, sizeof pairing, "%s v %s", claim->about.variants[0],
              claim->about.variants[1]);
-    printf("  game %d  %-17s  %-14s  %.*s\n", (int)claim->about.game + 1, pairing,
-           claim->honest ? "valid result" : "invalid notice", (int)message.size, message.bytes);
+    printf("  game %d  %-17s  ", (int)claim->about.game + 1, pairing);
+    if (claim->honest)
+        printf("VALID    %s %d-%d\n", sanki_status_name(claim->verdict.status),
+               claim->verdict.result[SANKI_FIRST], claim->verdict.result[SANKI_SECOND]);
+    else
+        printf("INVALID  %.*s\n", (int)message.size, message.bytes);
 }
 
 void conversation_hear(struct conversation *conversation, struct text text)
@@ -120,7 +128,7 @@ void conversation_hear(struct conversation *conversation, struct text text)
     if (message.verb == RELAY_EOSE) {
         conversation->subscribed = true;
         printf("Playing %d signed games into it. One player will claim a win falsely.\n"
-               "A subscribed client receives:\n\n",
+               "A subscribed client receives these results and notices:\n\n",
                DEMO_GAMES);
     } else if (message.verb == RELAY_OK && message.accepted) {
         conversation->acknowledged++;
