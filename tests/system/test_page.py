@@ -94,8 +94,8 @@ def test_a_notice_arrives_live_and_leads_to_the_game_that_explains_it(sankid, pa
     page.wait_for("#results a", "Checkmate")
     page.click("#notices a")
     page.wait_for(".verdict h1", "wrong verdict")
-    assert page.each("#claimed span") == ["100–0 · first wins"]
-    assert page.each("#expected span") == ["0–100 · second wins"]
+    assert page.each("#claimed .split") == ["100–0 first wins"]
+    assert page.each("#expected .split") == ["0–100 second wins"]
     assert page.each("#skipped code") == [HTML] == page.each("#name")
     assert page.each("main img, main script, #name *") == [] and page.browser.title != "run"
 

@@ -1,7 +1,7 @@
 // The canonical chain, a half-move at a time, and the Plies that it passed over.
 import {drawLegend, drawPosition} from './board.js';
 import {el, put, svg} from './dom.js';
-import {badge, duration, sentence, shortId} from './words.js';
+import {badge, duration, sentence} from './words.js';
 
 const ICONS = {
   start: 'M6 5v14M18 5l-8 7 8 7',
@@ -20,7 +20,7 @@ function timing(story, ply) {
 const facts = (...each) => each.filter(Boolean).join(' · ');
 
 function caption(story, move) {
-  if (!move) return 'Initial position';
+  if (!move) return el('b', {}, 'Initial position');
   return [el('b', {}, `${move.step}${move.seat === 'first' ? '.' : '…'} ${move.notation}`),
     el('span', {title: `Ply ${move.ply}`},
       facts(timing(story, move), move.premove && 'premove', move.draw && 'offers a draw'))];
@@ -44,15 +44,20 @@ function skippedRow(story, ply, goTo) {
     : el('button.link', {click: () => goTo(ply.slot)}, `Move ${ply.step}, ${ply.seat}`);
   return el('li.row', {},
     el('span.heading', {}, badge('pending', ply.why), place,
-      el('small', {title: `Ply ${ply.ply}`}, facts(timing(story, ply), shortId(ply.ply)))),
+      el('small', {title: `Ply ${ply.ply}`}, timing(story, ply))),
     el('span.message', {}, el('code', {}, ply.content), ' ', sentence(ply.detail || ply.why)));
 }
 
-function skippedList(story, rows) {
-  if (rows.length === 0) return null;
-  return el('section.card', {id: 'skipped'},
-    el('h2', {}, `Skipped Plies (${rows.length + story.skipped_left_out})`),
-    el('ol.rows', {}, rows),
+function skippedList(story, goTo) {
+  if (story.skipped.length === 0) return null;
+  // A game goes on after a false claim. Those moves would bury the ones that bear on the verdict.
+  const isLater = ply => ply.why === 'after_cutoff' && ply.slot > story.half_moves.length;
+  const rows = plies => el('ol.rows', {}, plies.map(ply => skippedRow(story, ply, goTo)));
+  const later = story.skipped.filter(isLater);
+  return el('section.card', {id: 'skipped'}, el('h2', {}, 'Skipped Plies'),
+    rows(story.skipped.filter(ply => !isLater(ply))),
+    later.length > 0 &&
+      el('details', {}, el('summary', {}, `${later.length} more after the cutoff`), rows(later)),
     story.skipped_left_out > 0 &&
       el('p.foot', {}, `${story.skipped_left_out} more are in the evidence.`));
 }
@@ -65,19 +70,22 @@ function keepInView(list, button) {
 export function drawGame(story, view) {
   const moves = story.half_moves;
   const positions = [story.start, ...moves.map(move => move.position)];
+  const cutoffClocks = story.judgement && story.clocks_at_cutoff;
+  if (cutoffClocks) positions.push({...positions.pop(), clocks: cutoffClocks});
   const length = () => Math.min(view.length, moves.length);
   const diagram = el('div.diagram');
   const status = el('p.caption', {'aria-live': 'polite'});
   const {list, buttons} = moveList(story, goTo);
-  const skipped = story.skipped.map(ply => skippedRow(story, ply, slot => {
+  const skipped = skippedList(story, slot => {
     goTo(slot);
     diagram.scrollIntoView({block: 'nearest'});
-  }));
+  });
 
   function draw() {
     const move = moves[length() - 1] || null;
     put(diagram, drawPosition(story.players, positions[length()], move, view.bottom));
-    put(status, caption(story, move));
+    put(status, caption(story, move),
+      cutoffClocks && length() === moves.length && el('span', {}, 'clocks at the cutoff'));
     buttons.forEach((button, slot) => button.setAttribute('aria-current', slot === length() - 1));
     keepInView(list, buttons[length() - 1]);
   }
@@ -110,6 +118,6 @@ export function drawGame(story, view) {
       el('div.controls', {}, controls.map(control)), drawLegend(positions)),
     moves: el('section.card', {id: 'moves'}, el('h2', {}, 'Canonical moves'), list,
       moves.length === 0 && el('p.foot', {}, 'No move counts at this cutoff.')),
-    skipped: skippedList(story, skipped),
+    skipped,
   };
 }

@@ -5,7 +5,8 @@ import {emblem} from './pieces.js';
 import {subscribe, tagValue, tags} from './relay.js';
 import {SEATS, badge, capitalised, moment, sentence, shortKey, words} from './words.js';
 
-const PAGE_SIZE = 20;
+// Where the lists are stacked, a short first one keeps the second in reach.
+const PAGE_SIZE = matchMedia('(max-width: 820px)').matches ? 6 : 20;
 
 function resultRow(event, judgement) {
   const status = tagValue(event, 's');
@@ -30,7 +31,7 @@ function noticeRow(event, judgement) {
     el('span.heading', {},
       retracted ? badge('unverifiable', 'retracted') : badge('invalid', judgement.reason),
       el('span.key', {}, shortKey(judgement.signer)),
-      el('small', {}, moment(event.created_at, 'short'))),
+      el('small', {}, moment(judgement.cutoff || event.created_at, 'short'))),
     el('span.message', {}, sentence(judgement.message)));
 }
 

@@ -12,6 +12,8 @@ const HEADLINES = {
   unverifiable: 'This validator cannot know',
 };
 
+const RESIGNATION = 'The game had not ended at the cutoff. Whoever concludes it then resigns.';
+
 function winner({first, second}) {
   if (first === second) return 'draw';
   return first > second ? 'first wins' : 'second wins';
@@ -21,7 +23,7 @@ function outcome(id, title, claim, absent) {
   const split = claim && claim.result;
   return el('div.outcome', {id}, el('small', {}, title),
     el('b', {}, claim ? capitalised(words(claim.status)) : absent),
-    split ? el('span', {}, `${score(split)} · ${winner(split)}`) : null);
+    split ? el('span.split', {}, el('span', {}, score(split)), ' ', winner(split)) : null);
 }
 
 // `story` is null when only the judgement is kept.
@@ -32,6 +34,8 @@ export function drawVerdict(judgement, story) {
       story.verdict ? outcome('expected', 'The moves so far give', story.verdict) : null);
   }
   const provisional = !judgement.expected && story && story.verdict;
+  const resigned = judgement.reason === 'wrong_verdict' &&
+    judgement.expected.status === 'resignation';
   const seat = story && story.players &&
     SEATS.find(each => story.players[each].pubkey === judgement.signer);
   const claimant = seat ? `${capitalised(seat)} claims` : `${shortKey(judgement.signer)} claims`;
@@ -42,6 +46,7 @@ export function drawVerdict(judgement, story) {
       outcome('expected', provisional ? 'The events held give' : 'The rules give',
         judgement.expected || provisional, 'No verdict')),
     el('p', {}, sentence(judgement.message)),
+    resigned && el('p.muted', {}, RESIGNATION),
     story && story.waits_for ? el('p.muted', {}, sentence(story.waits_for)) : null);
 }
 
@@ -66,14 +71,12 @@ function timeControl(periods) {
 }
 
 export function drawFacts(story) {
-  const {terms, judgement, clocks_at_cutoff: clocks} = story;
+  const {terms, judgement} = story;
   const id = value => el('span.key.whole', {}, value);
   const facts = [
     ['Time control', terms && timeControl(terms.time_control)],
     ['Start', story.t0 !== null && moment(story.t0)],
     ['Cutoff', judgement && story.cutoff !== null && moment(story.cutoff)],
-    ['Left at the cutoff', judgement && clocks &&
-      SEATS.map(seat => `${seat} ${duration(clocks[seat])}`).join(', ')],
     ['Founded by', terms && capitalised(words(terms.founded_by))],
     ['Timed by', terms && (terms.timestamper ? playerLink(terms.timestamper) : terms.timing_relay)],
     ['Session', id(story.session)],

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 
+from conftest import sankid  # noqa: F401
 from feeding import get
 from programs import json_lines, sankictl
 from signing import tag_values
@@ -17,7 +18,7 @@ GAMES = [
 ]
 
 
-def test_whole_games_are_played_and_validated(sankid):
+def test_whole_games_are_played_and_validated(sankid):  # noqa: F811
     def play(options):
         done = subprocess.run([os.environ["SANKI_BOTS"], "--socket", daemon.url,
                                "--designate", NAME, *options], capture_output=True, text=True)

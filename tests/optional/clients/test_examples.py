@@ -7,6 +7,7 @@ import threading
 
 import pytest
 
+from conftest import sankid  # noqa: F401
 from feeding import get, mate
 from programs import PATIENCE, ROOT
 
@@ -17,7 +18,7 @@ LIBRARIES = pathlib.Path(os.environ["SANKI_CLIENTS"])
     ("js", "results.mjs", ["node"]),
     ("python", "results.py", [LIBRARIES / "python/bin/python", "-u"]),
 ])
-def test_example(sankid, language, name, interpreter):
+def test_example(sankid, language, name, interpreter):  # noqa: F811
     source, = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S)
     (LIBRARIES / name).write_text(source)
     daemon = sankid()
