@@ -12,16 +12,17 @@ struct dialer {
     struct dialer *next;
     struct lws_context *context;
     struct lws_vhost *vhost;
-    SSL_CTX *tls;   /* NULL for ws:// */
-    char ca_file[]; /* "" for the system's certificates */
+    SSL_CTX *tls;        /* NULL for ws:// */
+    const char *refusal; /* from the check of a certificate until its connection fails */
+    char ca_file[];      /* "" for the system's certificates */
 };
 
 static int dispatch(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size)
 {
+    (void)user;
     /* For the reasons left out, `wsi` may be none of ours, or no connection at all. */
     switch (reason) {
-    case LWS_CALLBACK_OPENSSL_PERFORM_SERVER_CERT_VERIFICATION:
     case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
@@ -40,11 +41,10 @@ static int dispatch(struct lws *wsi, enum lws_callback_reasons reason, void *use
     struct call *call = lws_get_opaque_user_data(wsi);
     if (!call)
         return -1;
-    if (reason == LWS_CALLBACK_OPENSSL_PERFORM_SERVER_CERT_VERIFICATION) {
-        bool verified = size != 0;
-        if (!verified)
-            call->refusal = X509_verify_cert_error_string(X509_STORE_CTX_get_error(user));
-        return !verified;
+    if (reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR) {
+        struct dialer *dialer = lws_get_vhost_user(lws_get_vhost(wsi));
+        call->refusal = dialer->refusal;
+        dialer->refusal = NULL;
     }
     if (reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR || reason == LWS_CALLBACK_WSI_DESTROY) {
         lws_set_opaque_user_data(wsi, NULL);
@@ -58,6 +58,24 @@ static const struct lws_protocols protocols[] = {
     {0},
 };
 
+static int keep_verdict(int verified, X509_STORE_CTX *chain)
+{
+    (void)chain;
+    return verified;
+}
+
+/* OpenSSL's own check. libwebsockets would only log why it failed, and would let a callback of
+ * another vhost overrule it. */
+static int check_certificate(X509_STORE_CTX *chain, void *dialer)
+{
+    X509_STORE_CTX_set_verify_cb(chain, keep_verdict);
+    if (X509_verify_cert(chain) > 0)
+        return 1;
+    ((struct dialer *)dialer)->refusal =
+        X509_verify_cert_error_string(X509_STORE_CTX_get_error(chain));
+    return 0;
+}
+
 static struct dialer *dialer_create(struct lws_context *context, bool tls, const char *ca_file)
 {
     size_t size = strlen(ca_file) + 1;
@@ -68,6 +86,7 @@ static struct dialer *dialer_create(struct lws_context *context, bool tls, const
     dialer->context = context;
     if (tls && (dialer->tls = SSL_CTX_new(TLS_client_method()))) {
         SSL_CTX_set_min_proto_version(dialer->tls, TLS1_2_VERSION);
+        SSL_CTX_set_cert_verify_callback(dialer->tls, check_certificate, dialer);
         SSL_CTX_set_mode(dialer->tls, SSL_MODE_RELEASE_BUFFERS);
     }
     if (!tls || dialer->tls)
@@ -76,6 +95,7 @@ static struct dialer *dialer_create(struct lws_context *context, bool tls, const
                          .vhost_name = "dialer",
                          .port = CONTEXT_PORT_NO_LISTEN,
                          .protocols = protocols,
+                         .user = dialer,
                          .options = tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0,
                          .provided_client_ssl_ctx = dialer->tls,
                          .http_proxy_address = ":0", /* none, whatever the environment says */

@@ -83,6 +83,8 @@ static void set_time(struct follower *follower, struct moment now)
         follower->paused_ms += now.monotonic_ms - follower->now.monotonic_ms;
     follower->now = now;
     if (relay_clock_stepped(&follower->clock, now)) {
+        log_line(LOG_WARNING, "%s: the system clock stepped, so its clock is read again",
+                 follower->url.name);
         follower->meeting.due_ms = 0;
         follower_wake(follower);
     }

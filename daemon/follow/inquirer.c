@@ -245,7 +245,12 @@ void inquirer_tick(struct follower *follower)
 
 void inquirer_close(struct follower *follower)
 {
-    for (size_t i = 0; i < INQUIRY_BATCHES; i++)
-        if (follower->inquirer.batches[i].state != BATCH_REPORTED)
-            free_batch(follower, &follower->inquirer.batches[i]);
+    for (size_t i = 0; i < INQUIRY_BATCHES; i++) {
+        struct batch *batch = &follower->inquirer.batches[i];
+        /* Its answer may be what broke the connection, and would again. */
+        if (follower->link == LINK_DOWN && query_waits(&batch->query))
+            conclude(follower, batch, false);
+        else if (batch->state != BATCH_REPORTED)
+            free_batch(follower, batch);
+    }
 }

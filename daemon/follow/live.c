@@ -74,6 +74,7 @@ static void lose(struct follower *follower, const char *why, struct text said)
     if (live->state == LIVE_OPEN && follower->now.monotonic_ms - live->opened_ms > RETRY_PAUSE_MAX)
         live->failures = 0;
     follower_complain(follower, why, said);
+    follower->sweeps.deep.cut = true; /* it may now miss old events added behind it */
     live_close(follower);
     live->due_ms = follower_retry_at(follower, live->failures++);
     follower_due(follower, live->due_ms);

@@ -65,11 +65,12 @@ struct sweep {
 struct sweeps {
     struct sweep deep; /* the history, or what came while we were away; survives a restart */
     struct sweep recent;
-    int64_t position;      /* the two will have fetched all that the relay held by then; or -1 */
-    uint64_t timestampers; /* a digest of those whose attestations that covers */
-    bool all_attestations; /* the deep sweep ignores its floor for them */
-    bool planned;          /* for this connection */
-    bool proving;          /* the history's report is on its way */
+    int64_t position;       /* the two will have fetched all that the relay held by then; or -1 */
+    uint64_t timestampers;  /* a digest of those whose attestations that covers */
+    bool all_attestations;  /* the deep sweep ignores its floor for them */
+    bool planned;           /* for this connection */
+    bool proving;           /* the history's report is on its way */
+    unsigned interruptions; /* connections in a row that broke during a page */
     int64_t recent_ms;
 };
 

@@ -100,10 +100,20 @@ static void plan(struct follower *follower)
         deep->running = false;
     }
     sweeps->recent_ms = 0;
-    if (!deep->running) {
-        start(follower, deep, sweeps->position - CATCH_UP_MARGIN);
+    if (deep->running && (deep->group > 0 || deep->until != FOREVER)) {
+        /* While we were away, old events may have been added where it has already been. */
+        deep->cut = true;
+    } else {
+        start(follower, deep,
+              deep->running ? (int64_t)deep->floor : sweeps->position - CATCH_UP_MARGIN);
         sweeps->position = now;
         sweeps->recent_ms = follower->now.monotonic_ms + REQUERY_INTERVAL;
+    }
+    /* If it is a page of ours that breaks the connection, inquiries get their turn first. */
+    if (sweeps->interruptions >= PATIENCE) {
+        deep->failures = sweeps->interruptions;
+        deep->retry_ms = follower_retry_at(follower, sweeps->interruptions);
+        sweeps->recent_ms = sweeps->recent_ms ? sweeps->recent_ms : deep->retry_ms;
     }
 
     uint64_t digest;
@@ -171,8 +181,11 @@ static bool advance(struct follower *follower, struct sweep *sweep)
     if (moved)
         sweep->failures = 0;
     sweep->running = sweep->group < COUNT_OF(groups);
-    if (sweep->running && query->state == QUERY_IDLE)
+    if (sweep->running && query->state == QUERY_IDLE &&
+        follower_reached(follower, sweep->retry_ms)) {
+        sweep->retry_ms = 0;
         ask_group(follower, sweep);
+    }
     return moved;
 }
 
@@ -188,6 +201,7 @@ static void end_deep(struct follower *follower)
 {
     struct sweep *deep = &follower->sweeps.deep;
     follower->sweeps.all_attestations = false;
+    follower->sweeps.interruptions = 0;
     follower->inquirer.stale = true;
     if (deep->floor == 0 && !deep->cut && deep->begun_at <= follower_time(follower)) {
         live_report(follower);
@@ -199,8 +213,7 @@ static void end_deep(struct follower *follower)
         }
     }
     log_line(LOG_INFO, "%s: caught up%s", follower->url.name,
-             deep->cut ? ", but some pages may be cut, so each game will be fetched by itself"
-                       : "");
+             deep->cut ? ", with gaps: each game will be fetched by itself" : "");
 }
 
 void sweeps_tick(struct follower *follower)
@@ -230,6 +243,8 @@ void sweeps_tick(struct follower *follower)
 void sweeps_close(struct follower *follower)
 {
     struct sweeps *sweeps = &follower->sweeps;
+    sweeps->interruptions += query_waits(&sweeps->deep.query) || query_waits(&sweeps->recent.query);
+    sweeps->deep.cut |= sweeps->deep.query.cut;
     query_finish(follower, &sweeps->deep.query);
     query_finish(follower, &sweeps->recent.query);
     sweeps->deep.retry_ms = 0;

@@ -3,7 +3,7 @@ import pytest
 
 from daemon import NOTICE, RESULT, following
 from followed import ago, follow, held_ids, lie, mate, state_of, wait_until_live
-from programs import shared_lines, wait_for
+from programs import json_lines, shared_lines, wait_for
 from scripted_relay import STOCK, ScriptedRelay
 from signing import Key, is_genuine, tag_values
 
@@ -45,12 +45,12 @@ def test_the_corpus_is_judged_as_verify_judges_it(sankid):
                         timestamper=named_in(events, "p", "timestamper"))
 
         def differences():
-            return [(line, found) for line in expected
-                    if any((found := daemon.judgement({"id": line["conclusion"]})).get(key) != value
-                           for key, value in line.items())]
+            found = {line["conclusion"]: line for line in
+                     json_lines(daemon.ctl("--json", "conclusions", "--all").stdout)}
+            return [(line, found.get(line["conclusion"])) for line in expected
+                    if not line.items() <= found.get(line["conclusion"], {}).items()]
         try:
-            daemon.wait_for_counts(pending=sum(line["state"] == "pending" for line in expected))
-            wait_for(lambda: not differences(), timeout=20)
+            wait_for(lambda: not differences())
         finally:
             assert differences() == []
 

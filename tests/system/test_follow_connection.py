@@ -7,7 +7,7 @@ import pytest
 
 from daemon import following, free_port
 from followed import (ago, filler, follow, lie, mate, state_of, wait_until_held,
-                      wait_until_live)
+                      wait_until_live, without)
 from programs import wait_for
 from scripted_relay import CLOCK, STOCK, ScriptedRelay
 from signing import is_genuine, tag_values
@@ -34,8 +34,8 @@ def test_wss_with_a_good_certificate(sankid, tmp_path, trusted_by):
         daemon = (sankid(following(relay.url, ca_file=public)) if trusted_by == "ca_file" else
                   sankid(following(relay.url), environment={"SSL_CERT_FILE": str(public)}))
         daemon.wait_for_reason(game.claim, "wrong_verdict")
-        wait_until_held(daemon, relay.events)
         relay.wait_for(relay.written)
+        wait_until_held(daemon, without(relay.events, *relay.writes))
 
 
 @pytest.mark.parametrize("host, trust, why", [

@@ -118,7 +118,7 @@ def test_a_query_that_breaks_off_proves_nothing(sankid, ending):
         game, broken = mate(relay.url, at=ago(4)), []
 
         def break_off(client, name, filters):
-            if filters[0].get("limit") == 1 or game.mating not in relay.select(filters[0]):
+            if 3422 in filters[0]["kinds"] or game.mating not in relay.select(filters[0]):
                 return False
             client.send_events(name, without(relay.select(filters[0]), game.mating))
             ENDINGS[ending](client, name)
@@ -164,7 +164,28 @@ def test_a_restart_resumes_the_history_where_it_was(sankid):
         history = [query for query, *_ in relay.requests
                    if query["kinds"] == [3423] and "since" not in query]
         assert max(query["until"] for query in history) < middle + 40
-        assert not any(asks_for_plies_of(game, filters) for filters in relay.requests)
+
+
+def test_a_whole_history_answers_for_all_its_games_at_once(sankid):
+    with ScriptedRelay() as relay:
+        games = [mate(relay.url, at=ago(1000 + i)) for i in range(20)]
+        relay.add(*(event for game in games for event in game.events))
+        follow(sankid, relay).wait_for_counts(valid=len(games))
+        assert not any("#e" in query for query, *_ in relay.requests)
+
+
+def test_a_resumed_history_does_not_answer_for_a_game_added_meanwhile(sankid):
+    with ScriptedRelay(filler(5, ago(1000), 1)) as relay:
+        relay.on_request = lambda client, name, filters: filters[0]["kinds"] == [3425]
+        game = mate(relay.url, at=ago(2000))
+        relay.add(game.founding, game.session)
+        daemon = sankid(following(relay.url))
+        relay.wait_for(lambda: any(query["kinds"] == [3425] for query, *_ in relay.requests))
+        daemon.stop()
+        relay.add(*without(game.events, game.founding, game.session))
+        relay.on_request = lambda *_: False
+        daemon.start().wait_for_reason(game.claim, "canonical")
+        assert relay.writes == []
 
 
 def test_a_history_larger_than_our_queue_is_stored_whole(sankid):
