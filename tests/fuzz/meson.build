@@ -1,6 +1,6 @@
 # name: [further sources, dependencies]
 fuzz_targets = {
-  'admin_line': [admin_sources + files('../../daemon/clock.c'), [core, rule_loader, lws]],
+  'admin_line': [admin_sources + rules_sources + files('../../daemon/clock.c'), [core, rule_loader, lws]],
   'client_message': [[], [nostr]],
   'config': [[], [config]],
   'dump': [files('../../cli/dump_reader.c'), [nostr]],
