@@ -180,16 +180,17 @@ static void tidy_subject(struct store *store, int64_t no)
                 "UPDATE subjects SET concluded = 0 WHERE no = ?1 AND concluded AND NOT EXISTS"
                 " (SELECT 1 FROM events WHERE subject = ?1 AND kind = 3425)",
                 args)) {
+        store_forget_subjects(store);
         sql_run(store, "DELETE FROM agenda WHERE session = ?", args);
         sql_run(store, "DELETE FROM inquiries WHERE session = ?", args);
         sql_run(store, "DELETE FROM proofs WHERE session = ?", args);
     }
-    sql_run(store,
-            "DELETE FROM subjects WHERE no = ?1 AND NOT (event OR concluded OR sealed)"
-            " AND NOT EXISTS (SELECT 1 FROM events WHERE subject = ?1)"
-            " AND NOT EXISTS (SELECT 1 FROM interests WHERE subject = ?1)",
-            args);
-    store_forget_subjects(store);
+    if (sql_run(store,
+                "DELETE FROM subjects WHERE no = ?1 AND NOT (event OR concluded OR sealed)"
+                " AND NOT EXISTS (SELECT 1 FROM events WHERE subject = ?1)"
+                " AND NOT EXISTS (SELECT 1 FROM interests WHERE subject = ?1)",
+                args))
+        store_forget_subjects(store);
 }
 
 void store_discard_event(struct store *store, int64_t no)

@@ -9,9 +9,10 @@ int verb_recheck(const struct invocation *invocation)
     link_begin(&link, "recheck");
     words_add_id(&link, "target", NIP19_EVENT, count ? invocation->words[0] : NULL);
     long long scheduled = number_at(link_ask_for_people(&link), "scheduled");
-    link_await_judging(&link);
+    bool done = link_await_judging(&link);
     if (link.status == EXIT_FINE && !link.json)
-        say(stdout, "rechecked %lld session%s", scheduled, scheduled == 1 ? "" : "s");
+        say(stdout, "%s %lld session%s", done ? "rechecked" : "still rechecking", scheduled,
+            scheduled == 1 ? "" : "s");
     return link_finish(&link);
 }
 

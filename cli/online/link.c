@@ -210,14 +210,14 @@ int64_t link_next(const struct link *link, const char *name)
     return found ? strtoll(found + strlen(name) + strlen("\":"), NULL, 10) : -1;
 }
 
-void link_await_judging(struct link *link)
+bool link_await_judging(struct link *link)
 {
     int64_t fewest = INT64_MAX;
     for (int idle = 0; idle < IDLE_POLLS_MAX; idle++) {
         link_begin(link, "status");
         int64_t waiting = number_at(link_ask(link), "queues.agenda");
         if (waiting <= 0)
-            return;
+            return waiting == 0;
         if (waiting < fewest) {
             fewest = waiting;
             idle = 0;
@@ -225,4 +225,5 @@ void link_await_judging(struct link *link)
         }
         usleep(POLL_US);
     }
+    return false;
 }

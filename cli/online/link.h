@@ -57,5 +57,5 @@ int64_t link_next(const struct link *link, const char *name);
 /* From now on, waits for lines without a time limit. */
 void link_be_patient(struct link *link);
 
-/* Returns when the sessions that await judging are done, or no longer become fewer. */
-void link_await_judging(struct link *link);
+/* True once no session awaits judging; false when they no longer become fewer. */
+bool link_await_judging(struct link *link);

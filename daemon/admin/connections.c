@@ -1,6 +1,7 @@
 /* The sockets are in an epoll set of their own, which the daemon's loop watches as one file. */
 #include "daemon/admin/connections.h"
 
+#include "daemon/admin/listener.h"
 #include "daemon/log.h"
 
 #include <errno.h>
@@ -9,8 +10,6 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 enum {
@@ -20,12 +19,6 @@ enum {
     READ_SIZE = 256 << 10,
     UNSENT_MAX = 1 << 20, /* with more, no further request is taken */
     ACCEPT_PAUSE_US = 200000
-};
-
-struct listener {
-    int socket;
-    struct sockaddr_un address;
-    size_t client_count;
 };
 
 struct connections {
@@ -228,26 +221,11 @@ static int on_loop(struct lws *wsi, enum lws_callback_reasons reason, void *user
 static bool listen_at(struct connections *connections, struct listener *listener,
                       const char *directory, const char *name, mode_t mode, struct buffer *error)
 {
-    char *path = listener->address.sun_path;
-    size_t room = sizeof listener->address.sun_path;
-    listener->address.sun_family = AF_UNIX;
-    if ((size_t)snprintf(path, room, "%s/%s", directory, name) >= room) {
-        buffer_printf(error,
-                      "%s/%s is too long for a socket, whose path may have %zu bytes:"
-                      " choose a shorter state directory",
-                      directory, name, room - 1);
+    if (!listener_open(listener, directory, name, mode, error))
         return false;
-    }
-    /* We hold the directory's lock, so a socket there is a dead daemon's. */
-    unlink(path);
-    listener->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (listener->socket >= 0 &&
-        bind(listener->socket, (struct sockaddr *)&listener->address, sizeof listener->address) ==
-            0 &&
-        chmod(path, mode) == 0 && listen(listener->socket, CLIENTS_MAX) == 0 &&
-        await(connections, EPOLL_CTL_ADD, listener->socket, EPOLLIN, listener))
+    if (await(connections, EPOLL_CTL_ADD, listener->socket, EPOLLIN, listener))
         return true;
-    buffer_printf(error, "cannot listen on %s: %s", path, strerror(errno));
+    buffer_printf(error, "cannot watch %s: %s", name, strerror(errno));
     return false;
 }
 
@@ -297,12 +275,8 @@ void connections_stop(struct connections *connections)
 {
     connections->stopped = true;
     lws_sul_cancel(&connections->pause);
-    for (struct listener *each = connections->listeners; each < connections->listeners + 2; each++)
-        if (each->socket >= 0) {
-            unlink(each->address.sun_path);
-            close(each->socket);
-            each->socket = -1;
-        }
+    listener_close(&connections->listeners[false]);
+    listener_close(&connections->listeners[true]);
 }
 
 void connections_destroy(struct connections *connections)

@@ -3,6 +3,7 @@ admin_sources = files(
   'call.c',
   'connections.c',
   'control.c',
+  'listener.c',
   'lookups.c',
   'metrics.c',
   'plugin.c',

@@ -13,6 +13,9 @@ enum {
     SLICE_MS = 4,
     REST_MS = 4,
     BUSY_REST_MS = 200,
+    BUSY_ITEMS = 256,
+    /* But a flood of strays must not outrun their removal. */
+    FLOOD_SLICE_MS = 25,
     /* In seconds. A shorter age in the configuration shortens each. */
     STRAY_WAIT = 600,
     STRAY_WAIT_WHEN_SHORT = 60,
@@ -24,7 +27,7 @@ struct chore {
     struct sweep_state before, after; /* a task that is run again starts from `before` */
     const char *database;
     int64_t evidence_age, outbox_age, min_free_bytes;
-    bool may_remove, unfinished;
+    bool may_remove, unfinished, removed_strays;
 };
 
 static int64_t least(int64_t a, int64_t b)
@@ -65,7 +68,9 @@ static void run_chore(struct core *core, struct item *item)
     struct chore *chore = (struct chore *)item->data;
     struct sweep_state *state = &chore->after;
     struct store *store = core->store;
-    int64_t deadline = clock_now().monotonic_ms + SLICE_MS;
+    int64_t deadline =
+        clock_now().monotonic_ms + (chore->before.flooded ? FLOOD_SLICE_MS : SLICE_MS);
+    int64_t removed = store_counter(store, "strays_removed");
     *state = chore->before;
     int64_t now = state->strays.now = core->now.wall_ms / 1000;
 
@@ -81,6 +86,7 @@ static void run_chore(struct core *core, struct item *item)
            (store_remove_stray(store, &state->strays) || store_list_strays(store, now, wait) ||
             prune(core, chore)))
         chore->unfinished = clock_now().monotonic_ms > deadline;
+    chore->removed_strays = store_counter(store, "strays_removed") > removed;
 }
 
 static void submit_chore(lws_sorted_usec_list_t *timer);
@@ -109,10 +115,11 @@ static void chore_done(struct item *item)
     sweep->running = false;
     if (sweep->stopped)
         return;
-    bool busy = pipeline_status(sweep->daemon->pipeline).in_flight > 256;
+    bool busy = pipeline_status(sweep->daemon->pipeline).in_flight > BUSY_ITEMS;
+    sweep->state.flooded = busy && chore->removed_strays;
     bool soon = sweep->hastened || (chore->unfinished && item->outcome == OUTCOME_STORED);
     sweep->hastened = false;
-    rest(sweep, !soon ? SWEEP_INTERVAL_MS : busy ? BUSY_REST_MS : REST_MS);
+    rest(sweep, !soon ? SWEEP_INTERVAL_MS : busy && !sweep->state.flooded ? BUSY_REST_MS : REST_MS);
 }
 
 /* False when we can't tell which relays are behind. */

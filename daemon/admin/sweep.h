@@ -12,7 +12,7 @@ struct sweep_state {
     int64_t pruned_to;             /* the last session looked at in this round */
     int64_t pruned_ms, expired_ms; /* when the last round, and the outbox's expiry, ended */
     int64_t free_bytes;
-    bool short_of_space;
+    bool short_of_space, flooded;
 };
 
 struct sweep {
