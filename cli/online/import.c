@@ -185,6 +185,7 @@ int verb_import(const struct invocation *invocation)
     const struct word_option options[] = {
         {"--relay", &import.relay, NULL}, {"--ignore-damage", NULL, &ignore_damage}, {0}};
     int count = words_read(link, invocation, options, 1, INT_MAX);
+    int64_t inquiries = link_inquiries(link);
     begin_batch(&import);
     bool read = send_batch(&import, 0);
     for (int i = 0; i < count && read; i++)
@@ -192,7 +193,7 @@ int verb_import(const struct invocation *invocation)
     if (!read)
         link_fail(link, EXIT_ERROR, "the import stopped, and sent no session or Conclusion");
     send_held(&import, ignore_damage);
-    link_await_judging(link);
+    link_await_judging(link, inquiries);
     if (link->status == EXIT_FINE)
         report(&import);
     for (size_t i = 0; i < BATCHES_IN_FLIGHT; i++)

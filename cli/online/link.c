@@ -210,14 +210,26 @@ int64_t link_next(const struct link *link, const char *name)
     return found ? strtoll(found + strlen(name) + strlen("\":"), NULL, 10) : -1;
 }
 
-bool link_await_judging(struct link *link)
+static const cJSON *ask_queues(struct link *link)
+{
+    link_begin(link, "status");
+    return item_at(link_ask(link), "queues");
+}
+
+int64_t link_inquiries(struct link *link)
+{
+    return number_at(ask_queues(link), "inquiries");
+}
+
+bool link_await_judging(struct link *link, int64_t before)
 {
     int64_t fewest = INT64_MAX;
     for (int idle = 0; idle < IDLE_POLLS_MAX; idle++) {
-        link_begin(link, "status");
-        int64_t waiting = number_at(link_ask(link), "queues.agenda");
+        const cJSON *queues = ask_queues(link);
+        int64_t added = number_at(queues, "inquiries") - before;
+        int64_t waiting = number_at(queues, "agenda") + (added > 0 ? added : 0);
         if (waiting <= 0)
-            return waiting == 0;
+            return queues;
         if (waiting < fewest) {
             fewest = waiting;
             idle = 0;

@@ -77,16 +77,18 @@ time, or a duration before now (2h, 7d).
 
 # OFFLINE VERBS
 
-*verify* [*--module* _FILE_] [*--rules* _DIR_] [*--ignore-damage*] _FILE_...
+*verify* [*--module* _FILE_] [*--rules* _PATH_] [*--ignore-damage*] _FILE_...
 	Judge every Conclusion in dumps, taken as the timing relay's complete record. *--module*
-	judges by that WebAssembly module, *--rules* adds the rule systems in a directory, and
+	judges by that WebAssembly module, *--rules* adds a manifest, or a directory of them, and
 	*--ignore-damage* judges although part of a dump is unreadable.
 
-*kernel*
+*kernel* [*--rules* _MANIFEST_]
 	Answer kernel ABI requests, one a line.
 
-*perft* _FEEN_ _DEPTH_
+*perft* [*--rules* _MANIFEST_] _FEEN_ _DEPTH_
 	Count the legal move sequences from a position.
+
+The last two use the reference rules, unless *--rules* names another manifest.
 
 # EXIT STATUS
 
