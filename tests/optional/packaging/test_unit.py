@@ -11,6 +11,7 @@ import threading
 
 import pytest
 
+from conftest import sankid  # noqa: F401
 from daemon import following
 from operating import fetch, mated
 from programs import BUILD, PATIENCE, SANKICTL, wait_for
@@ -67,7 +68,7 @@ def name_server():
         server.shutdown()
 
 
-def test_a_full_run_stays_within_the_filter(sankid, name_server, tmp_path):
+def test_a_full_run_stays_within_the_filter(sankid, name_server, tmp_path):  # noqa: F811
     certificate, key = tmp_path / "certificate", tmp_path / "key"
     subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj",
                     "/CN=relay.test", "-addext", "subjectAltName=DNS:relay.test", "-keyout", key,
@@ -108,7 +109,7 @@ def test_a_full_run_stays_within_the_filter(sankid, name_server, tmp_path):
     assert families <= set(setting("RestrictAddressFamilies")[0].split())
 
 
-def test_promtool_accepts_the_metrics(sankid):
+def test_promtool_accepts_the_metrics(sankid):  # noqa: F811
     with ScriptedRelay() as relay:
         for daemon in (sankid(), sankid(following(relay.url + '/a"b\\c'))):
             wait_for(lambda: daemon.status()["relays"][0]["complete_to"])
