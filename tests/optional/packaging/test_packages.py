@@ -57,7 +57,7 @@ def validate_a_game(place, prefix):
 
 
 def use_the_library(place, prefix):
-    description, = prefix.glob("lib/**/sanki.pc")
+    description, = prefix.glob("lib/**/libsanki.pc")
     flags = run("pkg-config", f"--define-variable=prefix={prefix}", "--cflags", "--libs",
                 description).split()
     run("cc", "-xc", "-", "-o", place / "user", *flags, input=LIBRARY_USER)
