@@ -204,7 +204,7 @@ static void a6_by_lines(const struct position *position, struct move_set *set, u
 static squares checking_drops(const struct position *position, unsigned letter, squares drops)
 {
     const struct army *army = army_on_move(position);
-    if (army->irregular)
+    if (army->irregular || in_check(position, !position->turn))
         return drops;
     const struct row *row = &position->rules->rows[row_of(army, token_of(letter, position->turn))];
     squares checking = 0;

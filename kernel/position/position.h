@@ -101,7 +101,7 @@ static inline token token_held(uint16_t held)
 
 static inline bool is_droppable(uint16_t held)
 {
-    return holder_of(held) == side_of(token_held(held));
+    return holder_of(held) == side_of(token_held(held)) && !(held & TOKEN_ROYAL);
 }
 
 static inline void hand_add(struct position *position, unsigned holder, token piece)

@@ -66,6 +66,9 @@ static enum sanki_legality resolve_board_move(const struct position *position, s
         return SANKI_NO_SUCH_PIECE;
     if (!find_possibility(position, move))
         return SANKI_NO_SUCH_MOVEMENT;
+    /* The specification wants null here too, but the reference lets castling carry any actor. */
+    if (move->form == FORM_CASTLING)
+        actor.size = 0;
     uint64_t choices = choices_of(position, move->from, move->to);
     move->letter = (uint8_t)army_letter_named(army, actor);
     if (choices ? !(choices & only(move->letter)) : actor.size > 0)

@@ -24,24 +24,21 @@ static void init_line(struct geometry *geometry, unsigned from, unsigned index)
 {
     static const int steps[LINES] = {1, 7, 8, 9};
     struct line *line = &geometry->lines[from][index];
-    squares whole = 0;
+    squares behind[SQUARES] = {0};
     for (unsigned to = 0; to < SQUARES; to++) {
-        if (abs(geometry_step(from, to)) == steps[index]) {
-            whole |= only(to);
-            line->inner |= geometry->between[from][to];
-        }
+        if (abs(geometry_step(from, to)) != steps[index])
+            continue;
+        line->inner |= geometry->between[from][to];
+        for (squares screens = geometry->between[from][to]; screens;)
+            behind[take_lowest(&screens)] |= only(to);
     }
     line->gather = steps[index] == 8 ? (uint64_t)0x0004081020408000 >> from % 8 : FILE_A << 1;
 
-    squares occupied = 0;
-    do {
-        squares *shadow = &geometry->shadows[from][index][line_pattern(*line, occupied)];
-        for (squares rest = whole; rest;) {
-            unsigned to = take_lowest(&rest);
-            *shadow |= geometry->between[from][to] & occupied ? only(to) : 0;
-        }
-        occupied = (occupied - line->inner) & line->inner; /* the next subset */
-    } while (occupied);
+    /* Each subset of the inner squares, in ascending order, adds one square to an earlier one. */
+    squares *shadows = geometry->shadows[from][index];
+    for (squares set = 0; (set = (set - line->inner) & line->inner);)
+        shadows[line_pattern(*line, set)] =
+            shadows[line_pattern(*line, set & (set - 1))] | behind[lowest(set)];
 }
 
 void geometry_init(struct geometry *geometry)

@@ -122,7 +122,7 @@ static bool can_bear(const struct army *army, unsigned letter, unsigned state)
     if (army->letters[letter].royal)
         return state == TOKEN_MINUS;
     if (letter == army->soldier)
-        return state == TOKEN_PLUS && strchr(army->initial, '+');
+        return state == TOKEN_PLUS && army->soldiers_start_marked;
     return army->rooks & only(letter) && (state == TOKEN_MINUS || army->keys[FORM_CASTLING]);
 }
 

@@ -39,7 +39,7 @@ static void read_conditions(const struct node *conditions, bool denied, struct s
     }
 }
 
-static enum form form_implied(const struct sanki_rules *rules, token mover,
+static enum form form_implied(const struct sanki_rules *rules, const struct army *army, token mover,
                               const struct named_piece *named)
 {
     const struct army *owner = rules_army(rules, named->style, side_of(named->piece));
@@ -47,7 +47,8 @@ static enum form form_implied(const struct sanki_rules *rules, token mover,
         return FORM_PLAIN;
     bool soldier = letter_of(named->piece) == owner->soldier;
     if (side_of(named->piece) == side_of(mover))
-        return !soldier && state_of(named->piece) == TOKEN_PLUS ? FORM_CASTLING : FORM_PLAIN;
+        return owner == army && !soldier && state_of(named->piece) == TOKEN_PLUS ? FORM_CASTLING
+                                                                                 : FORM_PLAIN;
     return soldier && state_of(named->piece) == TOKEN_MINUS ? FORM_EN_PASSANT : FORM_PLAIN;
 }
 
@@ -82,7 +83,7 @@ void compile_possibility(const struct sanki_rules *rules, const struct node *nod
     special->key = special->from;
     for (unsigned i = 0; i < special->named_count; i++) {
         const struct named_piece *named = &special->named[i];
-        enum form form = form_implied(rules, mover, named);
+        enum form form = form_implied(rules, army, mover, named);
         /* A1 is asked while markers are being rewritten, so it must not read them. */
         if (captures)
             node_refuse(node, "a capture on the destination can't depend on a QPI");

@@ -74,6 +74,7 @@ struct army {
     uint8_t soldier; /* the foot soldier's letter, or 0 */
     uint8_t foreign; /* what a captured piece of another variant becomes, or 0 */
     bool flips;
+    bool soldiers_start_marked;
     bool irregular;                          /* it has captures that are not regular */
     uint64_t drops, nifu, uchifuzume, rooks; /* sets of letters */
     squares home_rank;

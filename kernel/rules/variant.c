@@ -123,7 +123,9 @@ static void check_initial_piece(const struct node *node, struct army *army, unsi
         node_refuse(node, "%s can't have this marker before the first move", shown);
     else if (letter->royal)
         army->royal_homes |= only(square);
-    else if (marked && !soldier) {
+    else if (soldier)
+        army->soldiers_start_marked |= marked;
+    else if (marked) {
         army->rooks |= only(letter_of(piece));
         army->rook_homes |= only(square);
     }

@@ -5,6 +5,7 @@ unit_main = static_library('unit_main', 'main.c', include_directories: root, dep
 unit_suites = {}
 subdir('admin')
 subdir('base')
+subdir('kernel')
 subdir('storage')
 subdir('config')
 subdir('nostr')

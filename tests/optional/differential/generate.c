@@ -40,6 +40,22 @@ static void print_apply(struct buffer *line, const char *feen, const char *conte
     print_line(line);
 }
 
+/* `apply` might admit what `legal_moves` doesn't list, so try each piece on every square. */
+static void print_sweep(struct script *script, const char *feen)
+{
+    struct player *player = &script->player;
+    struct sanki_piece pieces[SANKI_PIECES_MAX];
+    char content[SANKI_MOVE_SIZE];
+    for (size_t i = sanki_position_pieces(&player->position, pieces); i-- > 0;) {
+        unsigned from = pieces[i].square;
+        for (unsigned to = 0; to < 64 && pieces[i].holder == sanki_position_turn(&player->position);
+             to++) {
+            player_spell(player, from, to, from == SANKI_HAND || roll(player, 5) == 0, content);
+            print_apply(&script->line, feen, content);
+        }
+    }
+}
+
 static unsigned print_game_positions(struct script *script, unsigned most)
 {
     struct player *player = &script->player;
@@ -54,11 +70,16 @@ static unsigned print_game_positions(struct script *script, unsigned most)
         buffer_printf(&script->line, "{\"op\":\"legal_moves\",\"position\":\"%s\"", feen);
         print_line(&script->line);
         player_guess(player, guess);
-        if (roll(player, 4) == 0)
+        if (roll(player, 8) == 0)
             print_apply(&script->line, feen, guess);
         if (sanki_classify(&player->position) != SANKI_ONGOING || !player_choose(player, &move))
             break;
         print_apply(&script->line, feen, move.content);
+        player_spell(player, move.from, move.to, roll(player, 8), guess);
+        if (player->chose_rarity || roll(player, 16) == 0)
+            print_apply(&script->line, feen, guess);
+        if (roll(player, player->chose_rarity ? 1000 : 10000) == 0)
+            print_sweep(script, feen);
         player_play(player, &move);
     }
     return count;
@@ -171,6 +192,10 @@ static unsigned play_session(struct script *script, unsigned length)
         unsigned timing = premove ? boundary - 1 - roll(player, 3) : boundary + roll(player, 7);
         if (roll(player, 100) < script->noise)
             add_rivals(script, slot, move.content, boundary);
+        char renamed[SANKI_MOVE_SIZE];
+        player_spell(player, move.from, move.to, true, renamed);
+        if (script->noise && player->chose_rarity)
+            add_ply(script, slot, renamed, timing);
         add_ply(script, slot, move.content, timing);
         boundary = premove ? boundary : timing;
         player_play(player, &move);

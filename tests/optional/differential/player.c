@@ -124,7 +124,8 @@ bool player_choose(struct player *player, struct sanki_move *move)
         if (roll(player, total += weight) < weight)
             *move = moves[i];
     }
-    if (rarity_of(board, move) != RARITIES)
+    player->chose_rarity = rarity_of(board, move) != RARITIES;
+    if (player->chose_rarity)
         player->met[rarity_of(board, move)]++;
     return true;
 }
@@ -137,16 +138,23 @@ void player_play(struct player *player, const struct sanki_move *move)
     player->reversible = irreversible ? 0 : player->reversible + 1;
 }
 
+void player_spell(struct player *player, unsigned from, unsigned to, bool named,
+                  char content[SANKI_MOVE_SIZE])
+{
+    static const char *const actors[] = {"queen", "fu",      "rook",    "tokin",   "bear",
+                                         "king",  "chariot", "knight",  "bishop",  "princess",
+                                         "pawn",  "empress", "soldier", "general", "zzz"};
+    char source[] = {'"', (char)('a' + from % 8), (char)('1' + from / 8), '"', '\0'};
+    const char *quote = named ? "\"" : "";
+    snprintf(content, SANKI_MOVE_SIZE, "[%s,\"%c%c\",%s%s%s]", from == SANKI_HAND ? "null" : source,
+             'a' + to % 8, '1' + to / 8, quote, named ? actors[roll(player, 15)] : "null", quote);
+}
+
 void player_guess(struct player *player, char content[SANKI_MOVE_SIZE])
 {
-    static const char *const actors[] = {"\"queen\"", "\"fu\"",   "\"rook\"",    "\"tokin\"",
-                                         "\"bear\"",  "\"king\"", "\"chariot\"", "\"knight\""};
     struct sanki_piece pieces[SANKI_PIECES_MAX];
     size_t count = sanki_position_pieces(&player->position, pieces);
     unsigned from = pieces[roll(player, (unsigned)count)].square;
     unsigned to = (roll(player, 2) ? roll(player, 64) : from + 54 + roll(player, 21)) % 64;
-    char source[] = {'"', (char)('a' + from % 8), (char)('1' + from / 8), '"', '\0'};
-    bool named = from == SANKI_HAND || roll(player, 4) == 0;
-    snprintf(content, SANKI_MOVE_SIZE, "[%s,\"%c%c\",%s]", from == SANKI_HAND ? "null" : source,
-             'a' + to % 8, '1' + to / 8, named ? actors[roll(player, 8)] : "null");
+    player_spell(player, from, to, from == SANKI_HAND || roll(player, 4) == 0, content);
 }

@@ -28,6 +28,7 @@ struct player {
     struct sanki_position position;
     struct sanki_move previous[2]; /* by seat */
     unsigned reversible;
+    bool chose_rarity;
     unsigned long met[RARITIES];
 };
 
@@ -39,6 +40,10 @@ void player_start(struct player *player, enum temper temper, char feen[SANKI_FEE
 /* False when there is no legal move. */
 bool player_choose(struct player *player, struct sanki_move *move);
 void player_play(struct player *player, const struct sanki_move *move);
+
+/* A content with a random actor, or null. */
+void player_spell(struct player *player, unsigned from, unsigned to, bool named,
+                  char content[SANKI_MOVE_SIZE]);
 
 /* A well-formed content that is seldom legal. */
 void player_guess(struct player *player, char content[SANKI_MOVE_SIZE]);
