@@ -1,7 +1,7 @@
 #include "cli/rules_option.h"
 
 #include "base/text.h"
-#include "config/rule_files.h"
+#include "daemon/rules/rule_files.h"
 
 #include <err.h>
 #include <stdio.h>

@@ -1,7 +1,6 @@
 config_sources = files(
   'config.c',
   'file.c',
-  'rule_files.c',
   'settings.c',
   'values.c',
 )

@@ -1,8 +1,8 @@
 #include "daemon/rules/directory.h"
 
 #include "base/sha256.h"
-#include "config/rule_files.h"
 #include "daemon/rules/file.h"
+#include "daemon/rules/rule_files.h"
 
 #include <cJSON.h>
 #include <dirent.h>

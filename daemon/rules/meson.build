@@ -4,7 +4,8 @@ rules_file_source = files('file.c')
 # Loading rule systems and running modules, which sankictl does too.
 rule_loader = declare_dependency(
   link_with: static_library('rule_loader',
-    rules_file_source + files('backlog.c', 'brief.c', 'directory.c', 'pool.c', 'runner.c'),
+    rules_file_source + files('backlog.c', 'brief.c', 'directory.c', 'pool.c',
+      'rule_files.c', 'runner.c'),
     dependencies: [validator, config, threads]),
   dependencies: [validator, config, threads],
 )

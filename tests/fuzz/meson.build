@@ -1,14 +1,19 @@
 # name: [further sources, dependencies]
 fuzz_targets = {
   'admin_line': [admin_sources + rules_sources + files('../../daemon/clock.c'), [core, rule_loader, lws]],
+  'abi': [[], [kernel]],
+  'admin_line': [admin_sources + files('../../daemon/clock.c'), [core, rule_loader, lws]],
   'client_message': [[], [nostr]],
   'config': [[], [config]],
   'dump': [files('../../cli/dump_reader.c'), [nostr]],
   'event': [[], [validator]],
+  'feen': [[], [kernel]],
   'filter': [[], [nostr]],
   'http_head': [files('../../daemon/feed/http_head.c'), [base]],
   'judge': [[], [validator]],
+  'manifest': [[], [kernel]],
   'plugin_line': [[], [plugin]],
+  'ply_content': [[], [kernel]],
 }
 
 foreach name, target : fuzz_targets

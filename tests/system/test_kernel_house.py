@@ -83,8 +83,9 @@ def test_new_pieces_play_as_their_tables_say(tmp_path, pieces, back_rank):
             if not expected:
                 position = start
                 continue
+            men = len(read(position)[0])
             sharp = [move for move, after in sorted(expected.items())
-                     if model.in_check(after[0], after[2]) or len(after[0]) < len(read(position)[0])]
+                     if model.in_check(after[0], after[2]) or len(after[0]) < men]
             move = dice.choice(sharp if sharp and dice.random() < 0.5 else sorted(expected))
             position = ask("apply", position=position, move=move)["position"]
             assert read(position) == expected[move]

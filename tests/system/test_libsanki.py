@@ -1,4 +1,5 @@
 """The installed library, used as its documentation says."""
+import itertools
 import json
 import os
 import re
@@ -20,8 +21,7 @@ def code_block(language):
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
-    output("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", folder,
-           "--tags", "libsanki")
+    output("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", folder)
     return folder
 
 
@@ -30,11 +30,10 @@ def test_the_documented_example_builds_and_runs(root):
     library, = root.rglob("libsanki.so.0")
     flags = output("pkg-config", "--cflags", "--libs", "libsanki", env={
         **os.environ, "PKG_CONFIG_PATH": description.parent, "PKG_CONFIG_SYSROOT_DIR": root})
-    info = BUILD / "meson-info"
-    compiler = json.loads((info / "intro-compilers.json").read_text())["host"]["c"]["exelist"]
-    sanitizers = [f"-fsanitize={option['value']}"
-                  for option in json.loads((info / "intro-buildoptions.json").read_text())
-                  if option["name"] == "b_sanitize" and option["value"] != "none"]
+    # A library built with sanitizers needs the same compiler and sanitizers in its user.
+    words = json.loads((BUILD / "compile_commands.json").read_text())[0]["command"].split()
+    compiler = itertools.takewhile(lambda word: not word.startswith("-"), words)
+    sanitizers = [word for word in words if word.startswith("-fsanitize=")]
     (root / "example.c").write_text(code_block("c"))
     output(*compiler, "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "example.c", "-o",
            "example", *flags.split(), *sanitizers, cwd=root)

@@ -1,4 +1,7 @@
+failing_allocations = declare_dependency(
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc')
 unit_suites += {
+  'kernel-memory': [files('memory.c'), [kernel, failing_allocations]],
   'kernel-perft': [files('perft.c'), [kernel]],
   'kernel-position': [files('position.c'), [kernel]],
   'kernel-selection': [files('selection.c', 'game.c'), [kernel]],
