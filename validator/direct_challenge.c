@@ -19,8 +19,7 @@ static bool variants_read(struct founding *founding, const struct event *event)
             return false;
         founding->variants[index] = tag->items[2];
     }
-    /* Sashité's client takes an opponent in upper case, but only where no variant is fixed. */
-    return !event_tag(event, "variant") || tags_marked(event, "p", "opponent", NULL, 0) == 1;
+    return true;
 }
 
 const char *direct_challenge_read(struct founding *founding, const struct event *event)

@@ -109,7 +109,8 @@ const char *offer_read(struct terms *terms, const struct event *event, size_t re
             return "it names its own signer";
         if (timestamper)
             continue;
-        if (!lowercase && event->kind == KIND_PAIRING)
+        /* Sashité's client reads a matchmaker in upper case, and passes over such a timestamper. */
+        if (!lowercase && event->kind != KIND_OPEN_CHALLENGE)
             return "it names a player in upper case";
         if (named++ < parties.count)
             parties.pubkeys[named - 1] = pubkey;

@@ -31,11 +31,12 @@ def put(**members):
 # For the last event of each kind: edits that change nothing, and edits that spoil it.
 HARMLESS = {
     DIRECT: [add(["client", "x"]), add(*REMATCH, *VARIANTS), put(content="é\n" + "é" * 253),
-             swap("p", ["p", SECOND.upper(), "", "opponent"]), swap("seat"),
+             swap("seat"),
              swap("nonce", ["nonce", "x", "+00"]), add(["time_control", "0", "5", "1"]),
              swap("accept_until", ["accept_until", "9" * 19]),
              add(["p", TIMESTAMPER.upper(), "", "timestamper"])],
     OPEN: [add(["variant", "self", "chess"], ["variant", "opponent", "chess"]),
+           swap("p", ["p", MATCHMAKER.upper(), "", "matchmaker"]),
            add(["filter", "rating", "1000", STRANGER, "3427", "pervariant"])],
     SESSION: [add(["start_at", "1"]), add(["p", "nobody", "", "player"])],
     PLY: [add(["draw"]), add(["expiration", "1"]), add(["t", "\0"]),
@@ -53,7 +54,7 @@ SPOILING = {
              add(["variant", STRANGER, "chess"]), add(["variant", FIRST, "ogi"]),
              add(["variant", FIRST, "chess", ""]), swap("seat", ["seat", "second"]),
              swap("accept_until", ["accept_until", str(T0)]), put(content="é" * 256),
-             put(content="\u2066")],
+             put(content="\u2066"), swap("p", ["p", SECOND.upper(), "", "opponent"])],
     OPEN: [put(content="x"), put(pubkey=FIRST), put(pubkey=STRANGER), add(["filter", "nobody"]),
            add(["variant", "opponent", "ogi"]), add(["time_control", "9"]),
            add(["variant", "self", "chess", ""]),
