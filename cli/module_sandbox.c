@@ -170,14 +170,11 @@ static bool module_check(struct sandbox *sandbox, struct buffer *fault)
            (text_is(abi, SANKI_ABI_ID) || refuse(fault, "the module's abi is not " SANKI_ABI_ID));
 }
 
-struct sandbox *sandbox_create(struct text code, struct buffer *fault)
+static wasmtime_error_t *compile_with(struct sandbox *sandbox, struct text code,
+                                      wasmtime_strategy_t strategy)
 {
-    struct sandbox *sandbox = calloc(1, sizeof *sandbox);
-    if (!sandbox) {
-        refuse(fault, "out of memory");
-        return NULL;
-    }
     wasm_config_t *config = wasm_config_new();
+    wasmtime_config_strategy_set(config, strategy);
     wasmtime_config_epoch_interruption_set(config, true);
     /* Every validator must get the same answer, and none may block or allocate past the limit. */
     wasmtime_config_cranelift_nan_canonicalization_set(config, true);
@@ -185,10 +182,30 @@ struct sandbox *sandbox_create(struct text code, struct buffer *fault)
     wasmtime_config_wasm_threads_set(config, false);
     wasmtime_config_wasm_gc_set(config, false);
     engine = wasm_engine_new_with_config(config);
-    if (succeeded(
-            wasmtime_module_new(engine, (const uint8_t *)code.bytes, code.size, &sandbox->module),
-            NULL, fault) &&
-        module_check(sandbox, fault))
+    return wasmtime_module_new(engine, (const uint8_t *)code.bytes, code.size, &sandbox->module);
+}
+
+static wasmtime_error_t *module_compile(struct sandbox *sandbox, struct text code)
+{
+#ifdef __x86_64__
+    /* Winch compiles ten times as fast, and its code runs nearly as well, but it knows less. */
+    wasmtime_error_t *error = compile_with(sandbox, code, WASMTIME_STRATEGY_WINCH);
+    if (!error)
+        return NULL;
+    wasmtime_error_delete(error);
+    wasm_engine_delete(engine);
+#endif
+    return compile_with(sandbox, code, WASMTIME_STRATEGY_CRANELIFT);
+}
+
+struct sandbox *sandbox_create(struct text code, struct buffer *fault)
+{
+    struct sandbox *sandbox = calloc(1, sizeof *sandbox);
+    if (!sandbox) {
+        refuse(fault, "out of memory");
+        return NULL;
+    }
+    if (succeeded(module_compile(sandbox, code), NULL, fault) && module_check(sandbox, fault))
         return sandbox;
     sandbox_destroy(sandbox);
     return NULL;

@@ -99,7 +99,7 @@ static int verify(struct bench *bench, char *const *paths, size_t count)
         record_doubt(bench->record, "the damaged input to be repaired, as it may hold evidence");
     bench->archive = record_archive(bench->record);
     if (!judge_all(bench)) {
-        warnx("out of memory");
+        warnx("out of memory or file descriptors");
         return EXIT_ERROR;
     }
     if (!bench->json)

@@ -3,10 +3,15 @@
 #include "base/id_map.h"
 #include "daemon/rules/brief.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <sys/random.h>
+
+enum {
+    STARVED_PAUSE_MS = 200
+};
 
 /* One session's business with the module. */
 struct matter {
@@ -67,8 +72,10 @@ static bool brief_hear(struct backlog *backlog, struct brief *brief)
         if (hearing->questions[i].answer != ANSWER_NONE)
             hearing->questions[i].native.status[0] = '\0';
     }
-    if (!pool_hear(backlog->module, hearing, BACKLOG_TURN_QUESTIONS, why))
+    if (!pool_hear(backlog->module, hearing, BACKLOG_TURN_QUESTIONS, why)) {
+        poll(NULL, 0, STARVED_PAUSE_MS);
         return false;
+    }
 
     size_t failed = 0;
     for (size_t i = 0; i < hearing->question_count; i++) {

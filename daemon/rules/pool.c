@@ -57,8 +57,9 @@ bool pool_hear(struct module *module, struct hearing *hearing, size_t limit, cha
              module->fault[0]        ? module->fault
              : seat->runner.fault[0] ? seat->runner.fault
                                      : "its answer makes no sense");
+    heard &= !seat->runner.starved && !pool->stopping;
     seat_return(pool, seat);
-    return heard && !pool->stopping;
+    return heard;
 }
 
 static bool hear_module(void *module, struct hearing *hearing)
@@ -96,8 +97,9 @@ static bool pool_describe(struct pool *pool)
             memcpy(pool->module.fault, seat->runner.fault, sizeof pool->module.fault);
         runner_finish(&seat->runner);
     }
+    bool starved = seat->runner.starved;
     seat_return(pool, seat);
-    return true;
+    return !starved;
 }
 
 struct module *pool_create(struct text code, const struct listener *listener)

@@ -5,7 +5,7 @@
 #include "validator/library.h"
 
 /*
- * Reads the directory and starts each module once, which takes about half a second a module.
+ * Reads the directory and starts each module once, which may take a second a module.
  * `answered` is called, from any thread, when a module's answer for a session is ready: judge the
  * session again. It is never called after the library's last release, which waits for a call in
  * progress; a session that still awaits a module then must be judged again with the next library.

@@ -65,11 +65,18 @@ static int spawn(struct runner *runner, int socket)
     return error;
 }
 
+static bool fail_to_start(struct runner *runner, int error)
+{
+    runner->starved = error == EMFILE || error == ENFILE || error == ENOMEM || error == EAGAIN;
+    return fail(runner, "sanki-module could not be started: ",
+                error == ENOENT ? "it is not installed" : strerror(error));
+}
+
 static bool start(struct runner *runner)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return fail(runner, "sanki-module could not be started: ", strerror(errno));
+        return fail_to_start(runner, errno);
     int error = spawn(runner, ends[1]);
     close(ends[1]);
     runner->socket = ends[0];
@@ -77,8 +84,7 @@ static bool start(struct runner *runner)
         return true;
     close(ends[0]);
     runner->process = 0;
-    return fail(runner, "sanki-module could not be started: ",
-                error == ENOENT ? "it is not installed" : strerror(error));
+    return fail_to_start(runner, error);
 }
 
 static void stop(struct runner *runner)
@@ -153,6 +159,7 @@ struct text runner_call(void *context, struct text request)
     struct runner *runner = context;
     /* A runner may have been killed while it was idle, which says nothing of this request. */
     enum outcome outcome = DIED;
+    runner->starved = false;
     for (int tries = 0; tries < 2 && outcome == DIED; tries++) {
         outcome = runner->process > 0 || start(runner) ? exchange(runner, request) : FAILED;
         if (outcome != ANSWERED)

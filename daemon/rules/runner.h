@@ -21,6 +21,8 @@ struct runner {
     int socket;
     struct buffer answer;
     char fault[200]; /* why the last call had no answer, in printable ASCII */
+    bool starved; /* it had none for want of descriptors or memory, which is not the module's fault
+                   */
 };
 
 /* A `struct module_line` call, with the runner as its context. */

@@ -38,6 +38,11 @@ def test_answers_line_for_line(tmp_path):
     assert answers[:2] == [DESCRIPTION, DRAW] and answers[2]["error"]["code"] == "oversized"
 
 
+def test_runs_what_only_the_slower_compiler_knows(tmp_path):
+    build(tmp_path / "m", "(return_call $call (i32.const 0) (i32.const 0))")
+    assert json_lines(run(tmp_path / "m", QUESTION).stdout) == [DESCRIPTION]
+
+
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_fails_one_call_and_accuses_no_one(tmp_path, fault):
     build(tmp_path / "m", FAULTS[fault])

@@ -1,6 +1,7 @@
 """Modules under the real daemon."""
 import os
 import pathlib
+import resource
 import signal
 
 from daemon import following
@@ -52,6 +53,24 @@ def test_adding_a_module_settles_the_sessions_that_waited(sankid, tmp_path):
         daemon.wait_for_reason(drawn(relay, rules=rules), "canonical")
 
 
+def test_a_runner_that_cannot_start_for_now_fails_nothing(sankid, tmp_path):
+    event, rules = rule_system(build(tmp_path / "m"))
+    with ScriptedRelay([event]) as relay:
+        first = drawn(relay, rules=rules)
+        daemon = sankid(settings(relay, tmp_path))
+        daemon.wait_for_reason(first, "canonical")
+        limits = resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE)
+        lost = runners(daemon)
+        for runner in lost:
+            os.kill(runner, signal.SIGKILL)
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+        claim = drawn(relay, rules=rules)
+        wait_for(lambda: runners(daemon) != lost)  # reaped, just before the attempt to start one
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, limits)
+        daemon.wait_for_reason(claim, "canonical")
+        assert daemon.status()["modules"]["failures"] == 0
+
+
 def test_a_looping_module_stalls_no_other_session(sankid, tmp_path):
     event, rules = rule_system(build(tmp_path / "m", FAULTS["loops"]))
     with ScriptedRelay([event]) as relay:
@@ -75,5 +94,5 @@ def test_the_module_overrules_the_native_kernel_loudly(sankid, tmp_path):
         daemon = sankid(settings(relay, tmp_path, reference_id=event["id"]))
         daemon.wait_for_reason(claim, "canonical")
         assert daemon.log().count("DISAGREES") == 1
-        assert "sankid_module_disagreements_total 1" in daemon.ctl("metrics").stdout
+        assert daemon.status()["modules"] == {"failures": 0, "disagreements": 1}
         assert daemon.query({"kinds": [1985]}) == []

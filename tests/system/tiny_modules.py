@@ -49,7 +49,8 @@ def build(path, body=ANSWERS, answer=DRAW, imports="", abi=ABI):
         (func $call (export "call") (param i32 i32) (result i32)
           (if (i32.le_u (local.get 1) (i32.const 17)) (then (return (i32.const 1024))))
           {body}))"""
-    subprocess.run(["wat2wasm", "-", "-o", path], input=source, text=True, check=True)
+    subprocess.run(["wat2wasm", "--enable-tail-call", "-", "-o", path], input=source, text=True,
+                   check=True)
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 

@@ -25,7 +25,7 @@ def test_gives_the_reference_responses():
 def assert_same_judgements(events):
     native, module = (sankictl("--json", "verify", *options, "-", input=dump_of(events))
                       for options in ([], ["--module", MODULE]))
-    assert native.stdout and (module.stdout, module.stderr) == (native.stdout, "")
+    assert native.stdout and (module.stdout, module.stderr) == (native.stdout, native.stderr)
 
 
 @pytest.mark.parametrize("name", ["bots", "games"])
