@@ -34,6 +34,7 @@ struct witness {
     int64_t settle, grace;
 
     bool keeps_evidence;
+    int64_t lost_from; /* unless 0, it was restored from a backup that ends then */
     /* When we followed it live: ascending, with gaps unmerged. Only the last can still grow. */
     const struct span *watches;
     size_t watch_count;

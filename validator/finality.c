@@ -160,6 +160,11 @@ static void filing_settle(struct trial *trial, struct filing *filing)
         find_loose(finding, witness);
     else if (finding->reason == REASON_INCOMPLETE)
         return; /* until the module has answered */
+    else if (witness->lost_from != 0 && horizon > witness->lost_from)
+        find(finding, REASON_UNWATCHED,
+             "this relay was restored from a backup that ends at %" PRId64
+             ", so later Plies may be lost; by the evidence left: %s",
+             witness->lost_from, finding->message);
     else if (!watch->from_start)
         find_unwatched(finding, "when the session began");
     else if (watch->until < horizon && !watch->can_grow)

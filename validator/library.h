@@ -13,7 +13,7 @@ struct library *library_retain(struct library *library);
 void library_release(struct library *library); /* NULL is fine */
 
 /* What a module's answer to `describe` says. */
-struct description {
+struct module_description {
     char game[33];
     uint32_t max_step;
     uint32_t candidate_cap;  /* 0 when it gives none */
@@ -24,7 +24,7 @@ struct description {
 struct module {
     struct id digest;
     char fault[200]; /* why it cannot be used; "" if it can */
-    struct description description;
+    struct module_description description;
     hear *hear; /* called with the module itself, on any thread */
     void (*destroy)(struct module *module);
 };

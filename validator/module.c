@@ -24,7 +24,7 @@ static bool positions_read(struct buffer *positions, struct json json)
 
 bool module_describe(struct module *module, struct module_line line)
 {
-    struct description *description = &module->description;
+    struct module_description *description = &module->description;
     struct json answer = answer_open(line.call(line.context, text_of("{\"op\":\"describe\"}")));
     struct text game = answer_text(answer, "game");
     uint64_t max_step;
@@ -99,7 +99,7 @@ static enum attempt attempt(struct talk *talk, struct buffer *position, const st
 }
 
 /* Selection, slot by slot, with the module judging legality: no flood enlarges any request. */
-static bool plies_select(struct talk *talk, const struct description *description)
+static bool plies_select(struct talk *talk, const struct module_description *description)
 {
     const struct sanki_session *play = &talk->hearing->play;
     struct sanki_slots *slots =
@@ -129,7 +129,7 @@ static bool plies_select(struct talk *talk, const struct description *descriptio
     return outcome != ATTEMPT_FAILED;
 }
 
-static bool plies_choose(struct talk *talk, const struct description *description)
+static bool plies_choose(struct talk *talk, const struct module_description *description)
 {
     const struct sanki_session *play = &talk->hearing->play;
     for (const struct sanki_ply *ply = play->plies; ply < play->plies + play->ply_count; ply++)

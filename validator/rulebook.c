@@ -72,8 +72,8 @@ bool rulebook_open(struct rulebook *rulebook, const struct library *library,
     return !rulebook->module->fault[0];
 }
 
-static const char *described_position(const struct description *description, const char *first,
-                                      const char *second)
+static const char *described_position(const struct module_description *description,
+                                      const char *first, const char *second)
 {
     char pairing[2 * IDENTIFIER_MAX + 2];
     snprintf(pairing, sizeof pairing, "%s/%s", first, second);

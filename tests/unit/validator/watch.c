@@ -50,6 +50,16 @@ START_TEST(the_end_may_still_be_watched)
     ASSERT_REASON(claim, "incomplete");
 }
 
+START_TEST(a_restored_backup_vouches_only_for_what_it_holds)
+{
+    struct exhibit *claim = mate_claimed();
+    scene.witness.lost_from = T0 + 200 + TOLERANCE + 1;
+    ASSERT_REASON(claim, "canonical");
+    scene.witness.lost_from--;
+    ASSERT_REASON(claim, "unwatched");
+    ASSERT_HAS(judge(claim)->message, "backup that ends at 1201");
+}
+
 START_TEST(the_session_must_really_have_been_seen_live)
 {
     scene.attested = _i;
@@ -114,6 +124,7 @@ START_TEST(a_draw_offer_may_have_vanished_in_a_gap)
 void unit_tests(TCase *tests)
 {
     scene_fixture(tests);
+    tcase_add_test(tests, a_restored_backup_vouches_only_for_what_it_holds);
     tcase_add_test(tests, the_start_is_no_gap);
     tcase_add_test(tests, a_gap_must_be_under_a_minute);
     tcase_add_test(tests, the_end_may_still_be_watched);
