@@ -94,12 +94,13 @@ class Daemon:
         self.stop()
         return self.start()
 
-    def close(self):
+    def close(self, show_log=True):
         try:
             if self.process:
                 self.stop()
         finally:
-            print(self.log())
+            if show_log:
+                print(self.log())
             shutil.rmtree(self.directory)
 
     def log(self):

@@ -1,0 +1,40 @@
+"""Latency on the built-in relay."""
+import subprocess
+import time
+
+from measure import row
+from programs import BUILD
+from sanki import FOOLS_MATE, Game
+from signing import tag_values
+from traffic import Traffic, sankid
+
+
+def delay_beside_flood(bench, daemon, seed):
+    """Milliseconds from a verdict's becoming final, in the flood's second, to its delivery."""
+    second = int(time.time()) + 2
+    flood = Traffic(bench.directory, "flood", games=0, marathon=1000, seed=seed, pace=0,
+                    start=second, relay=daemon.url)
+    assert daemon.ctl("import", "--relay", daemon.url, flood.path).returncode == 0
+    game = Game(daemon.url, at=second)
+    for move in FOOLS_MATE:
+        game.ply(move, at=second)
+    game.conclude("checkmate", "second", at=second)
+    with daemon.client() as client:
+        name, _ = client.subscribe({"kinds": [33425], "#d": [game.id]})
+        client.publish(*game.events)
+        assert tag_values(client.next_event(name), "s") == ["checkmate"]
+        return 1000 * (time.time() - (second + 2))
+
+
+def measure(bench):
+    with sankid() as daemon:
+        delays = [delay_beside_flood(bench, daemon, seed) for seed in range(8)]
+        daemon.wait_for_counts(invalid=8000)
+        row("a verdict due together with 1,000 false Conclusions of a 600-Ply session",
+            f"delivered within {max(delays):.0f} ms (worst of {len(delays)})")
+    with sankid() as daemon:
+        lines = subprocess.check_output(
+            [BUILD / "bench/feed", str(daemon.port), "1000", "2000", "20"], text=True)
+        for line in lines.splitlines():
+            work, _, figure = line.partition(":")
+            row(f"built-in relay, 2,000 events/s, 1,000 subscribers: {work.strip()}", figure.strip())
