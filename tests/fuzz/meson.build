@@ -2,7 +2,6 @@
 fuzz_targets = {
   'admin_line': [admin_sources + rules_sources + files('../../daemon/clock.c'), [core, rule_loader, lws]],
   'abi': [[], [kernel]],
-  'admin_line': [admin_sources + files('../../daemon/clock.c'), [core, rule_loader, lws]],
   'client_message': [[], [nostr]],
   'config': [[], [config]],
   'dump': [files('../../cli/dump_reader.c'), [nostr]],
