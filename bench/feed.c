@@ -42,7 +42,7 @@ struct audience {
 static void require(bool condition, const char *otherwise)
 {
     if (!condition) {
-        fprintf(stderr, "bench-feed: %s\n", otherwise);
+        fprintf(stderr, "bench/feed: %s\n", otherwise);
         exit(EXIT_FAILURE);
     }
 }
@@ -211,7 +211,7 @@ int main(int argc, char **argv)
     unsigned long numbers[4];
     for (int i = 0; i < 4; i++) {
         numbers[i] = argc == 5 ? strtoul(argv[i + 1], NULL, 10) : 0;
-        require(numbers[i] > 0, "usage: bench-feed PORT SUBSCRIBERS EVENTS_A_SECOND SECONDS");
+        require(numbers[i] > 0, "usage: bench/feed PORT SUBSCRIBERS EVENTS_A_SECOND SECONDS");
     }
     uint16_t port = (uint16_t)numbers[0];
     char url[32];
