@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum {
-    READ_SIZE = 1024, /* each WebSocket has such a buffer */
+    READ_SIZE = 4096, /* each WebSocket has such a buffer */
     WRITE_SIZE = 1 << 20
 };
 

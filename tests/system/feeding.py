@@ -66,10 +66,10 @@ def publish_all(daemon, events, at_once=200):
 
 
 class LiveGame(Game):
-    """Stamps each event two seconds ahead, which leaves a loaded machine time to deliver it."""
+    """Stamps each event three seconds ahead, which leaves a loaded machine time to deliver it."""
 
     def now(self):
-        return int(time.time()) + 2
+        return int(time.time()) + 3
 
 
 def mate(daemon, lie=False):

@@ -171,6 +171,21 @@ def checkpoint_is_blocked(daemon):
         database.close()
 
 
+def test_a_client_that_reads_no_replies_is_not_read_until_it_does(sankid):
+    daemon = sankid()
+    request = json.dumps(["EVENT", {"id": "x" * 250}])
+    with slow_client(daemon) as slow:
+        last = Key().sign(3)
+        writer = threading.Thread(target=lambda: [
+            slow.socket.send(text) for text in [request] * 30000 + [json.dumps(["EVENT", last])]])
+        writer.start()
+        wait_for(lambda: daemon.status()["refused"]["malformed"] > 0 and is_idle(daemon))
+        assert daemon.status()["refused"]["malformed"] < 30000
+        assert {slow.receive()[2] for _ in range(30000)} == {False}
+        assert slow.receive() == ["OK", last["id"], True, ""]
+        writer.join()
+
+
 def test_a_reader_who_falls_too_far_behind_is_dropped(sankid):
     daemon = sankid()
     with slow_client(daemon) as slow:

@@ -3,9 +3,10 @@ import shutil
 
 import pytest
 
-from feeding import LiveGame, mate, publish_all
+from feeding import LiveGame, get, mate, publish_all
+from operating import LONG_AGO, load
 from programs import PATIENCE, wait_for
-from sanki import FOOLS_MATE
+from sanki import FOOLS_MATE, Game
 from signing import Key
 
 webdriver = pytest.importorskip("selenium.webdriver", reason="python3-selenium is absent")
@@ -131,6 +132,48 @@ def test_a_running_game_is_followed_on_a_phone_with_hands_and_clocks(sankid, pag
     page.wait_for("[data-seat=first] .hand", "fu")
     assert all(":" in clock for clock in page.each(".clock")) and len(page.each(".clock")) == 2
     assert page.each("html", "scrollWidth") == [340]
+
+
+def test_late_evidence_withdraws_what_the_lists_show(sankid, page):
+    daemon = sankid()
+    game = Game(daemon.url, at=LONG_AGO)
+    mating = game.play(FOOLS_MATE)[-1]
+    game.conclude("checkmate", winner="second")
+    game.conclude("resignation", winner="first", by="second")
+    rival = game.accept(by="second", at=LONG_AGO - 1)
+    load(daemon, [event for event in game.events if event not in (mating, rival)])
+    page.open(daemon)
+    page.wait_for("#results a", "Resignation")
+    page.wait_for("#notices a", "Claims checkmate")
+
+    load(daemon, [mating])
+    page.wait_for("#results a", "Checkmate")
+    wait_for(lambda: sorted(page.each("#notices .badge")) == ["retracted", "wrong verdict"])
+    load(daemon, [rival])
+    wait_for(lambda: page.each("#results .ending .badge") == ["withdrawn"])
+    wait_for(lambda: page.each("#notices .badge") == ["retracted"] * 2)
+    page.click("#results a")
+    page.wait_for(".verdict h1", "void session")
+
+
+def test_a_claim_is_shown_before_its_game_is_known_and_after_it_is_pruned(sankid, page):
+    daemon = sankid()
+    game = Game(daemon.url, at=LONG_AGO)
+    game.play(FOOLS_MATE)
+    claim = game.conclude("checkmate", winner="second")
+    load(daemon, [claim])
+    page.open(daemon, claim["id"])
+    page.wait_for(".verdict h1", "No verdict yet missing session")
+    page.wait_for(".notice", "The game cannot be shown")
+
+    load(daemon, game.events)
+    page.wait_for(".move", "Qd8-h4#")
+    daemon.configure({"retention": {"evidence_age": 1}})
+    daemon.ask("reload")
+    wait_for(lambda: get(daemon, f"/evidence/{game.id}").status == 410)
+    page.open(daemon, game.id)
+    page.wait_for(".notice", "no longer kept")
+    assert page.each(".verdict h1") == ["The claim is correct canonical"]
 
 
 def test_lookup_by_id_or_key(sankid, page):
