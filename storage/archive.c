@@ -103,9 +103,11 @@ static bool find_witness(void *context, const struct id *session,
     witness->watches = (const struct span *)archive->watches.bytes;
     witness->watch_count = archive->watches.size / sizeof(struct span);
 
+    struct subject own = store_subject(store, session);
+    witness->lost_from = store_hole_after(store, relay->no, own.event, from);
     int64_t proved_at =
         sql_number(store, "SELECT begun_at FROM proofs WHERE session = ? AND relay = ?",
-                   ARGS(INT(store_subject(store, session).no), INT(relay->no)));
+                   ARGS(INT(own.no), INT(relay->no)));
     witness->complete_at =
         proved_at && proved_at > relay->scanned_at ? proved_at : relay->scanned_at;
     return !store->failed;

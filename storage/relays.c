@@ -1,5 +1,6 @@
 #include "storage/relays.h"
 
+#include "storage/events.h"
 #include "storage/sql.h"
 
 #include <stdio.h>
@@ -143,6 +144,21 @@ void store_load_watches(struct store *store, int64_t relay, int64_t from, struct
     }
     if (spans->failed)
         store_fail(store, "out of memory");
+}
+
+void store_add_hole(struct store *store, int64_t relay, struct span span)
+{
+    sql_run(store, "INSERT INTO holes VALUES(?, ?, ?, ?)",
+            ARGS(INT(relay), INT(span.from), INT(span.until), INT(store_last_event(store))));
+}
+
+int64_t store_hole_after(struct store *store, int64_t relay, int64_t game_session, int64_t from)
+{
+    /* A Game Session may be stamped ahead, so one that the backup held counts whatever its date. */
+    return sql_number(
+        store,
+        "SELECT min(since) FROM holes WHERE relay = ? AND (last_event >= ? OR until > ? + 1)",
+        ARGS(INT(relay), INT(game_session), INT(from)));
 }
 
 void store_forget_future(struct store *store, int64_t relay, int64_t now)

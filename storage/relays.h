@@ -56,6 +56,11 @@ bool store_add_watch(struct store *store, int64_t relay, struct span span);
 /* Appends, as struct span, the watches from the last one that began by `from` onward. */
 void store_load_watches(struct store *store, int64_t relay, int64_t from, struct buffer *spans);
 
+void store_add_hole(struct store *store, int64_t relay, struct span span);
+
+/* Where the first hole begins that a session could have fallen into; 0 when there is none. */
+int64_t store_hole_after(struct store *store, int64_t relay, int64_t game_session, int64_t from);
+
 /* Forgets the proofs and watches dated after `now`, which a clock that ran ahead left behind. */
 void store_forget_future(struct store *store, int64_t relay, int64_t now);
 

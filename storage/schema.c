@@ -40,6 +40,9 @@ static const char relays[] =
     "CREATE TABLE timestampers(pubkey BLOB PRIMARY KEY, relay INTEGER NOT NULL) WITHOUT ROWID;"
     "CREATE TABLE watches(relay INTEGER, since INTEGER, until INTEGER NOT NULL,"
     " PRIMARY KEY(relay, since)) WITHOUT ROWID;"
+    /* What the built-in relay took in these spans was lost when a backup was restored. */
+    "CREATE TABLE holes(relay INTEGER NOT NULL, since INTEGER NOT NULL,"
+    " until INTEGER NOT NULL, last_event INTEGER NOT NULL);"
     /* When the latest query for one session began that ran to its end. */
     "CREATE TABLE proofs(session INTEGER, relay INTEGER, begun_at INTEGER NOT NULL,"
     " PRIMARY KEY(session, relay)) WITHOUT ROWID;"

@@ -7,8 +7,7 @@
 
 enum {
     /* Seconds from admitting an event to its commit, which a backup may fall between. */
-    COMMIT_DELAY_MAX = 5,
-    HOLE_MIN = WATCH_GAP_MAX + 2
+    COMMIT_DELAY_MAX = 5
 };
 
 static struct relay_record record_named(struct core *core, const char *name)
@@ -85,8 +84,7 @@ static bool configure_built_in(struct core *core, const char *name)
     int64_t end = end_of_other_records(core, &relay);
     if (end > 0)
         relay.trusted_since = end + STRICT_WINDOW.ahead + STRICT_WINDOW.back + 1;
-    relay.followed = relay.built_in = relay.advertised_keeps = true;
-    relay.keeps_evidence = false;
+    relay.followed = relay.built_in = relay.keeps_evidence = true;
     relay.advertised_tolerance = STRICT_WINDOW.back;
     relay.past_tolerance = relay.advertised_since = relay.settle = relay.grace = 0;
     relay.met_at = core_seconds(core);
@@ -96,9 +94,7 @@ static bool configure_built_in(struct core *core, const char *name)
     return true;
 }
 
-/*
- * A restored backup lacks the moves that the built-in relay took afterwards, and nobody else has
- * them. So its record counts as watched up to the backup, and as kept only from now on.
+/* A restored backup lacks the moves that the built-in relay took later, and nobody else has them.
  */
 static bool mark_restoration(struct core *core)
 {
@@ -106,19 +102,11 @@ static bool mark_restoration(struct core *core)
     struct relay_record relay = {0};
     store_add_to_counter(core->store, "backup_taken_at", -taken_at);
     while (taken_at && store_relay_after(core->store, relay.no, &relay)) {
-        if (!relay.built_in)
-            continue;
-        struct span kept = {relay.keeps_since ? relay.keeps_since + HOLE_MIN : 0,
-                            taken_at - COMMIT_DELAY_MAX};
-        relay.keeps_since = core_seconds(core) - STRICT_WINDOW.back;
-        /* Far enough on that the hole is never taken for a short gap. */
-        int64_t resumed = relay.keeps_since + HOLE_MIN;
-        if (kept.until < relay.scanned_at)
-            kept.until = relay.scanned_at;
-        if (kept.from <= kept.until)
-            store_add_watch(core->store, relay.no, kept);
-        store_add_watch(core->store, relay.no, (struct span){resumed, resumed});
-        store_save_relay(core->store, &relay);
+        struct span hole = {taken_at - COMMIT_DELAY_MAX, core_seconds(core)};
+        if (hole.from < relay.scanned_at)
+            hole.from = relay.scanned_at;
+        if (relay.built_in)
+            store_add_hole(core->store, relay.no, hole);
     }
     return taken_at;
 }

@@ -55,7 +55,7 @@ def test_a_flipped_bit_in_a_ply_stops_the_daemon_instead_of_accusing(sankid):
     daemon.publish(*game.events)
     assert_justice(daemon, [game])
     daemon.stop()
-    overwrite(daemon, daemon.database.read_bytes().index(b'"d8","h4"'), b'"d8","h5"')
+    daemon.database.write_bytes(daemon.database.read_bytes().replace(b'"d8","h4"', b'"d8","h5"'))
 
     daemon.start().ctl("recheck", game.id)
     assert daemon.process.wait(PATIENCE) == 1

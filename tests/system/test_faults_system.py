@@ -123,7 +123,7 @@ def test_a_step_of_our_clock_brings_no_horizon_forward(sankid, faults, step):
             daemon.wait_for_counts(pending=2)
             wait_for(lambda: time.time() >= mate["created_at"])
             relay.add(mate)
-            wait_for_line(daemon, "clock")
+            wait_for_line(daemon, "the system clock stepped")
         assert_justice(daemon, [game], relay)
 
 
