@@ -44,8 +44,10 @@ static bool lists(struct text list, const char *word)
 static bool is_key(struct text text)
 {
     bool base64 = text.size == KEY_SIZE;
-    for (size_t i = 0; i < text.size && base64; i++)
-        base64 = isalnum((unsigned char)text.bytes[i]) || memchr("+/=", text.bytes[i], 3);
+    for (size_t i = 0; i < text.size && base64; i++) {
+        unsigned char c = (unsigned char)text.bytes[i];
+        base64 = isalnum(c) || c == '+' || c == '/' || c == '=';
+    }
     return base64;
 }
 
