@@ -13,6 +13,7 @@ fuzz_targets = {
   'manifest': [[], [kernel]],
   'plugin_line': [[], [plugin]],
   'ply_content': [[], [kernel]],
+  'relay_message': [[], [validator]],
 }
 
 foreach name, target : fuzz_targets

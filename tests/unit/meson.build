@@ -11,6 +11,7 @@ subdir('config')
 subdir('nostr')
 subdir('validator')
 subdir('feed')
+subdir('follow')
 
 foreach name, suite : unit_suites
   program = executable('test-' + name, suite[0],
