@@ -113,10 +113,8 @@ static int verify(struct bench *bench, char *const *paths, size_t count)
               "to judge what is left");
         return EXIT_ERROR;
     }
-    if (reader.events == 0 && reader.refused + reader.damaged > 0) {
-        warnx("the input holds no event");
+    if (reader.events == 0 && reader.refused + reader.damaged > 0)
         return EXIT_ERROR;
-    }
     return bench->states[STATE_INVALID] > 0 ? EXIT_INVALID_CONCLUSION : EXIT_FINE;
 }
 

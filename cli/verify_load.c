@@ -174,9 +174,14 @@ static bool take(void *context, const struct event *event, struct dump_place pla
 
 static bool load(struct loader *loader, char *const *paths, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        uint64_t events = loader->reader->events;
         if (!dump_read(loader->reader, paths[i]))
             return false;
+        /* Perhaps an export that failed. */
+        if (loader->reader->events == events)
+            warnx("%s holds no event", strcmp(paths[i], "-") == 0 ? "standard input" : paths[i]);
+    }
     batch_submit(loader);
     while (loader->filed < loader->filled)
         if (!file_one(loader))

@@ -33,7 +33,7 @@ static bool fails_before_kernel(const struct dossier *dossier, struct filing *fi
 {
     struct finding *finding = &filing->finding;
     if (!filing->names_session)
-        find(finding, REASON_MALFORMED, "the Conclusion is malformed: %s", filing->fault);
+        find(finding, REASON_MALFORMED, "the Conclusion names no Game Session");
     else if (!dossier->playable)
         *finding = dossier->obstacle;
     else if (merits_session_fails(dossier, finding))
@@ -124,13 +124,11 @@ static bool docket_hear(struct trial *trial, struct docket *docket)
     const struct rulebook *rulebook = &trial->dossier.rulebook;
     struct hearing *hearing = &docket->hearing;
     questions_list(docket);
-    if (!rulebook->native)
-        return ask(trial, docket, rulebook->module->hear, rulebook->module);
-    if (!ask(trial, docket, hear_natively, (void *)rulebook->native))
+    if (rulebook->native && !ask(trial, docket, hear_natively, (void *)rulebook->native))
         return false;
-    if (!rulebook->module || !would_accuse(&trial->dossier, docket))
+    if (!rulebook->module || (rulebook->native && !would_accuse(&trial->dossier, docket)))
         return true;
-    hearing->wants_chain = false;
+    hearing->wants_chain &= !rulebook->native;
     for (size_t i = 0; i < hearing->question_count; i++) {
         hearing->questions[i].native = hearing->questions[i].verdict;
         hearing->questions[i].answer = ANSWER_NONE;

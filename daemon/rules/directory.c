@@ -92,10 +92,12 @@ bool rules_read_directory(struct library *library, const char *path,
     if (count < 0)
         return refuse(error, path, strerror(errno));
     bool added = true;
-    for (int i = 0; added && i < 2 * count; i++) {
-        char file[PATH_MAX + NAME_MAX];
-        snprintf(file, sizeof file, "%s/%s", path, entries[i % count]->d_name);
-        added = file_add(library, file, i < count, listener, error);
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; added && i < count; i++) {
+            char file[PATH_MAX + NAME_MAX];
+            snprintf(file, sizeof file, "%s/%s", path, entries[i]->d_name);
+            added = file_add(library, file, pass == 0, listener, error);
+        }
     }
     for (int i = 0; i < count; i++)
         free(entries[i]);

@@ -63,7 +63,8 @@ def test_a_runner_that_cannot_start_for_now_fails_nothing(sankid, tmp_path):
         lost = runners(daemon)
         for runner in lost:
             os.kill(runner, signal.SIGKILL)
-        resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+        free = min(set(range(999)) - set(map(int, os.listdir(f"/proc/{daemon.process.pid}/fd"))))
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (free, limits[1]))
         claim = drawn(relay, rules=rules)
         wait_for(lambda: runners(daemon) != lost)  # reaped, just before the attempt to start one
         resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, limits)

@@ -156,7 +156,8 @@ def test_names_the_cause_of_an_unreadable_file(game, tmp_path, encode, cause):
 def test_usage_and_missing_files(tmp_path):
     assert sankictl("verify").returncode == 2
     assert sankictl("verify", "--fast", "-").returncode == 2
-    assert verify("").returncode == 0
+    empty = verify("")
+    assert empty.returncode == 0 and "holds no event" in empty.stderr
     for path in (tmp_path, tmp_path / "absent"):
         done = sankictl("verify", path)
         assert done.returncode == 1 and str(path) in done.stderr
