@@ -1,16 +1,15 @@
 /* The copy is made here, not in the daemon, whose sandbox can write only its state directory. */
+#include "cli/online/draft.h"
 #include "cli/online/terminal.h"
 #include "cli/online/words.h"
 #include "storage/export.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 static bool copy_database(struct link *link, const char *to)
 {
@@ -31,35 +30,15 @@ static bool copy_database(struct link *link, const char *to)
     return link->status == EXIT_FINE;
 }
 
-/* `draft` is spoilt. */
-static bool put_in_place(char *draft, const char *path)
-{
-    if (rename(draft, path) != 0)
-        return false;
-    int directory = open(dirname(draft), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool synced = directory >= 0 && fsync(directory) == 0;
-    if (directory >= 0)
-        close(directory);
-    return synced;
-}
-
-/* Under another name first, so that a file with this one is always a whole backup. */
 static bool write_backup(struct link *link, const char *path, struct stat *facts)
 {
-    char draft[PATH_MAX + 16];
-    if (lstat(path, facts) == 0)
-        return link_fail(link, EXIT_ERROR, "%s exists already; name a new file", path);
-    snprintf(draft, sizeof draft, "%s.part-XXXXXX", path);
-    int file = mkstemp(draft);
+    struct draft draft;
+    int file = draft_create(&draft, link, path);
     if (file < 0)
-        return link_fail(link, EXIT_ERROR, "cannot write %s: %s", path, strerror(errno));
-    close(file);
-    if (!copy_database(link, draft)) {
-        unlink(draft);
         return false;
-    }
-    return (put_in_place(draft, path) && stat(path, facts) == 0) ||
-           link_fail(link, EXIT_ERROR, "cannot write %s: %s", path, strerror(errno));
+    if (copy_database(link, draft.path))
+        fstat(file, facts);
+    return draft_finish(&draft, link, file);
 }
 
 int verb_backup(const struct invocation *invocation)

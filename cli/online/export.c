@@ -1,3 +1,4 @@
+#include "cli/online/draft.h"
 #include "cli/online/terminal.h"
 #include "cli/online/words.h"
 
@@ -54,16 +55,16 @@ int verb_export(const struct invocation *invocation)
         link_fail(&link, EXIT_USAGE, "give only one of --relay, --session and --published");
     if (!ask_for_page(&link, &selection, -1, -1) || !link_receive(&link))
         return link_finish(&link);
-    if (to_file && !freopen(path, "wx", stdout)) {
-        say(stderr, "sankictl: cannot create %s: %s", path, strerror(errno));
-        _exit(EXIT_ERROR); /* standard output is closed, and may not be flushed */
-    }
+    struct draft draft;
+    int file = to_file ? draft_create(&draft, &link, path) : -1;
+    if (file >= 0 && dup2(file, STDOUT_FILENO) < 0)
+        link_fail(&link, EXIT_ERROR, "%s: %s", path, strerror(errno));
     setvbuf(stdout, output, _IOFBF, sizeof output);
-    long long count = print_pages(&link, &selection);
+    long long count = link.status == EXIT_FINE ? print_pages(&link, &selection) : 0;
+    link_flush(&link);
+    if (file >= 0)
+        draft_finish(&draft, &link, file);
     int status = link_finish(&link);
-    /* Half a dump would be taken for a whole one. */
-    if (status != EXIT_FINE && to_file)
-        unlink(path);
     if (status == EXIT_FINE && isatty(STDERR_FILENO))
         say(stderr, "exported %lld events", count);
     return status;

@@ -35,10 +35,15 @@ struct link link_of(const struct invocation *invocation)
     return link;
 }
 
-int link_finish(struct link *link)
+void link_flush(struct link *link)
 {
     if (fflush(stdout) != 0 || ferror(stdout))
-        link_fail(link, EXIT_ERROR, "standard output: %s", strerror(errno));
+        link_fail(link, EXIT_ERROR, "cannot write the output: %s", strerror(errno));
+}
+
+int link_finish(struct link *link)
+{
+    link_flush(link);
     if (link->stream)
         fclose(link->stream);
     buffer_finish(&link->path);
@@ -196,8 +201,7 @@ int64_t link_print_list(struct link *link)
     }
     if (json.error)
         link_fail(link, EXIT_ERROR, "the answer is not JSON: %s", json.error);
-    if (ferror(stdout))
-        link_fail(link, EXIT_ERROR, "standard output: %s", strerror(errno));
+    link_flush(link);
     return count;
 }
 

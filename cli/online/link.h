@@ -23,7 +23,10 @@ struct link {
 /* Connects when the first request is sent, so that a fault of usage shows with no daemon. */
 struct link link_of(const struct invocation *invocation);
 
-/* Returns the exit status, which a failure to write standard output makes an error. */
+/* Fails the link if standard output could not be written. */
+void link_flush(struct link *link);
+
+/* Flushes, and returns the exit status. */
 int link_finish(struct link *link);
 
 /* Prints the message, with its control characters escaped. Returns false. */

@@ -1,6 +1,7 @@
 online_sources = files(
   'backup.c',
   'control.c',
+  'draft.c',
   'explain.c',
   'export.c',
   'import.c',
