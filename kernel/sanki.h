@@ -297,7 +297,10 @@ void sanki_replay_explain(const struct sanki_replay *replay, uint64_t cutoff,
  */
 struct sanki_slots;
 
-/* Borrows the Plies. Steps above `max_step` are left out. NULL when out of memory. */
+/*
+ * Borrows the Plies. Left out are steps above `max_step`, and slots that so few Plies could never
+ * reach. NULL when out of memory.
+ */
 struct sanki_slots *sanki_slots_create(const struct sanki_ply *plies, size_t count, uint64_t start,
                                        uint32_t max_step);
 void sanki_slots_destroy(struct sanki_slots *slots); /* NULL is fine */

@@ -1,4 +1,4 @@
-/* Prints seeded ABI requests: generate positions|sessions|games|largest SEED COUNT */
+/* Prints seeded ABI requests: generate positions|setups|sessions|games|largest SEED COUNT */
 #include "base/buffer.h"
 #include "tests/optional/differential/player.h"
 
@@ -56,7 +56,7 @@ static void print_sweep(struct script *script, const char *feen)
     }
 }
 
-static unsigned print_game_positions(struct script *script, unsigned most)
+static unsigned print_game_positions(struct script *script, bool scattered, unsigned most)
 {
     struct player *player = &script->player;
     char feen[SANKI_FEEN_SIZE];
@@ -64,7 +64,12 @@ static unsigned print_game_positions(struct script *script, unsigned most)
     struct sanki_move move;
     unsigned count = 0;
     player_start(player, roll(player, 3) ? TACTICIAN : BRAWLER, feen);
-    for (unsigned length = roll(player, 3) ? 60 : 400; count < length && count < most;) {
+    if (scattered)
+        player_scatter(player);
+    for (unsigned length = scattered         ? 4
+                           : roll(player, 3) ? 60
+                                             : 400;
+         count < length && count < most;) {
         count++;
         sanki_position_write(&player->position, feen);
         buffer_printf(&script->line, "{\"op\":\"legal_moves\",\"position\":\"%s\"", feen);
@@ -319,7 +324,7 @@ int main(int argc, char **argv)
     for (; print && count > 0; count--)
         print(&script);
     while (count > 0)
-        count -= print_game_positions(&script, count);
+        count -= print_game_positions(&script, strcmp(argv[1], "setups") == 0, count);
     const unsigned long *met = script.player.met;
     fprintf(stderr, "castling %lu en_passant %lu drop %lu promotion %lu nifu %lu uchifuzume %lu\n",
             met[CASTLING], met[EN_PASSANT], met[DROP], met[PROMOTION], met[NIFU], met[UCHIFUZUME]);

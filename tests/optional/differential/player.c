@@ -62,7 +62,7 @@ static unsigned tactical_weight(const struct sanki_piece *board, const struct sa
     if (rarity != RARITIES)
         return rarity == DROP ? 20 : 1500;
     if (is_soldier(piece) && abs(move->from - move->to) == 16)
-        return 60;
+        return board[move->to - 1].letter || board[move->to + 1].letter ? 1500 : 60;
     if (is_soldier(piece))
         return piece->state == '+' ? 5 : 200;
     if (piece->royal || piece->state)

@@ -37,6 +37,9 @@ unsigned roll(struct player *player, unsigned bound);
 
 void player_start(struct player *player, enum temper temper, char feen[SANKI_FEEN_SIZE]);
 
+/* Replaces the position with a random one. */
+void player_scatter(struct player *player);
+
 /* False when there is no legal move. */
 bool player_choose(struct player *player, struct sanki_move *move);
 void player_play(struct player *player, const struct sanki_move *move);
