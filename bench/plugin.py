@@ -47,7 +47,7 @@ def children_seconds():
 
 
 def lock_step(command, events):
-    """The plugin's processor time for an event, system calls included, in microseconds."""
+    """One line at a time, as strfry asks. System calls are included."""
     lines = [line_for(event, at=event["created_at"]).encode() + b"\n" for event in events]
     before = children_seconds()
     with subprocess.Popen(f"exec {command}", shell=True, bufsize=0, stdin=subprocess.PIPE,
@@ -55,7 +55,7 @@ def lock_step(command, events):
         for line in lines:
             plugin.stdin.write(line)
             assert b'"accept"' in plugin.stdout.read(8192)
-    return (children_seconds() - before) / len(events) * 1e6
+    return {"plugin, processor us an event": (children_seconds() - before) / len(events) * 1e6}
 
 
 def frame(event):
@@ -63,8 +63,15 @@ def frame(event):
     return struct.pack(">BBHI", 0x81, 0xfe, len(payload), 0) + payload
 
 
+def tree_seconds(process):
+    """Processor time so far of a running process and its descendants."""
+    return sum(int((task / "schedstat").read_text().split()[0]) / 1e9
+               + sum(map(tree_seconds, (task / "children").read_text().split()))
+               for task in pathlib.Path(f"/proc/{process}/task").iterdir())
+
+
 def ingest(command, events):
-    """Events that strfry acknowledges in a second."""
+    """Until strfry has acknowledged them all. On a busy machine, only the cost means much."""
     frames = b"".join(map(frame, events))
     with Strfry() as strfry:
         strfry.start(f'relay.writePolicy.plugin = "{command}"\n')
@@ -72,15 +79,17 @@ def ingest(command, events):
             client.publish(Key().sign(1))
             wire, answers, size = client.socket.sock, [], 0
             accepted = 2 + len(f'["OK","{events[0]["id"]}",true,""]')
-            started = time.monotonic()
+            started, before = time.monotonic(), tree_seconds(strfry.process.pid)
             threading.Thread(target=socket.socket.sendall, args=[wire, frames], daemon=True).start()
             while size < accepted * len(events):
                 answers.append(wire.recv(1 << 20))
                 assert answers[-1], "strfry closed the connection"
                 size += len(answers[-1])
             seconds = time.monotonic() - started
+            cost = tree_seconds(strfry.process.pid) - before
     assert b"".join(answers).count(b",true,") == len(events)
-    return len(events) / seconds
+    return {"through strfry, events a second": len(events) / seconds,
+            "strfry and plugin, processor us an event": cost / len(events) * 1e6}
 
 
 def compare(title, measure, commands, events, rounds):
@@ -88,10 +97,11 @@ def compare(title, measure, commands, events, rounds):
     for number in range(rounds):
         order = -1 if number % 2 else 1
         pairs.append([measure(command, events) for command in commands[::order]][::order])
-    ours, least = (statistics.median(column) for column in zip(*pairs))
-    ratios = sorted(mine / theirs for mine, theirs in pairs)
-    print(f"| {title} | {ours:,.1f} | {least:,.1f} | {statistics.median(ratios):.3f} "
-          f"({ratios[0]:.2f} to {ratios[-1]:.2f}) |", flush=True)
+    for name in pairs[0][0]:
+        ours, least = (statistics.median(each[name] for each in column) for column in zip(*pairs))
+        ratios = sorted(mine[name] / theirs[name] for mine, theirs in pairs)
+        print(f"| {title}: {name} | {ours:,.1f} | {least:,.1f} | {statistics.median(ratios):.3f} "
+              f"({ratios[0]:.2f} to {ratios[-1]:.2f}) |", flush=True)
 
 
 def main(count=40000, rounds=7):
@@ -101,10 +111,9 @@ def main(count=40000, rounds=7):
                     f"--future {FUTURE}", str(BUILD / "bench/plugin-accept-all")]
         for make in (notes, games):
             events = make(count)
-            compare(f"{make.__name__}: processor us an event", lock_step, commands, events, rounds)
+            compare(make.__name__, lock_step, commands, events, rounds)
             if "STRFRY" in os.environ:
-                compare(f"{make.__name__}: events a second through strfry", ingest, commands,
-                        events, rounds)
+                compare(make.__name__, ingest, commands, events, rounds)
     if "STRFRY" not in os.environ:
         print("Ingest was skipped: STRFRY is not set.")
 
