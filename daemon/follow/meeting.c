@@ -44,6 +44,10 @@ static struct terms terms_of(const struct nip11 *nip11)
 static bool is_an_answer(const struct description *description)
 {
     int status = description->status;
+    struct json json = json_of(description->body);
+    /* With no length given, only the text shows that it broke off. */
+    if (status == 200 && json_peek(&json) == JSON_OBJECT)
+        return json_skip(&json, JSON_SKIP_DEPTH_MAX);
     return status >= 200 && status < 500 && status != 408 && status != 429;
 }
 
@@ -83,11 +87,12 @@ void meeting_take(struct follower *follower, const struct description *descripti
     if (settled && conclude(follower, description->status == 200 ? description->body : text_of("")))
         return;
 
-    char status[32];
-    snprintf(status, sizeof status, "HTTP status %d", description->status);
+    char why[32] = "no answer";
+    if (description->status)
+        snprintf(why, sizeof why, "HTTP status %d%s", description->status,
+                 description->status == 200 ? ", bad JSON" : "");
     if (meeting->advertised || !hung_up)
-        follower_complain(follower, "cannot read its NIP-11 document",
-                          text_of(description->status ? status : "no answer"));
+        follower_complain(follower, "cannot read its NIP-11 document", text_of(why));
     meeting->due_ms = follower_retry_at(follower, meeting->failures - 1);
     meeting->done = meeting->ever;
     if (follower->terms.page_limit == 0)

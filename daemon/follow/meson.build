@@ -1,6 +1,8 @@
 # The state machine, which has no socket, thread or clock.
 follow_logic_sources = files(
   'auth.c',
+  'connection.c',
+  'dispatch.c',
   'follower.c',
   'inquirer.c',
   'live.c',

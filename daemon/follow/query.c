@@ -12,10 +12,16 @@ enum {
 
 static void close_subscription(struct follower *follower, struct query *query)
 {
-    if (query_waits(query))
+    if (query_waits(query) && query->name[0])
         follower_send_close(follower, query->state == QUERY_LISTING ? "NEG-CLOSE" : "CLOSE",
                             query->name);
     query->state = QUERY_READY;
+}
+
+/* Closing one that the relay doesn't have may earn a NOTICE, which would spoil other pages. */
+static void forget_subscription(struct query *query)
+{
+    query->name[0] = '\0';
 }
 
 void query_finish(struct follower *follower, struct query *query)
@@ -54,7 +60,7 @@ static void ask(struct follower *follower, struct query *query, enum query_state
     else if (listing)
         selection = paging_crowd(query);
     query->state = state;
-    query->probe_size = 0;
+    query->probe_size = query->empty_lists = 0;
     buffer_clear(&query->listed);
     query->asked_at = follower_time(follower);
     query->heard_by =
@@ -134,6 +140,7 @@ static void take_refusal(struct follower *follower, struct query *query,
 {
     bool passing =
         relay_reason_is(message, "rate-limited:") || relay_reason_is(message, "auth-required:");
+    forget_subscription(query);
     if (!passing || ++query->refusals > REFUSALS_MAX) {
         give_up(follower, query, "it refused a query", message->text.raw);
         return;
@@ -152,7 +159,7 @@ static void take_list(struct follower *follower, struct query *query,
     size_t before = query->listed.size;
     enum negentropy_step step = negentropy_read(message->text.raw, &query->listed, out);
     bool endless = step == NEGENTROPY_MORE && query->listed.size == before &&
-                   ++query->probe_size > REFUSALS_MAX;
+                   ++query->empty_lists > REFUSALS_MAX;
     if (step == NEGENTROPY_FAULT || endless ||
         query->listed.size > QUERY_IDS_MAX * sizeof(struct id)) {
         give_up(follower, query, NULL, text_of(""));
@@ -203,6 +210,8 @@ void query_receive(struct follower *follower, struct query *query,
 void query_doubt(struct follower *follower, struct query *query,
                  const struct relay_message *message)
 {
+    if (query->state == QUERY_LISTING && follower->terms.nip77 != NIP77_WORKS)
+        forget_subscription(query);
     if (message->verb == RELAY_NOTICE || query->state == QUERY_LISTING) {
         give_up(follower, query, "it sent a notice during a query", message->text.raw);
     } else if (query->state == QUERY_PAGING) {

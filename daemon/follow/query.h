@@ -70,7 +70,7 @@ struct query {
     size_t below_floor;
     struct page page;
     bool probed;
-    size_t probe_size;
+    size_t probe_size, empty_lists;
     struct buffer listed; /* ids from NIP-77 */
     struct buffer tail;   /* struct sighting, of this page */
     struct id_map known;  /* marks of what earlier pages brought from known_second */

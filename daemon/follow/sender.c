@@ -9,6 +9,7 @@ enum {
     INTERVAL_MIN = 100,
     INTERVAL_MAX = 60000,
     POSTPONEMENT_MIN = 2, /* seconds */
+    DIFFICULTY_MAX = 256,
     DIFFICULTY_GUESS = 4, /* bits to add when a refusal names no number */
     FRESH_AGE = 1         /* an event no older than this was not refused for being old */
 };
@@ -84,15 +85,17 @@ unsigned sender_difficulty(const struct follower *follower)
 static unsigned largest_number(struct text text)
 {
     unsigned largest = 0;
-    unsigned number = 0;
+    unsigned number = 0; /* above DIFFICULTY_MAX in a word that is none, such as an id */
     for (size_t i = 0; i <= text.size; i++) {
-        if (i < text.size && isdigit((uint8_t)text.bytes[i])) {
-            number = number > 256 ? number : number * 10 + (unsigned)(text.bytes[i] - '0');
-            continue;
+        int c = i < text.size ? (uint8_t)text.bytes[i] : ' ';
+        if (isdigit(c) && number <= DIFFICULTY_MAX) {
+            number = number * 10 + (unsigned)(c - '0');
+        } else if (isalnum(c)) {
+            number = DIFFICULTY_MAX + 1;
+        } else {
+            largest = number <= DIFFICULTY_MAX && number > largest ? number : largest;
+            number = 0;
         }
-        if (number <= 256 && number > largest)
-            largest = number;
-        number = 0;
     }
     return largest;
 }

@@ -189,7 +189,23 @@ static inline uint64_t scramble(uint64_t value)
     return value ^ value >> 31;
 }
 
+/* follower.c */
+
+enum {
+    QUERY_COUNT = INQUIRY_BATCHES + 3
+};
+
+struct query *follower_query(struct follower *follower, size_t index);
+
+/* Ends what the sweeps, the inquirer and the sender were doing on this connection. */
+void follower_close_parts(struct follower *follower);
+
+/* connection.c */
+void connection_tick(struct follower *follower);
+void connection_hear(struct follower *follower);
+
 /* timers.c */
+void follower_set_time(struct follower *follower, struct moment now);
 
 /* Seconds on the relay's clock. */
 int64_t follower_time(const struct follower *follower);

@@ -1,5 +1,19 @@
 /* The follower's times. Each part asks, on every tick, for the next one that it needs. */
 #include "daemon/follow/state.h"
+#include "daemon/log.h"
+
+void follower_set_time(struct follower *follower, struct moment now)
+{
+    if (follower->paused)
+        follower->paused_ms += now.monotonic_ms - follower->now.monotonic_ms;
+    follower->now = now;
+    if (relay_clock_stepped(&follower->clock, now)) {
+        log_line(LOG_WARNING, "%s: the system clock stepped, so its clock is read again",
+                 follower->url.name);
+        follower->meeting.due_ms = 0;
+        follower_wake(follower);
+    }
+}
 
 int64_t follower_time(const struct follower *follower)
 {

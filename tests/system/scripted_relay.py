@@ -85,6 +85,7 @@ class ScriptedRelay:
         self.on_message = lambda client, message: False           # True: it was dealt with
         self.on_request = lambda client, name, filters: False     # the same, for REQ alone
         self.on_write = lambda client, event: None                # or (False, "why") to refuse
+        self.on_http = lambda stream, head: False                 # the same, before any WebSocket
 
         self.writes = []      # every event that a client sent, accepted or not
         self.requests = []    # the filters of every REQ
@@ -185,6 +186,8 @@ class ScriptedRelay:
                     if not (more := stream.recv(65536)):
                         return
                     head += more
+                if self.on_http(stream, head):
+                    return
                 if b"upgrade: websocket" in head.lower():
                     self._converse(Client(stream), head)
                 else:

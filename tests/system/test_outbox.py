@@ -100,7 +100,7 @@ def test_sending_slows_to_the_relays_rate(sankid):
 
 
 @pytest.mark.parametrize("advertised, refusal", [
-    (10, "pow: never said"), (0, "pow: difficulty 3 is less than 10"), (0, "pow: more, please")])
+    (10, "pow: never said"), (0, "pow: 9a45f has 3, less than 10"), (0, "pow: more, please")])
 def test_proof_of_work_is_given_where_it_is_asked(sankid, advertised, refusal):
     nip11 = {**CLOCK, "limitation": {**CLOCK["limitation"], "min_pow_difficulty": advertised}}
     with ScriptedRelay(nip11=nip11) as relay:
