@@ -23,6 +23,7 @@ enum {
 
     CATCH_UP_LOOKBACK = 2000, /* events of each kind group, read past the margin */
     PAGE_LIMIT = 5000,
+    PAGE_LIMIT_MODEST = 500,
     FILTER_VALUES_MAX = 500,
     QUERY_IDS_MAX = 1 << 20,
     INQUIRY_BATCH_MAX = 64,

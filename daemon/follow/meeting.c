@@ -44,10 +44,11 @@ static struct terms terms_of(const struct nip11 *nip11)
 static bool is_an_answer(const struct description *description)
 {
     int status = description->status;
-    struct json json = json_of(description->body);
-    /* With no length given, only the text shows that it broke off. */
-    if (status == 200 && json_peek(&json) == JSON_OBJECT)
-        return json_skip(&json, JSON_SKIP_DEPTH_MAX);
+    if (status == 200) {
+        /* With no length given, only the text shows that it broke off. */
+        struct json json = json_of(description->body);
+        return json_peek(&json) != JSON_OBJECT || json_skip(&json, JSON_SKIP_DEPTH_MAX);
+    }
     return status >= 200 && status < 500 && status != 408 && status != 429;
 }
 

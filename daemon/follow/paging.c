@@ -43,7 +43,7 @@ void paging_open(struct follower *follower, struct query *query)
     while (selection_value_count(&query_part(query)->selection) > follower->terms.values_max &&
            split_part(query))
         continue;
-    query->page = (struct page){0};
+    query->page = (struct page){.limit = follower->terms.page_limit};
     buffer_clear(&query->tail);
     buffer_clear(&query->answered);
     for (size_t i = 0; i < query_part(query)->selection.lists[LIST_IDS].count; i++)
@@ -149,6 +149,8 @@ static bool is_whole(const struct follower *follower, const struct query *query)
     size_t largest = follower->terms.largest_page;
     size_t cap = query_part(query)->cap;
     size_t size = query->page.size;
+    if (largest > query->page.limit)
+        largest = query->page.limit;
     return size + (largest < UNEVEN_PAGE_MIN ? 0 : largest / 8) < largest && (!cap || size < cap);
 }
 

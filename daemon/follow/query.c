@@ -141,6 +141,9 @@ static void take_refusal(struct follower *follower, struct query *query,
     bool passing =
         relay_reason_is(message, "rate-limited:") || relay_reason_is(message, "auth-required:");
     forget_subscription(query);
+    /* It may be our `limit` that it objects to. */
+    if (!passing && query->state == QUERY_PAGING && follower->terms.page_limit > PAGE_LIMIT_MODEST)
+        follower->terms.page_limit = PAGE_LIMIT_MODEST;
     if (!passing || ++query->refusals > REFUSALS_MAX) {
         give_up(follower, query, "it refused a query", message->text.raw);
         return;

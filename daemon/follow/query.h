@@ -35,6 +35,7 @@ struct spread {
 };
 
 struct page {
+    uint64_t limit;      /* that we asked with */
     size_t size;         /* all that came */
     size_t strays;       /* of those, events that the filter does not match */
     struct spread sound; /* those that match, and whose id is right */

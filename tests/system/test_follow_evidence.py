@@ -75,7 +75,8 @@ def test_a_ply_that_the_relay_dropped(sankid, how, watching):
         daemon = watching and follow(sankid, relay)
         game = Game(relay.url, at=None if watching else ago(300))
         game.play(FOOLS_MATE[:2])
-        blunder = game.ply(FOOLS_MATE[2], tags=[["expiration", str(game.now())]] * (how == "expired"))
+        tags = [["expiration", str(game.now())]] if how == "expired" else []
+        blunder = game.ply(FOOLS_MATE[2], tags=tags)
         game.ply(FOOLS_MATE[3])
         relay.add(*game.events)
         relay.remove(blunder)

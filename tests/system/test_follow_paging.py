@@ -86,6 +86,14 @@ def test_a_short_page_is_not_taken_for_the_last(sankid):
         follow(sankid, relay).wait_for_reason(game.claim, "canonical")
 
 
+def test_a_relay_that_refuses_a_large_limit_is_asked_for_less(sankid):
+    events = filler(700, ago(100), 50)
+    with ScriptedRelay(events) as relay:
+        relay.on_request = lambda client, name, filters: (
+            filters[0]["limit"] > 500 and not client.send("CLOSED", name, "invalid: limit"))
+        wait_until_held(follow(sankid, relay), events)
+
+
 def test_events_outside_the_filter_do_not_steer_the_paging(sankid):
     [ancient] = filler(1, 1000)
     with ScriptedRelay(filler(30, ago(100), 1), cap=8) as relay:

@@ -79,7 +79,8 @@ def test_an_event_that_is_refused_holds_back_no_other(sankid):
     with ScriptedRelay() as relay:
         relay.add(*(event for _ in range(40) for event in lie(relay.url).events))
         relay.on_write = lambda client, event: (
-            (False, "blocked: no") if event in relay.writes[:20] or len(relay.writes) < 20 else None)
+            None if len(relay.writes) >= 20 and event not in relay.writes[:20]
+            else (False, "blocked: no"))
         daemon = follow(sankid, relay)
         relay.wait_for(lambda: len(ours(relay)) == 20)
         wait_for(lambda: daemon.status()["outbox"] == 20)
