@@ -38,7 +38,8 @@ def deliver_again(daemon, traffic, url):
     before = meter.status(daemon)
     daemon.configure({**source(url), **source(url + "/", "again", "wss://again.example.org")})
     assert daemon.ctl("reload").returncode == 0
-    cost = meter.until(daemon, lambda now: now["duplicates"] - before["duplicates"] >= traffic.events
+    wanted = before["duplicates"] + traffic.events
+    cost = meter.until(daemon, lambda now: now["duplicates"] >= wanted
                        and all(relay["state"] == "live" for relay in now["relays"]))
     return cost, meter.status(daemon)["signature_checks"] - before["signature_checks"]
 

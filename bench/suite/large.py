@@ -57,7 +57,8 @@ def time_reads(daemon):
             "`explain`": lambda: ctl("explain", session()),
             "`explain` by prefix": lambda: ctl("explain", session()[:10]),
             "a player's last 50 results on the feed": last_results,
-            "an unknown id on the feed": lambda: client.query({"ids": [chance.randbytes(32).hex()]}),
+            "an unknown id on the feed":
+                lambda: client.query({"ids": [chance.randbytes(32).hex()]}),
             "`sessions --player`": lambda: ctl("sessions", "--player", player()),
             "`sessions --state invalid`": lambda: ctl("sessions", "--state", "invalid"),
             "`conclusions --state invalid`": lambda: ctl("conclusions", "--state", "invalid"),

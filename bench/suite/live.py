@@ -37,4 +37,4 @@ def measure(bench):
             [BUILD / "bench/feed", str(daemon.port), "1000", "2000", "20"], text=True)
         for line in lines.splitlines():
             work, _, figure = line.partition(":")
-            row(f"built-in relay, 2,000 events/s, 1,000 subscribers: {work.strip()}", figure.strip())
+            row(f"built-in relay, 2,000 events/s, 1,000 subscribers: {work}", figure.strip())

@@ -12,7 +12,8 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("SANKID_BUILD", "build")
 SANKID = BUILD / "daemon/sankid"
 SANKICTL = BUILD / "cli/sankictl"
-PATIENCE = int(os.environ.get("SANKID_PATIENCE", "90"))  # seconds; only a failing test waits this long
+# Seconds; only a failing test waits this long.
+PATIENCE = int(os.environ.get("SANKID_PATIENCE", "90"))
 
 
 def wait_for(condition, timeout=PATIENCE):

@@ -8,7 +8,7 @@ import websocket
 
 from daemon import following
 from disputes import assert_justice, dispute, named
-from programs import json_lines, sankictl, wait_for
+from programs import json_lines, sankictl
 from scripted_relay import ScriptedRelay
 
 KILLS = int(os.environ.get("SANKID_KILLS", "8"))
@@ -65,6 +65,5 @@ def test_the_built_in_relay_keeps_what_it_acknowledged_through_kills(sankid):
         assert judgement.items() <= daemon.judgement({"id": judgement["conclusion"]}).items()
     accused = sorted(judgement["conclusion"] for judgement in truth
                      if judgement["reason"] == "wrong_verdict")
-    notices = wait_for(lambda: [event for event in json_lines(daemon.ctl("export", "--published").stdout)
-                                if event["kind"] in (5, 1985)])
-    assert named(notices, "e") == accused
+    published = json_lines(daemon.ctl("export", "--published").stdout)
+    assert named([event for event in published if event["kind"] != 33425], "e") == accused

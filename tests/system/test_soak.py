@@ -58,7 +58,8 @@ def usage(daemon):
 def play_round(relay, seed):
     """Returns how many Conclusions it published. A loaded machine may miss the window with some."""
     command = [BUILD / "tools/games/sanki-games", "--seed", str(seed), "--games", "4", "--relay",
-               relay.url, "--false-claims", "25", "--start", str(int(time.time()) + 3), "--pace", "0"]
+               relay.url, "--false-claims", "25", "--pace", "0",
+               "--start", str(int(time.time()) + 3)]
     with relay.client() as player:
         return sum(player.offer(event)[0] and event["kind"] == 3425
                    for event in json_lines(subprocess.check_output(command, text=True)))
