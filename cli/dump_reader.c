@@ -197,10 +197,15 @@ static void resume(struct scan *scan)
     }
 }
 
+void dump_damage(struct dump_reader *reader, struct dump_place place, const char *why)
+{
+    warnx("%s:%" PRIu64 ": damaged: %s", place.file, place.line, why);
+    reader->damaged++;
+}
+
 static void report_damage(struct scan *scan, uint64_t line, const char *why)
 {
-    warnx("%s:%" PRIu64 ": damaged: %s", scan->place.file, line, why);
-    scan->reader->damaged++;
+    dump_damage(scan->reader, (struct dump_place){scan->place.file, line}, why);
 }
 
 static void damage_pass(struct scan *scan, struct text text, struct value value)
@@ -228,6 +233,8 @@ static void event_pass(struct scan *scan)
         fail(scan, event_out_of_memory);
     } else if (!id_equal(&id, &scan->event.id)) {
         dump_refuse(reader, scan->place, "the id is not the event's hash: altered or forged");
+        if (reader->suspect)
+            scan->failed = !reader->suspect(reader->context, &scan->event, scan->place);
     } else {
         reader->events++;
         scan->failed = !reader->take(reader->context, &scan->event, scan->place);

@@ -23,6 +23,9 @@ struct dump_reader {
     bool (*take)(void *context, const struct event *event, struct dump_place place);
     void *context;
 
+    /* Unless NULL: gets, in the same way, each event that was refused for its id. */
+    bool (*suspect)(void *context, struct event *event, struct dump_place place);
+
     uint64_t events;  /* passed to `take` */
     uint64_t refused; /* provably no event, so no evidence was lost */
     uint64_t damaged; /* unreadable: it may have been any event */
@@ -33,3 +36,6 @@ bool dump_read(struct dump_reader *reader, const char *path);
 
 /* Reports and counts an event that the caller refuses, such as one with a bad signature. */
 void dump_refuse(struct dump_reader *reader, struct dump_place place, const char *why);
+
+/* Reports and counts a place where an event was lost. */
+void dump_damage(struct dump_reader *reader, struct dump_place place, const char *why);

@@ -154,10 +154,15 @@ void store_add_hole(struct store *store, int64_t relay, struct span span)
 
 int64_t store_hole_after(struct store *store, int64_t relay, int64_t game_session, int64_t from)
 {
-    /* A Game Session may be stamped ahead, so one that the backup held counts whatever its date. */
+    /*
+     * A Game Session may be stamped ahead, so one that the backup held counts whatever its date. So
+     * does a later one on a founding that it held, which a lost rival may have taken.
+     */
     return sql_number(
         store,
-        "SELECT min(since) FROM holes WHERE relay = ? AND (last_event >= ? OR until > ? + 1)",
+        "SELECT min(since) FROM holes WHERE relay = ?1 AND (until > ?3 + 1 OR last_event >="
+        " (SELECT min(?2, event) FROM events JOIN subjects ON subjects.no = subject"
+        " WHERE events.no = ?2))",
         ARGS(INT(relay), INT(game_session), INT(from)));
 }
 

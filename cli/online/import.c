@@ -3,6 +3,7 @@
  * events that found sessions once those are committed, and Conclusions last, oldest first.
  */
 #include "cli/dump_reader.h"
+#include "cli/online/alterations.h"
 #include "cli/online/terminal.h"
 #include "cli/online/words.h"
 #include "nostr/packed.h"
@@ -23,12 +24,19 @@ struct held_event {
     struct dump_place place;
 };
 
+struct sent_event {
+    struct id id;
+    struct dump_place place;
+    bool refused;
+};
+
 struct import {
     struct link link;
     struct dump_reader reader;
+    struct alterations alterations;
     const char *relay;
 
-    struct buffer places[BATCHES_IN_FLIGHT]; /* a ring: of each batch, its struct dump_places */
+    struct buffer places[BATCHES_IN_FLIGHT]; /* a ring: of each batch, its struct sent_events */
     size_t sent, answered;
     struct buffer held, packed;
     long long stored, duplicates, ignored, unstored, withheld;
@@ -63,14 +71,20 @@ static bool take_answer(struct import *import)
         return false;
     import->stored += number_at(answer, "stored");
     import->duplicates += number_at(answer, "duplicate");
+    struct sent_event *sent = (struct sent_event *)places->bytes;
+    size_t count = places->size / sizeof *sent;
     const cJSON *refusal;
     cJSON_ArrayForEach(refusal, item_at(answer, "refused"))
     {
         size_t index = (size_t)number_at(refusal, "index");
-        if (index < places->size / sizeof(struct dump_place))
-            note_refusal(import, ((const struct dump_place *)places->bytes)[index],
-                         string_at(refusal, "outcome"));
+        if (index < count) {
+            sent[index].refused = true;
+            note_refusal(import, sent[index].place, string_at(refusal, "outcome"));
+        }
     }
+    for (size_t i = 0; i < count; i++)
+        if (!sent[i].refused)
+            alterations_note_genuine(&import->alterations, &sent[i].id);
     show_progress("%llu events read, %lld stored", (unsigned long long)import->reader.events,
                   import->stored);
     return true;
@@ -97,7 +111,7 @@ static bool add_to_batch(struct import *import, const struct event *event, struc
     struct buffer *request = &import->link.request;
     buffer_add_string(request, places->size ? "," : "");
     event_write(event, request);
-    buffer_add(places, &place, sizeof place);
+    buffer_add(places, &(struct sent_event){event->id, place, false}, sizeof(struct sent_event));
     return request->size < BATCH_BYTES || send_batch(import, BATCHES_IN_FLIGHT - 1);
 }
 
@@ -107,6 +121,8 @@ static bool take_event(void *context, const struct event *event, struct dump_pla
     if (event->kind == KIND_PLY || event->kind == KIND_ATTESTATION)
         return add_to_batch(import, event, place);
     if (!kind_is_sanki(event->kind)) {
+        /* Its id is its hash, so whatever its signature, that id is no evidence. */
+        alterations_note_genuine(&import->alterations, &event->id);
         import->ignored++;
         return true;
     }
@@ -116,6 +132,27 @@ static bool take_event(void *context, const struct event *event, struct dump_pla
     buffer_add(&import->held, &held, sizeof held);
     return !(import->packed.failed || import->held.failed) ||
            link_fail(&import->link, EXIT_ERROR, "out of memory");
+}
+
+static bool suspect_event(void *context, struct event *event, struct dump_place place)
+{
+    struct import *import = context;
+    return alterations_suspect(&import->alterations, event, place) ||
+           link_fail(&import->link, EXIT_ERROR, "out of memory");
+}
+
+/* Once the daemon has checked the signatures of all that was sent. */
+static void report_alterations(struct import *import)
+{
+    const struct held_event *held = (const struct held_event *)import->held.bytes;
+    if (import->link.status != EXIT_FINE || !send_batch(import, 0))
+        return;
+    for (size_t i = 0; i < import->held.size / sizeof *held; i++)
+        alterations_note_unchecked(
+            &import->alterations,
+            (const struct packed_head *)(import->packed.bytes + held[i].offset));
+    if (!alterations_report(&import->alterations, &import->reader))
+        link_fail(&import->link, EXIT_ERROR, "out of memory");
 }
 
 static int by_kind_and_age(const void *left, const void *right)
@@ -179,25 +216,31 @@ static void report(struct import *import)
 
 int verb_import(const struct invocation *invocation)
 {
-    struct import import = {.link = link_of(invocation), .reader = {take_event, &import, 0, 0, 0}};
+    struct import import = {
+        .link = link_of(invocation),
+        .reader = {.take = take_event, .context = &import, .suspect = suspect_event}};
     struct link *link = &import.link;
     bool ignore_damage = false;
     const struct word_option options[] = {
         {"--relay", &import.relay, NULL}, {"--ignore-damage", NULL, &ignore_damage}, {0}};
     int count = words_read(link, invocation, options, 1, INT_MAX);
     int64_t inquiries = link_inquiries(link);
+    if (!alterations_init(&import.alterations))
+        link_fail(link, EXIT_ERROR, "out of memory");
     begin_batch(&import);
     bool read = send_batch(&import, 0);
     for (int i = 0; i < count && read; i++)
         read = dump_read(&import.reader, invocation->words[i]);
     if (!read)
         link_fail(link, EXIT_ERROR, "the import stopped, and sent no session or Conclusion");
+    report_alterations(&import);
     send_held(&import, ignore_damage);
     link_await_judging(link, inquiries);
     if (link->status == EXIT_FINE)
         report(&import);
     for (size_t i = 0; i < BATCHES_IN_FLIGHT; i++)
         buffer_finish(&import.places[i]);
+    alterations_finish(&import.alterations);
     buffer_finish(&import.held);
     buffer_finish(&import.packed);
     return link_finish(link);

@@ -1,4 +1,5 @@
 online_sources = files(
+  'alterations.c',
   'backup.c',
   'control.c',
   'draft.c',
