@@ -72,6 +72,14 @@ void store_add_attempt(struct store *store, int64_t session, int64_t relay, int6
             ARGS(INT(begun_at), INT(due), INT(session), INT(relay)));
 }
 
+void store_renew_inquiries(struct store *store)
+{
+    sql_run(store,
+            "UPDATE inquiries SET attempts = 0, due = 1 WHERE length(ids) > 0"
+            " AND relay IN (SELECT no FROM relays WHERE NOT built_in)",
+            NULL);
+}
+
 void store_drop_inquiries(struct store *store, int64_t session, int64_t except_relay)
 {
     sql_run(store, "DELETE FROM inquiries WHERE session = ? AND relay != ?",

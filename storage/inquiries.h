@@ -26,6 +26,9 @@ void store_put_inquiry(struct store *store, int64_t session, int64_t relay, int6
 void store_add_attempt(struct store *store, int64_t session, int64_t relay, int64_t begun_at,
                        int64_t due);
 
+/* Has the followed relays asked at once for all that is missing, however often they have been. */
+void store_renew_inquiries(struct store *store);
+
 void store_drop_inquiries(struct store *store, int64_t session, int64_t except_relay);
 
 void store_add_proof(struct store *store, int64_t session, int64_t relay, int64_t begun_at);

@@ -25,8 +25,8 @@ static void pin_session(struct store *store, const struct event *game_session)
     struct lineup lineup;
     struct id id;
     struct text digest;
-    if (tags_marked(game_session, "e", "pairing", &id, 1) > 0 &&
-        store_sessions_founded(store, &id) == 1) {
+    /* Only the first on a founding pins, so it must whatever its marker: it may be a stranger's. */
+    if (game_session_founding(game_session, &id) && store_sessions_founded(store, &id) == 1) {
         struct event pairing = {0};
         if (store_load_event(store, store_subject(store, &id).event, &pairing))
             pin_open_challenges(store, &pairing);

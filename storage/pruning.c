@@ -10,7 +10,8 @@ enum {
     ABANDONED_AFTER = 30 * 86400
 };
 
-static bool is_ripe(struct store *store, int64_t session, int64_t now, int64_t age)
+static bool is_ripe(struct store *store, int64_t session, const struct stray_policy *policy,
+                    int64_t age)
 {
     if (sql_number(store,
                    "SELECT 1 FROM judgements WHERE session = ?1 AND +state = ?2"
@@ -19,7 +20,12 @@ static bool is_ripe(struct store *store, int64_t session, int64_t now, int64_t a
         return false;
     bool ended = sql_number(store, "SELECT 1 FROM judgements WHERE session = ? AND reason = ?",
                             ARGS(INT(session), INT(REASON_CANONICAL)));
-    int64_t quiet_since = now - (ended || age > ABANDONED_AFTER ? age : ABANDONED_AFTER);
+    /* It may only seem quiet, because we have not heard its relay. */
+    if (!ended && store_is_spared(store, policy,
+                                  sql_number(store, "SELECT event FROM subjects WHERE no = ?",
+                                             ARGS(INT(session)))))
+        return false;
+    int64_t quiet_since = policy->now - (ended || age > ABANDONED_AFTER ? age : ABANDONED_AFTER);
     return !sql_number(
         store,
         "SELECT 1 FROM subjects JOIN events ON events.no = event"
@@ -60,7 +66,8 @@ static bool remove_some(struct store *store, int64_t session)
     return count == PRUNED_AT_ONCE;
 }
 
-bool store_prune_session(struct store *store, int64_t *after, int64_t now, int64_t age)
+bool store_prune_session(struct store *store, int64_t *after, const struct stray_policy *policy,
+                         int64_t age)
 {
     /* A Game Session that names no players is a stray, and goes as one. */
     int64_t session =
@@ -69,7 +76,7 @@ bool store_prune_session(struct store *store, int64_t *after, int64_t now, int64
     if (!session)
         return false;
     bool sealed = sql_number(store, "SELECT sealed FROM subjects WHERE no = ?", ARGS(INT(session)));
-    if (!sealed && (sealed = is_ripe(store, session, now, age)))
+    if (!sealed && (sealed = is_ripe(store, session, policy, age)))
         seal(store, session);
     if (!sealed || !remove_some(store, session))
         *after = session;

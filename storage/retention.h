@@ -19,6 +19,9 @@ struct stray_policy {
     size_t spared_count;
 };
 
+/* Whether a relay that delivered the event has yet to be caught up. */
+bool store_is_spared(struct store *store, const struct stray_policy *policy, int64_t no);
+
 /* Lists the strays among events that have had `wait` seconds to find their session. */
 bool store_list_strays(struct store *store, int64_t now, int64_t wait);
 
@@ -29,7 +32,8 @@ bool store_remove_stray(struct store *store, struct stray_policy *policy);
  * Looks at the session after `*after`, and moves that on once it is done with it. If it is settled
  * and has been quiet for `age`, it is sealed, and loses its Plies and Conclusions.
  */
-bool store_prune_session(struct store *store, int64_t *after, int64_t now, int64_t age);
+bool store_prune_session(struct store *store, int64_t *after, const struct stray_policy *policy,
+                         int64_t age);
 
 /* For the two above: removes an event, and whatever existed only for its sake. */
 void store_discard_event(struct store *store, int64_t no);

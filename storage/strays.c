@@ -123,7 +123,7 @@ static void unlist(struct store *store, int64_t no)
         count_stray(store, -1, size);
 }
 
-static bool is_spared(struct store *store, const struct stray_policy *policy, int64_t no)
+bool store_is_spared(struct store *store, const struct stray_policy *policy, int64_t no)
 {
     bool spared = false;
     /* A relay that was dropped in the middle of its history goes on from there if it comes back. */
@@ -159,7 +159,7 @@ bool store_remove_stray(struct store *store, struct stray_policy *policy)
         id = ((const struct packed_head *)sql_bytes(row, BODY).bytes)->id;
     sqlite3_reset(row);
 
-    if (stray && is_spared(store, policy, no)) {
+    if (stray && store_is_spared(store, policy, no)) {
         policy->after = no;
     } else if (stray) {
         sql_run(store, "DELETE FROM judgements WHERE conclusion = ?", ARGS(ID(&id)));

@@ -2,6 +2,7 @@
 
 #include "daemon/admin/status.h"
 #include "daemon/log.h"
+#include "storage/inquiries.h"
 #include "storage/listings.h"
 #include "storage/outbox.h"
 
@@ -50,13 +51,25 @@ static void check_space(struct core *core, struct chore *chore)
         chore->after.free_bytes < chore->min_free_bytes;
 }
 
+/* What we refused for want of space may be what pending Conclusions have given up asking for. */
+static void fetch_refused(struct core *core)
+{
+    int64_t refused = store_counter(core->store, "refused_for_space") -
+                      store_counter(core->store, "refusals_made_good");
+    if (refused == 0)
+        return;
+    store_add_to_counter(core->store, "refusals_made_good", refused);
+    store_renew_inquiries(core->store);
+    core->news.work = true;
+}
+
 static bool prune(struct core *core, struct chore *chore)
 {
     struct sweep_state *state = &chore->after;
     if (!chore->evidence_age ||
         !is_time(core, state->pruned_ms, least(chore->evidence_age, PRUNE_INTERVAL)))
         return false;
-    if (store_prune_session(core->store, &state->pruned_to, state->strays.now, chore->evidence_age))
+    if (store_prune_session(core->store, &state->pruned_to, &state->strays, chore->evidence_age))
         return true;
     state->pruned_to = 0;
     state->pruned_ms = core->now.monotonic_ms;
@@ -75,6 +88,8 @@ static void run_chore(struct core *core, struct item *item)
     int64_t now = state->strays.now = core->now.wall_ms / 1000;
 
     check_space(core, chore);
+    if (!core->short_of_space)
+        fetch_refused(core);
     if (is_time(core, state->expired_ms, least(chore->outbox_age, EXPIRY_INTERVAL))) {
         store_expire_outbox(store, now - chore->outbox_age);
         state->expired_ms = core->now.monotonic_ms;

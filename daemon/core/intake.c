@@ -1,6 +1,7 @@
 #include "daemon/core/steps.h"
 #include "storage/agenda.h"
 #include "storage/bans.h"
+#include "storage/pins.h"
 #include "storage/subjects.h"
 
 enum {
@@ -68,7 +69,8 @@ static bool is_needed(struct core *core, const struct item *item)
     const struct filing *filing = &item->filing;
     /* A Game Session is a rival that could void one that is held; a founding may be awaited. */
     if (kind_sets_up(filing->kind))
-        return store_subject(core->store, &filing->subject).wanted;
+        return store_subject(core->store, &filing->subject).wanted ||
+               (!filing->served && store_sessions_founded(core->store, &filing->subject));
     if (filing->kind == KIND_PLY || filing->kind == KIND_CONCLUSION)
         return !filing->served || store_subject(core->store, &filing->subject).event;
     return filing->kind == KIND_ATTESTATION;
@@ -107,7 +109,7 @@ static enum outcome admit(struct core *core, const struct item *item)
 
 static void touch_sessions(struct core *core, const struct item *item, int64_t copied_by)
 {
-    struct appointment when = {item->urgent ? 0 : core->now.monotonic_ms + BULK_DELAY_MS,
+    struct appointment when = {core->now.monotonic_ms + (item->urgent ? 0 : BULK_DELAY_MS),
                                !item->urgent};
     store_touch(core->store, &item->filing.subject, copied_by, when);
     if (item->filing.kind == KIND_GAME_SESSION)

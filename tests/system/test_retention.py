@@ -3,6 +3,7 @@ import contextlib
 import sqlite3
 
 from daemon import following
+from followed import wait_until_live
 from operating import (LONG_AGO, Line, dead_relay, events_of, fetch, held, ids, lines, load, mated,
                        output, stamp)
 from programs import dump_of, wait_for
@@ -58,6 +59,18 @@ def test_strays_go_and_everything_that_a_session_reads_stays(sankid):
     daemon.wait_for_counts(valid=1, invalid=0, pending=0, unverifiable=1)
     assert (daemon.judgement(ended.conclusion), daemon.results()) == before
     assert daemon.status()["events"] == len(kept) + 1
+
+
+def test_a_strangers_game_session_does_not_make_strays_of_the_open_challenges(sankid):
+    daemon = sankid()
+    game = Game(daemon.url, at=LONG_AGO, matchmaker=Key())
+    claim = game.conclude("timeout", "second", at=LONG_AGO + 400)
+    junk = Key().sign(3422, [["e", game.founding["id"], "", "direct_challenge"]], at=LONG_AGO - 1)
+    load(daemon, [junk, *game.events])
+    daemon.wait_for_reason(claim, "canonical")
+    reconfigure(daemon, stray_age=1)
+    wait_for(lambda: junk["id"] not in held(daemon))
+    assert held(daemon) == ids(game.events)
 
 
 def test_the_quota_takes_the_oldest_but_not_those_whose_session_has_come(sankid):
@@ -116,6 +129,54 @@ def test_pruning_changes_no_judgement(sankid):
     age(daemon, 31 * 86400)
     wait_for(lambda: held(daemon) == ids(kept[:-1]))
     assert said() == before
+
+
+def test_a_quiet_game_is_not_pruned_while_its_relay_is_away(sankid):
+    with ScriptedRelay() as relay:
+        game, ended = mated(relay.url), mated(relay.url)
+        relay.add(*game.events[:4], *ended.events)
+        daemon = sankid({**following(relay.url), "retention": {"evidence_age": "1d"}})
+        daemon.wait_for_counts(valid=1)
+        relay.stop()
+        relay.add(*game.events[4:])
+        age(daemon, 31 * 86400)
+        wait_for(lambda: not held(daemon) & ids(ended.events[2:]))
+        relay.start()
+        daemon.wait_for_reason(game.conclusion, "canonical")
+
+
+def test_a_game_refused_under_the_floor_is_fetched_however_long_that_lasted(sankid):
+    with ScriptedRelay() as relay:
+        config = following(relay.url)
+        daemon = sankid({**config, "retention": {"min_free": "1000T"}})
+        wait_until_live(daemon)
+        relay.add(*(game := mated(relay.url)).events)
+        daemon.wait_for_reason(game.conclusion, "missing_session")
+        daemon.stop()
+        with contextlib.closing(sqlite3.connect(daemon.database)) as database, database:
+            database.execute("UPDATE inquiries SET attempts = 100, due = ?", [2**63 - 1])
+        # By now it lies deeper than a catch-up reads.
+        relay.on_request = lambda client, name, filters: (
+            "ids" not in filters[0] and "#e" not in filters[0] and not client.send("EOSE", name))
+        daemon.start()
+        daemon.configure(config)
+        daemon.ask("reload")
+        daemon.wait_for_reason(game.conclusion, "canonical")
+
+
+def test_under_the_floor_the_rival_of_a_running_game_is_kept(sankid):
+    with ScriptedRelay() as relay:
+        game = mated(relay.url)
+        rival = game.accept(at=LONG_AGO - 1)
+        relay.add(*game.events[:2])
+        daemon = wait_until_live(sankid(following(relay.url)))
+        daemon.configure({**following(relay.url), "retention": {"min_free": "1000T"}})
+        daemon.ask("reload")
+        wait_for(lambda: not daemon.status()["healthy"])
+        relay.add(rival)
+        relay.remove(rival)
+        relay.add(*game.events[2:-1])
+        daemon.wait_for_reason(game.conclusion, "void_session")
 
 
 def test_under_the_floor_new_sessions_are_refused_and_running_ones_go_on(sankid):

@@ -100,14 +100,15 @@ START_TEST(a_long_session_is_pruned_in_steps_and_its_conclusions_first)
         add(KIND_ATTESTATION, &id, NOW);
     }
     int64_t after = 0;
-    ck_assert(store_prune_session(store, &after, NOW + YEAR - 1, YEAR));
+    ck_assert(
+        store_prune_session(store, &after, &(struct stray_policy){.now = NOW + YEAR - 1}, YEAR));
     ck_assert(after == no && !store_subject(store, &session).sealed);
 
     after = 0;
-    ck_assert(store_prune_session(store, &after, NOW + YEAR, YEAR));
+    ck_assert(store_prune_session(store, &after, &(struct stray_policy){.now = NOW + YEAR}, YEAR));
     ck_assert(after == 0 && store_subject(store, &session).sealed);
     ck_assert(!sql_number(store, "SELECT 1 FROM events WHERE kind = 3425", NULL));
-    while (store_prune_session(store, &after, NOW + YEAR, YEAR))
+    while (store_prune_session(store, &after, &(struct stray_policy){.now = NOW + YEAR}, YEAR))
         continue;
     ck_assert_int_eq(sql_number(store, "SELECT count(*) FROM events", NULL), 0);
     ck_assert_int_eq(sql_number(store, "SELECT count(*) FROM subjects", NULL), 1);
