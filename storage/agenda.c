@@ -32,8 +32,21 @@ void store_touch(struct store *store, const struct id *subject, int64_t copied_b
                 ARGS(INT(when.bulk), INT(when.at), INT(touched.no)));
 }
 
-int64_t store_schedule_all(struct store *store)
+void store_reopen_session(struct store *store, int64_t session)
 {
+    store_schedule(store, session, (struct appointment){0});
+    sql_run(store, "UPDATE sessions SET relay = 0 WHERE no = ?", ARGS(INT(session)));
+}
+
+void store_reopen_relay(struct store *store, int64_t relay)
+{
+    sql_run(store, SCHEDULE("SELECT no, 1, 0 FROM sessions WHERE relay = ?"), ARGS(INT(relay)));
+    sql_run(store, "UPDATE sessions SET relay = 0 WHERE relay = ?", ARGS(INT(relay)));
+}
+
+int64_t store_reopen_all(struct store *store)
+{
+    sql_run(store, "UPDATE sessions SET relay = 0 WHERE relay", NULL);
     sql_run(store, SCHEDULE("SELECT no, 1, 0 FROM subjects WHERE concluded AND NOT sealed"), NULL);
     return sql_number(store, "SELECT count(*) FROM agenda", NULL);
 }
@@ -52,16 +65,10 @@ int64_t store_schedule_awaiting_rules(struct store *store)
         ARGS(INT(STATE_UNVERIFIABLE), INT(REASON_UNKNOWN_RULES), INT(REASON_MODULE_FAILED)));
 }
 
-int64_t store_schedule_relay(struct store *store, int64_t relay)
+void store_schedule_due(struct store *store, int64_t relay, int64_t due, struct appointment when)
 {
-    return sql_run(store, SCHEDULE("SELECT no, 1, 0 FROM sessions WHERE relay = ?"),
-                   ARGS(INT(relay)));
-}
-
-void store_schedule_due(struct store *store, int64_t relay, int64_t due, bool bulk)
-{
-    sql_run(store, SCHEDULE("SELECT session, ?, 0 FROM inquiries WHERE relay = ? AND due <= ?"),
-            ARGS(INT(bulk), INT(relay), INT(due)));
+    sql_run(store, SCHEDULE("SELECT session, ?, ? FROM inquiries WHERE relay = ? AND due <= ?"),
+            ARGS(INT(when.bulk), INT(when.at), INT(relay), INT(due)));
 }
 
 void store_hasten_agenda(struct store *store)

@@ -4,6 +4,7 @@
 #include "storage/store.h"
 
 struct appointment {
+    /* The earliest goes first, so whatever a stranger can prompt says now, and not 0. */
     int64_t at;
     bool bulk; /* it yields to live games */
 };
@@ -16,14 +17,20 @@ void store_touch(struct store *store, const struct id *subject, int64_t copied_b
                  struct appointment when);
 void store_schedule(struct store *store, int64_t session, struct appointment when);
 
+/*
+ * For the operator: these schedule sessions, and let their final verdicts become unverifiable. The
+ * last returns how many are on the agenda.
+ */
+void store_reopen_session(struct store *store, int64_t session);
+void store_reopen_relay(struct store *store, int64_t relay);
+int64_t store_reopen_all(struct store *store);
+
 /* These schedule in bulk, at once, and return how many sessions that is. */
-int64_t store_schedule_all(struct store *store);
 int64_t store_schedule_unsettled(struct store *store);
 int64_t store_schedule_awaiting_rules(struct store *store);
-int64_t store_schedule_relay(struct store *store, int64_t relay);
 
 /* Schedules the sessions whose inquiry at the relay is due by `due`. */
-void store_schedule_due(struct store *store, int64_t relay, int64_t due, bool bulk);
+void store_schedule_due(struct store *store, int64_t relay, int64_t due, struct appointment when);
 
 /* Makes everything due now. Monotonic times mean nothing after a restart. */
 void store_hasten_agenda(struct store *store);

@@ -85,11 +85,12 @@ void store_add_session(struct store *store, int64_t session, const struct event 
 struct session_record store_session(struct store *store, int64_t session)
 {
     struct session_record record = {0};
-    sqlite3_stmt *row = sql_query(
-        store, "SELECT result, result_conclusion FROM sessions WHERE no = ?", ARGS(INT(session)));
+    sqlite3_stmt *row =
+        sql_query(store, "SELECT result, result_conclusion, relay FROM sessions WHERE no = ?",
+                  ARGS(INT(session)));
     while (sql_row(store, row))
-        record =
-            (struct session_record){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+        record = (struct session_record){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                                         sqlite3_column_int64(row, 2)};
     return record;
 }
 
@@ -101,6 +102,6 @@ void store_save_session(struct store *store, int64_t session, const struct sessi
             "?2, ?3, ?4)"
             " WHERE no = ?5"
             " AND (result, result_conclusion, relay, unknown_rules) IS NOT (?1, ?2, ?3, ?4)",
-            ARGS(INT(record->result), INT(record->result_conclusion), INT(ruling->relay),
+            ARGS(INT(record->result), INT(record->result_conclusion), INT(record->relay),
                  ID_OR_NULL(ruling->rules_unknown, &ruling->rules), INT(session)));
 }

@@ -28,6 +28,7 @@ int64_t store_notices_issued(struct store *store, int64_t session, const struct 
 struct session_record {
     int64_t result;            /* the event, or 0 */
     int64_t result_conclusion; /* the judgement that it states; 0 when it is void */
+    int64_t relay; /* that it was judged by; 0 if none was, or the operator has reopened it since */
 };
 
 void store_add_session(struct store *store, int64_t session, const struct event *game_session);

@@ -26,6 +26,7 @@ struct filing {
 
     struct finding finding; /* the rest is the judgement's work */
     struct claim expected;
+    enum reason on_merits;
 };
 
 enum paper {

@@ -211,6 +211,7 @@ void finality_apply(struct trial *trial)
     struct dossier *dossier = &trial->dossier;
     for (size_t i = 0; i < dossier->filing_count; i++) {
         struct filing *filing = &dossier->filings[i];
+        filing->on_merits = filing->finding.reason;
         if (!filing->names_session)
             continue;
         if (dossier->playable)

@@ -33,6 +33,7 @@ void trial_judgement(const struct trial *trial, const struct filing *filing,
                                     .names_session = filing->names_session,
                                     .created_at = filing->created_at,
                                     .reason = reason,
+                                    .on_merits = filing->on_merits,
                                     .claimed = filing->claimed,
                                     .cutoff = filing->timing.at};
     memcpy(judgement->message, filing->finding.message, sizeof judgement->message);

@@ -52,7 +52,8 @@ struct judgement {
     bool names_session;
     uint64_t created_at;
     enum reason reason;
-    char message[400]; /* UTF-8 with no control characters */
+    enum reason on_merits; /* by the evidence held, complete or not; `incomplete` if not weighed */
+    char message[400];     /* UTF-8 with no control characters */
     struct claim claimed, expected;
     int64_t cutoff; /* -1 when the Conclusion has no timing */
 };

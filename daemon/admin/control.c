@@ -10,13 +10,13 @@ static void schedule(struct call *call, struct core *core)
     struct id id;
     struct lookup game;
     if (!call->request.target.bytes) {
-        count = store_schedule_all(core->store);
+        count = store_reopen_all(core->store);
     } else if (call_find_game(call, core->store, &id, &game)) {
         struct subject session = store_subject(core->store, &game.session);
         if (session.sealed)
             call_fail(call, "that session's evidence was pruned, so its judgements stand");
         else if ((count = session.concluded))
-            store_schedule(core->store, session.no, (struct appointment){0});
+            store_reopen_session(core->store, session.no);
     }
     if (!call->failed)
         buffer_printf(&call->answer, "\"scheduled\":%lld", (long long)count);

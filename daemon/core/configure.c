@@ -56,7 +56,7 @@ static bool configure_followed(struct core *core, const struct config *config,
         store_save_relay(core->store, &relay);
     }
     if (new_timestampers || trust_differs(&old, &relay))
-        store_schedule_relay(core->store, relay.no);
+        store_reopen_relay(core->store, relay.no);
 
     struct outlet outlet = {relay.no, settings->publish_notices, settings->publish_results};
     buffer_add(&core->outlets, &outlet, sizeof outlet);

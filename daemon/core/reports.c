@@ -148,7 +148,8 @@ static void apply_scan(struct core *core, struct item *item)
         relay.scanned_at = scan->begun_at;
         store_save_relay(core->store, &relay);
     }
-    store_schedule_due(core->store, relay.no, scan->begun_at, !relay.built_in);
+    store_schedule_due(core->store, relay.no, scan->begun_at,
+                       (struct appointment){core->now.monotonic_ms, !relay.built_in});
     if (!relay.built_in)
         store_hasten_agenda(core->store);
 }
@@ -170,7 +171,8 @@ static void apply_inquiries(struct core *core, struct item *item)
             store_add_proof(core->store, session, query->relay, query->begun_at);
         store_add_attempt(core->store, session, query->relay, query->begun_at,
                           query->begun_at + INQUIRY_PAUSE);
-        store_schedule(core->store, session, (struct appointment){0, !item->urgent});
+        store_schedule(core->store, session,
+                       (struct appointment){core->now.monotonic_ms, !item->urgent});
     }
 }
 

@@ -14,15 +14,24 @@ static bool is_final(enum reason reason)
     return state_of(reason) == STATE_VALID || state_of(reason) == STATE_INVALID;
 }
 
+/* Whether a final verdict stays as it was published, in place of this judgement. */
+static bool outlasts(enum reason verdict, const struct judgement *judgement, bool closed)
+{
+    bool contradicted =
+        is_final(judgement->on_merits) && state_of(judgement->on_merits) != state_of(verdict);
+    /* Waiting for more is no ground for a correction. Nor is losing the means to judge again. */
+    return judgement->reason == REASON_INCOMPLETE ||
+           (closed && state_of(judgement->reason) == STATE_UNVERIFIABLE && !contradicted);
+}
+
 /* Stores the judgement, revises its notice and returns its number; 0 when nothing changed. */
 static int64_t revise_judgement(struct core *core, int64_t session,
-                                const struct judgement *judgement)
+                                const struct judgement *judgement, bool closed)
 {
     buffer_clear(&core->old_json);
     struct judgement_record record =
         store_judgement(core->store, &judgement->conclusion, &core->old_json);
-    /* Waiting for more is no ground for a correction: what was published stands until we know. */
-    if (record.no && is_final(record.reason) && judgement->reason == REASON_INCOMPLETE)
+    if (record.no && is_final(record.reason) && outlasts(record.reason, judgement, closed))
         return 0;
     buffer_clear(&core->json);
     judgement_write(judgement, &core->json);
@@ -46,10 +55,14 @@ static void revise_judgements(struct core *core, int64_t session)
     struct session_record record = store_session(core->store, session);
     const struct judgement *decisive = NULL;
     int64_t decisive_no = 0;
+    /* Nothing can join a self-timed record once it was complete; an attestation always can. */
+    bool closed = record.relay && !core->ruling.inquiry.attested;
+    if (!closed)
+        record.relay = core->ruling.relay;
     core->notices_left[0] = -1;
     for (size_t i = 0; i < core->ruling.count; i++) {
         const struct judgement *judgement = &core->ruling.judgements[i];
-        int64_t no = revise_judgement(core, session, judgement);
+        int64_t no = revise_judgement(core, session, judgement, closed);
         /* A new canonical Conclusion gives the result; failing that, losing the old one voids it.
          */
         if (no && (judgement->reason == REASON_CANONICAL ||

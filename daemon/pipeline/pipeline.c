@@ -141,7 +141,7 @@ static void schedule_session(struct core *core, struct item *item)
 {
     int64_t session = store_subject(core->store, (const struct id *)item->data).no;
     if (session)
-        store_schedule(core->store, session, (struct appointment){0, false});
+        store_schedule(core->store, session, (struct appointment){core->now.monotonic_ms, false});
 }
 
 void pipeline_rejudge(struct pipeline *pipeline, const struct id *session)

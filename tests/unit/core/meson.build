@@ -1,0 +1,3 @@
+unit_suites += {
+  'core-agenda': [files('agenda.c'), [core]],
+}
