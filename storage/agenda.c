@@ -15,21 +15,23 @@ void store_schedule(struct store *store, int64_t session, struct appointment whe
     sql_run(store, SCHEDULE("VALUES(?, ?, ?)"), ARGS(INT(session), INT(when.bulk), INT(when.at)));
 }
 
-static bool timed_elsewhere(struct store *store, int64_t session, int64_t relay)
-{
-    return sql_number(store, "SELECT relay NOT IN (0, ?) FROM sessions WHERE no = ?",
-                      ARGS(INT(relay), INT(session)));
-}
+/* Whether a copy from relay ?4, or with 0 a new event, may bear on the session. */
+#define CONCERNS(session)                                                                          \
+    " NOT EXISTS (SELECT 1 FROM sessions WHERE ?4 AND no = " session " AND relay NOT IN (0, ?4))"
 
 void store_touch(struct store *store, const struct id *subject, int64_t copied_by,
                  struct appointment when)
 {
     struct subject touched = store_subject(store, subject);
-    if (touched.concluded && !(copied_by && timed_elsewhere(store, touched.no, copied_by)))
+    const struct sql_value *args =
+        ARGS(INT(touched.no), INT(when.bulk), INT(when.at), INT(copied_by));
+    if (touched.concluded && sql_number(store, "SELECT" CONCERNS("?1"), args))
         store_schedule(store, touched.no, when);
     if (touched.wanted)
-        sql_run(store, SCHEDULE("SELECT session, ?, ? FROM interests WHERE subject = ?"),
-                ARGS(INT(when.bulk), INT(when.at), INT(touched.no)));
+        sql_run(store,
+                SCHEDULE("SELECT session, ?2, ?3 FROM interests WHERE subject = ?1 AND" CONCERNS(
+                    "session")),
+                args);
 }
 
 void store_reopen_session(struct store *store, int64_t session)

@@ -31,12 +31,18 @@ struct holding store_holding(struct store *store, const struct id *subject,
         if (id_equal(&held->id, &head->id)) {
             holding = (struct holding){sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1),
                                        sqlite3_column_int(rows, 2),
-                                       memcmp(held->sig, head->sig, sizeof head->sig) == 0};
+                                       memcmp(held->sig, head->sig, sizeof head->sig) == 0,
+                                       store->revision};
             sqlite3_reset(rows);
             break;
         }
     }
     return holding;
+}
+
+bool store_still_holds(const struct store *store, const struct holding *holding)
+{
+    return holding->no && holding->revision == store->revision;
 }
 
 int64_t store_find_event(struct store *store, const struct id *id)
@@ -136,6 +142,7 @@ bool store_add_copy(struct store *store, const struct holding *holding, const st
     const struct arrival *arrival = &filing->arrival;
     bool newly_served = filing->served && !holding->served;
     if (newly_served) {
+        store->revision++;
         sql_run(store, "UPDATE events SET served = 1 WHERE no = ?", ARGS(INT(holding->no)));
         store_add_postings(store, holding->no, unpack(store, filing));
     }
@@ -154,6 +161,7 @@ void store_remove_event(struct store *store, int64_t no)
         sql_query(store, "SELECT relay, served, body FROM events WHERE no = ?", ARGS(INT(no)));
     if (!sql_row(store, row))
         return;
+    store->revision++;
     count(store, sqlite3_column_int64(row, 0), -1);
     bool served = sqlite3_column_int(row, 1);
     bool loaded = sql_event(store, row, 2, event);

@@ -29,11 +29,15 @@ struct holding {
     int64_t relay;
     bool served;
     bool same_sig;
+    uint64_t revision; /* private */
 };
 
 /* Finds the event with that id at once, by its subject. */
 struct holding store_holding(struct store *store, const struct id *subject,
                              const struct packed_head *head);
+
+/* Whether a held event is still held as it was when it was looked up. */
+bool store_still_holds(const struct store *store, const struct holding *holding);
 
 /* Finds an event by id alone, at the cost of one probe for each 65,536 stored. 0 when not held. */
 int64_t store_find_event(struct store *store, const struct id *id);

@@ -81,6 +81,7 @@ struct store {
     struct subject_cache *subjects;   /* the writer's */
     int64_t last_event, events_added; /* the writer's, saved at commit; 0 when not yet read */
     int64_t published_added;
+    uint64_t revision; /* grows whenever a stored event is changed or removed */
     struct event scratch;
 };
 

@@ -1,4 +1,5 @@
 """Latency on the built-in relay."""
+import re
 import subprocess
 import time
 
@@ -36,5 +37,6 @@ def measure(bench):
         lines = subprocess.check_output(
             [BUILD / "bench/feed", str(daemon.port), "1000", "2000", "20"], text=True)
         for line in lines.splitlines():
-            work, _, figure = line.partition(":")
-            row(f"built-in relay, 2,000 events/s, 1,000 subscribers: {work}", figure.strip())
+            work, figure = re.split(r" {2,}", line, maxsplit=1)
+            row(f"built-in relay, 2,000 events/s, 1,000 subscribers: {work}",
+                " ".join(figure.split()))

@@ -128,7 +128,9 @@ enum outcome intake_event(struct core *core, struct item *item)
     if (tells_nothing_new(item))
         return OUTCOME_DUPLICATE;
     /* Items ahead of this one have been applied since it was screened. */
-    struct holding holding = store_holding(core->store, &item->filing.subject, head_of(item));
+    struct holding holding = item->holding;
+    if (!store_still_holds(core->store, &holding))
+        holding = store_holding(core->store, &item->filing.subject, head_of(item));
     if (item->trust == TRUST_LIKE_ANOTHER && !holding.same_sig) {
         item->trust = TRUST_UNCHECKED;
         core_verify(core->verifier, item);
