@@ -72,6 +72,23 @@ def test_a_runner_that_cannot_start_for_now_fails_nothing(sankid, tmp_path):
         assert daemon.status()["modules"]["failures"] == 0
 
 
+def test_a_result_outlasts_a_module_that_can_no_longer_run(sankid, tmp_path):
+    event, rules = rule_system(build(tmp_path / "m"))
+    with ScriptedRelay([event]) as relay:
+        game = Game(RELAY, at=T0, rules=rules)
+        claim = game.conclude("agreement")
+        relay.add(*game.events)
+        daemon = sankid(settings(relay, tmp_path))
+        daemon.wait_for_reason(claim, "canonical")
+        results = daemon.results()
+        daemon.environment = {"SANKI_MODULE_RUNNER": str(tmp_path / "absent")}
+        daemon.restart()
+        for second in (1, 2):
+            relay.add(later := game.conclude("agreement", at=T0 + second))
+            daemon.wait_for_reason(later, "module_failed")
+        assert daemon.results() == results
+
+
 def test_a_looping_module_stalls_no_other_session(sankid, tmp_path):
     event, rules = rule_system(build(tmp_path / "m", FAULTS["loops"]))
     with ScriptedRelay([event]) as relay:

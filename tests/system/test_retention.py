@@ -131,6 +131,25 @@ def test_pruning_changes_no_judgement(sankid):
     assert said() == before
 
 
+def test_a_pruned_game_cannot_be_concluded_again_where_the_record_is_moved(sankid):
+    old = sankid()
+    game, running = mated(old.url, matchmaker=Key()), Game(old.url, at=LONG_AGO)
+    rival = game.accept(by="first", at=LONG_AGO + 1)
+    load(old, events_of(game, running))
+    old.wait_for_counts(valid=1)
+    reconfigure(old, evidence_age=1)
+    wait_for(lambda: game.conclusion["id"] not in held(old))
+    record = lines(old, "export", "--relay", old.url)
+
+    new = sankid({"feed": {"public_url": old.url}})
+    new.ctl("import", "--relay", old.url, "-", input=dump_of(record))
+    assert held(new) >= ids(running.events)
+    for session, reason in ((game.session, "missing_session"), (rival, "missing_founding")):
+        game.id = session["id"]
+        new.publish(claim := game.conclude("timeout", "second", at=stamp()))
+        new.wait_for_reason(claim, reason)
+
+
 def test_a_quiet_game_is_not_pruned_while_its_relay_is_away(sankid):
     with ScriptedRelay() as relay:
         game, ended = mated(relay.url), mated(relay.url)
