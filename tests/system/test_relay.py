@@ -133,7 +133,7 @@ def test_a_flood_in_a_session_stops_its_authors_and_never_the_other_player(sanki
         assert strangers < 1000 and why.startswith("rate-limited:")
 
         client.publish(game.ply("e7e5", slot=1), game.conclude("timeout", winner="first"))
-        elsewhere = LiveGame(daemon.url, players=game.players.values())
+        elsewhere = LiveGame(daemon.url, players=game.players.values(), time_control=[("60",)])
         elsewhere.ply("e2e4")
         client.publish(*elsewhere.events)
         assert len(client.query({"kinds": [3423, 3425], "#e": [game.id]})) >= own + strangers + 2
