@@ -177,6 +177,7 @@ static bool serve(struct daemon *daemon, struct buffer *error)
 {
     while (!stop_asked) {
         pipeline_flush(daemon->pipeline);
+        feed_begin_turn(daemon->feed);
         lws_service(daemon->lws, 0);
         spread_news(daemon);
         jobs_collect(daemon->jobs);

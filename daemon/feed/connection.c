@@ -93,6 +93,7 @@ void connection_reply(struct connection *connection, const char *verb, struct te
     buffer_add_char(reply, ']');
     if (reply->failed)
         connection_drop(connection);
+    connection->replied = true;
     struct text whole = buffer_text(reply);
     connection_send(connection, &whole, 1);
 }

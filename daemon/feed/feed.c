@@ -10,7 +10,13 @@
 
 enum {
     READ_SIZE = 4096, /* each WebSocket has such a buffer */
-    WRITE_SIZE = 1 << 20
+    WRITE_SIZE = 1 << 20,
+    MANY_SOCKETS = 128,
+    TURN_NS_PER_SOCKET = 1000,
+    /* After this much in one turn only those who await a reply are written to. A write counts as
+     * WRITE_COST bytes besides its own. */
+    TURN_BYTES = 4 << 20,
+    WRITE_COST = 16 << 10
 };
 
 static void closed(struct connection *connection)
@@ -20,6 +26,20 @@ static void closed(struct connection *connection)
     subscriptions_close_all(connection);
     http_end_response(connection);
     connection_release(connection);
+}
+
+/* A verdict for a thousand subscribers must not hold up a player's move. */
+static bool put_off_write(struct connection *connection)
+{
+    struct feed *feed = connection->feed;
+    if (feed->written_this_turn < TURN_BYTES || connection->replied) {
+        feed->written_this_turn += WRITE_COST + connection->out.size;
+        connection->replied = false;
+        return false;
+    }
+    feed->writes_put_off = true;
+    lws_callback_on_writable(connection->wsi);
+    return true;
 }
 
 static int on_connection(struct connection *connection, enum lws_callback_reasons reason, void *in,
@@ -36,6 +56,8 @@ static int on_connection(struct connection *connection, enum lws_callback_reason
         connection_pace(connection);
         return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
+        if (put_off_write(connection))
+            return 0;
         if (!connection_flush(connection))
             return -1;
         subscriptions_resume(connection);
@@ -131,6 +153,21 @@ struct feed *feed_create(struct daemon *daemon, struct buffer *error)
         return feed;
     feed_destroy(feed);
     return NULL;
+}
+
+/*
+ * libwebsockets polls every socket on every turn, and waiting in poll costs several times more
+ * than finding something ready. So with many sockets a busy loop lets work gather between turns.
+ */
+void feed_begin_turn(struct feed *feed)
+{
+    lws_usec_t spacing = (lws_usec_t)feed->websockets.count * TURN_NS_PER_SOCKET / 1000;
+    lws_usec_t pause = feed->turn_began + spacing - lws_now_usecs();
+    if (feed->websockets.count >= MANY_SOCKETS && pause > 0 && !feed->writes_put_off)
+        usleep((useconds_t)pause);
+    feed->turn_began = lws_now_usecs();
+    feed->written_this_turn = 0;
+    feed->writes_put_off = false;
 }
 
 uint16_t feed_port(const struct feed *feed)

@@ -29,6 +29,10 @@ struct feed {
     int64_t announced; /* the greatest event number that live delivery has dealt with */
     size_t request_bytes, backlog;
 
+    lws_usec_t turn_began;
+    size_t written_this_turn;
+    bool writes_put_off;
+
     size_t in_flight;
     struct id_map arriving; /* how many copies of each event are in flight */
     struct id_map quotas;   /* see quota.c */
@@ -49,6 +53,7 @@ struct connection {
     bool doomed;     /* it will be closed, and nothing more is sent */
 
     struct buffer out;
+    bool replied; /* `out` holds a reply */
     size_t handed_over; /* bytes of a write that the socket has not taken whole */
 
     struct buffer in;
