@@ -1,12 +1,17 @@
 """Which databases the daemon opens, and which it refuses."""
 import contextlib
+import gzip
+import json
 import sqlite3
 import time
 
 import pytest
 
+from daemon import following
 from disputes import assert_justice, dispute
-from programs import PATIENCE
+from programs import PATIENCE, ROOT, json_lines, wait_for
+from scripted_relay import ScriptedRelay
+from signing import Key
 
 
 def execute(daemon, statement, *values):
@@ -62,3 +67,31 @@ def test_a_flipped_bit_in_a_ply_stops_the_daemon_instead_of_accusing(sankid):
     daemon.process = None
     assert "damaged" in daemon.log()
     assert execute(daemon, "SELECT count(*) FROM events WHERE kind IN (5, 1985)") == [(1,)]
+
+
+def without_wording(judgements):
+    return [{**judgement, "message": None} for judgement in judgements]
+
+
+@pytest.mark.parametrize("version", sorted((ROOT / "tests/databases").glob("[0-9]*")),
+                         ids=lambda folder: folder.name)
+def test_a_database_of_each_release_opens_whole(sankid, version):
+    contents = json.loads((version / "contents.json").read_text())
+    with ScriptedRelay() as relay:
+        settings = following(relay.url, public_url="wss://relay.example.org",
+                             timestamper=Key("timestamper").pubkey)
+        daemon = sankid({**settings, "outbox": {"age": "36500d"},
+                         "retention": {"stray_age": "36500d"}}, start=False)
+        daemon.state.mkdir()
+        daemon.database.write_bytes(gzip.decompress((version / "sankid.db.gz").read_bytes()))
+        daemon.start()
+        assert json_lines(daemon.ctl("export").stdout) == contents["events"]
+        assert json_lines(daemon.ctl("export", "--published").stdout) == contents["published"]
+        assert len(daemon.results()) == 3
+        waiting = {event["id"] for event in contents["published"] if event["kind"] == 1985}
+        wait_for(lambda: {event["id"] for event in relay.written()} == waiting)
+
+        assert daemon.ctl("recheck").returncode == 0
+        wait_for(lambda: daemon.status()["queues"]["agenda"] == 0)
+        assert (without_wording(json_lines(daemon.ctl("--json", "conclusions").stdout))
+                == without_wording(contents["judgements"]))
