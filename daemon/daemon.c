@@ -11,6 +11,7 @@
 #include "validator/library.h"
 
 #include <libwebsockets.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
@@ -246,6 +247,9 @@ bool daemon_run(const struct config_arguments *arguments, struct buffer *error)
     struct service service = {.daemon = {.arguments = arguments, .started = clock_now()},
                               .lock = -1};
     umask(0077);
+    /* Bursts reuse their memory; the writer gives it back once all is quiet. */
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 512 << 10);
     catch_signals();
     bool fine = start(&service, error) && serve(&service.daemon, error);
     sd_notify(0, "STOPPING=1");

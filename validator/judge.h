@@ -67,10 +67,11 @@ bool judge_hopeless(const struct archive *archive, struct library *library,
 /*
  * Appends a JSON object that tells a session for people: players, terms, the chain with positions
  * and clocks, and the skipped candidates, at the cutoff of `conclusion` (NULL: the canonical one,
- * else the latest, else everything so far). Its members are in docs/judgement.md.
+ * else the latest, else everything so far). Its members are in docs/judgement.md. In a `brief`
+ * one, each half-move's position but the last has only its clocks.
  */
 bool judge_story(const struct archive *archive, struct library *library, const struct id *session,
-                 const struct id *conclusion, struct buffer *out);
+                 const struct id *conclusion, bool brief, struct buffer *out);
 
 /*
  * Visits, once each, the events that count as the session's evidence, and no others: a dump from

@@ -121,7 +121,8 @@ static void add_conclusions(struct buffer *out, const struct trial *trial,
     buffer_printf(out, "],\"conclusions_left_out\":%zu", dossier->filing_count - listed);
 }
 
-static bool add_game(struct buffer *out, const struct dossier *dossier, const struct filing *chosen)
+static bool add_game(struct buffer *out, const struct dossier *dossier, const struct filing *chosen,
+                     bool brief)
 {
     struct finding obstacle = dossier->obstacle;
     bool started = dossier->playable && !merits_session_fails(dossier, &obstacle);
@@ -130,8 +131,9 @@ static bool add_game(struct buffer *out, const struct dossier *dossier, const st
     add_time(out, "cutoff", cutoff);
     if (started && dossier->rulebook.native) {
         buffer_add_string(out, ",\"obstacle\":null,");
-        return cutoff == UNTIMED ? story_game(out, dossier, (int64_t)SANKI_TIME_LIMIT - 1, -1)
-                                 : story_game(out, dossier, cutoff, chosen->seat);
+        return cutoff == UNTIMED
+                   ? story_game(out, dossier, (int64_t)SANKI_TIME_LIMIT - 1, -1, brief)
+                   : story_game(out, dossier, cutoff, chosen->seat, brief);
     }
     add_text(out, "obstacle",
              text_of(started ? "only a module runs its rules, and a module gives verdicts alone"
@@ -145,7 +147,8 @@ static bool add_game(struct buffer *out, const struct dossier *dossier, const st
     return true;
 }
 
-static bool tell(struct buffer *out, const struct trial *trial, const struct id *conclusion)
+static bool tell(struct buffer *out, const struct trial *trial, const struct id *conclusion,
+                 bool brief)
 {
     const struct dossier *dossier = &trial->dossier;
     const struct filing *chosen = filing_choose(dossier, conclusion);
@@ -157,16 +160,16 @@ static bool tell(struct buffer *out, const struct trial *trial, const struct id 
     add_players(out, dossier);
     add_terms(out, dossier);
     add_conclusions(out, trial, chosen);
-    bool told = add_game(out, dossier, chosen);
+    bool told = add_game(out, dossier, chosen, brief);
     buffer_add_char(out, '}');
     return told && !out->failed;
 }
 
 bool judge_story(const struct archive *archive, struct library *library, const struct id *session,
-                 const struct id *conclusion, struct buffer *out)
+                 const struct id *conclusion, bool brief, struct buffer *out)
 {
     struct trial trial = {.dossier = {.archive = archive, .library = library, .id = *session}};
-    bool told = trial_run(&trial) && tell(out, &trial, conclusion);
+    bool told = trial_run(&trial) && tell(out, &trial, conclusion, brief);
     trial_finish(&trial);
     return told;
 }

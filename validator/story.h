@@ -16,4 +16,5 @@ void story_move(struct buffer *out, const struct sanki_position *before,
  * Appends the members from "start" to "verdict". `invoker` is a seat, or -1 when no Conclusion
  * sets the cutoff. False when out of memory.
  */
-bool story_game(struct buffer *out, const struct dossier *dossier, int64_t cutoff, int invoker);
+bool story_game(struct buffer *out, const struct dossier *dossier, int64_t cutoff, int invoker,
+                bool brief);

@@ -51,7 +51,7 @@ static void open_ply(struct buffer *out, const struct sanki_ply *ply)
 }
 
 static void add_chain(struct buffer *out, const struct sanki_replay *replay,
-                      const struct sanki_session *play, size_t length)
+                      const struct sanki_session *play, size_t length, bool brief)
 {
     struct sanki_position before;
     struct sanki_position after;
@@ -69,7 +69,13 @@ static void add_chain(struct buffer *out, const struct sanki_replay *replay,
         buffer_add_string(out, move.premove ? ",\"premove\":true," : ",\"premove\":false,");
         story_move(out, &before, &after, &move);
         buffer_add_string(out, ",\"position\":");
-        story_position(out, &after, move.clocks);
+        if (brief && slot + 1 < length) {
+            buffer_add_string(out, "{\"clocks\":");
+            story_clocks(out, move.clocks);
+            buffer_add_char(out, '}');
+        } else {
+            story_position(out, &after, move.clocks);
+        }
         buffer_add_char(out, '}');
         before = after;
     }
@@ -147,7 +153,8 @@ static void add_outcome(struct buffer *out, const struct sanki_replay *replay,
         claim_write(&claim, out);
 }
 
-bool story_game(struct buffer *out, const struct dossier *dossier, int64_t cutoff, int invoker)
+bool story_game(struct buffer *out, const struct dossier *dossier, int64_t cutoff, int invoker,
+                bool brief)
 {
     const struct sanki_session *play = &dossier->play;
     struct sanki_replay *replay = NULL;
@@ -157,7 +164,7 @@ bool story_game(struct buffer *out, const struct dossier *dossier, int64_t cutof
         sanki_replay_create(&replay, dossier->rulebook.native, play) == SANKI_OK) {
         struct sanki_state state = sanki_replay_state(replay, (uint64_t)cutoff);
         sanki_replay_explain(replay, (uint64_t)cutoff, fates);
-        add_chain(out, replay, play, state.length);
+        add_chain(out, replay, play, state.length, brief);
         add_skipped(out, skipped, skipped_list(skipped, dossier, fates));
         add_outcome(out, replay, &state, cutoff, invoker);
     }

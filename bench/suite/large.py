@@ -43,7 +43,7 @@ def time_reads(daemon):
 
     def ctl(*words):
         subprocess.run([SANKICTL, "--socket", daemon.socket, *words], check=True,
-                       stdout=subprocess.DEVNULL)
+                       capture_output=True)
 
     def get(path):
         with urllib.request.urlopen(daemon.http + path) as answer:
@@ -83,8 +83,8 @@ def time_restart(daemon):
 def time_bulk_work(daemon):
     held = meter.status(daemon)["events"]
     copy = daemon.directory / "backup.db"
-    for words in (["export", "/dev/null"], ["backup", copy]):
-        cost, _ = meter.run([SANKICTL, "--socket", daemon.socket, *words])
+    for words in (["export"], ["backup", copy]):
+        cost, _ = meter.run([SANKICTL, "--socket", daemon.socket, *words], subprocess.DEVNULL)
         row(f"in it: `{words[0]}`", f"{held / cost.seconds:,.0f} events/s")
     copy.unlink()
     assert daemon.ctl("recheck").returncode == 0

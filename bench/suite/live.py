@@ -33,10 +33,12 @@ def measure(bench):
         daemon.wait_for_counts(invalid=8000)
         row("a verdict due together with 1,000 false Conclusions of a 600-Ply session",
             f"delivered within {max(delays):.0f} ms (worst of {len(delays)})")
-    with sankid() as daemon:
-        lines = subprocess.check_output(
-            [BUILD / "bench/feed", str(daemon.port), "1000", "2000", "20"], text=True)
-        for line in lines.splitlines():
+    for subscribers, rate, seconds in ((1000, 200, 60), (1, 2000, 20), (1000, 2000, 20)):
+        with sankid() as daemon:
+            lines = subprocess.check_output(
+                [BUILD / "bench/feed", *map(str, (daemon.port, subscribers, rate, seconds))],
+                text=True).splitlines()
+        for line in lines if subscribers == 1 else lines[:2]:
             work, figure = re.split(r" {2,}", line, maxsplit=1)
-            row(f"built-in relay, 2,000 events/s, 1,000 subscribers: {work}",
+            row(f"built-in relay, {rate:,} events/s, {subscribers:,} subscribed: {work}",
                 " ".join(figure.split()))

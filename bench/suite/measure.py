@@ -28,12 +28,12 @@ def limit():
     return max(float(run[0]) for run in runs), min(float(run[1]) for run in runs) / 1e6
 
 
-def run(command, **options):
+def run(command, stdout=subprocess.PIPE, **options):
     """Returns the command's Cost and its output."""
     began = time.perf_counter()
     # A child forked from here would count this process toward its own peak size.
     with subprocess.Popen(["/usr/bin/time", "--quiet", "-f", "\n%U %S %M", *map(str, command)],
-                          stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options) as process:
+                          stdout=stdout, stderr=subprocess.PIPE, **options) as process:
         output, errors = process.communicate()
     seconds = time.perf_counter() - began
     assert process.returncode in (0, 4), errors.decode()

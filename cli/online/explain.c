@@ -211,6 +211,7 @@ int verb_explain(const struct invocation *invocation)
     link_begin(&link, "explain");
     words_add_id(&link, "target", NIP19_EVENT, count ? invocation->words[0] : NULL);
     buffer_add_string(&link.request, story ? ",\"story\":true" : "");
+    buffer_add_string(&link.request, link.json ? "" : ",\"brief\":true");
     const cJSON *answer = story ? link_ask_for_people(&link) : link_ask(&link);
     if (answer && story)
         print_explanation(answer);

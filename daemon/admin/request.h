@@ -10,7 +10,7 @@ struct request {
     struct text verb, target, player, state, relay;
     struct text ids, event, events; /* as JSON */
     int64_t since, until, limit, after, last;
-    bool story, published;
+    bool story, brief, published;
 
     char unescaped[1024]; /* private */
 };

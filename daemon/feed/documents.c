@@ -34,7 +34,7 @@ static bool compose(struct document *document, const struct archive *archive)
     if (!document->library)
         return judge_evidence(archive, &lookup->session, add_exhibit, &document->body);
     return judge_story(archive, document->library, &lookup->session,
-                       lookup->conclusion ? &document->id : NULL, &document->body);
+                       lookup->conclusion ? &document->id : NULL, false, &document->body);
 }
 
 static void run(struct job *job, struct store *store)

@@ -53,7 +53,7 @@ struct connection {
     bool doomed;     /* it will be closed, and nothing more is sent */
 
     struct buffer out;
-    bool replied; /* `out` holds a reply */
+    bool replied;       /* `out` holds a reply */
     size_t handed_over; /* bytes of a write that the socket has not taken whole */
 
     struct buffer in;

@@ -30,7 +30,7 @@ static void tell(struct record *record, struct library *library, const struct id
 {
     struct archive archive = record_archive(record);
     struct ruling ruling = {0};
-    require(judge_story(&archive, library, session, NULL, out));
+    require(judge_story(&archive, library, session, NULL, false, out));
     struct json json = json_of(buffer_text(out));
     require(json_skip(&json, 16) && json_end(&json));
     require(judge_session(&archive, library, session, &ruling) && ruling.count > 0);

@@ -11,7 +11,7 @@ static const char *story(const struct exhibit *conclusion)
 {
     buffer_clear(&told);
     ck_assert(judge_story(&scene.archive, scene.library, &scene.names['S' - 'A'],
-                          conclusion ? &conclusion->event.id : NULL, &told));
+                          conclusion ? &conclusion->event.id : NULL, false, &told));
     cJSON *parsed = cJSON_ParseWithOpts(buffer_string(&told), NULL, true);
     ck_assert_int_eq(cJSON_GetArraySize(parsed), 17);
     cJSON_Delete(parsed);
