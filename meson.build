@@ -19,7 +19,7 @@ crypto = dependency('libcrypto')
 inih = dependency('inih')
 lws = dependency('libwebsockets', include_type: 'system')
 secp256k1 = dependency('libsecp256k1')
-sqlite = dependency('sqlite3')
+sqlite = dependency('sqlite3', version: '>=3.35') # for ON CONFLICT with no target
 ssl = dependency('libssl')
 systemd = dependency('libsystemd')
 threads = dependency('threads')

@@ -130,9 +130,13 @@ static int64_t check_version(struct store *store)
 /* A larger file would delay the start; damage in it is found when the page is read. */
 static void check_pages(struct store *store)
 {
-    if (sql_number(store, "PRAGMA page_count", NULL) <= CHECKED_PAGES_MAX &&
-        sql_number(store, "SELECT quick_check != 'ok' FROM pragma_quick_check(1)", NULL))
-        store_fail(store, "it is damaged");
+    if (sql_number(store, "PRAGMA page_count", NULL) > CHECKED_PAGES_MAX)
+        return;
+    /* Not pragma_quick_check(1), whose argument later releases of SQLite take for a table. */
+    sqlite3_stmt *rows = sql_query(store, "PRAGMA quick_check(1)", NULL);
+    while (sql_row(store, rows))
+        if (!text_is(sql_bytes(rows, 0), "ok"))
+            store_fail(store, "it is damaged");
 }
 
 bool schema_prepare(struct store *store)
