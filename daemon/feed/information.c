@@ -24,13 +24,13 @@ void information_write(const struct daemon *daemon, struct buffer *out)
                   daemon->timing_relay ? "A timing relay, with validated" : "Validated");
     buffer_printf(out, ",\"pubkey\":\"%s\",\"self\":\"%s\"", key.text, key.text);
     /* Without 9 and 40, which tells other validators that evidence is kept. */
-    buffer_add_string(out, ",\"supported_nips\":[1,11,45]"
-                           ",\"software\":\"sankid\",\"version\":\"" SANKID_VERSION "\"");
+    buffer_add_string(out, ",\"supported_nips\":[1,11,45],\"version\":\"" SANKID_VERSION "\"");
     buffer_printf(out,
                   ",\"limitation\":{\"max_message_length\":%d,\"max_subscriptions\":%d"
-                  ",\"max_filters\":%d,\"max_subid_length\":%d,\"auth_required\":false"
-                  ",\"payment_required\":false,\"restricted_writes\":true",
-                  MESSAGE_SIZE_MAX, SUBSCRIPTIONS_MAX, FILTERS_MAX, SUBSCRIPTION_ID_MAX);
+                  ",\"max_filters\":%d,\"max_subid_length\":%d,\"max_event_tags\":%d"
+                  ",\"auth_required\":false,\"payment_required\":false,\"restricted_writes\":true",
+                  MESSAGE_SIZE_MAX, SUBSCRIPTIONS_MAX, FILTERS_MAX, SUBSCRIPTION_ID_MAX,
+                  EVENT_TAGS_MAX);
     if (daemon->timing_relay)
         write_window(out);
     buffer_add_string(out, "}}\n");

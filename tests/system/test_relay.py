@@ -39,6 +39,7 @@ def test_nip11_makes_it_a_clock_that_keeps_evidence(sankid):
     assert (limits["created_at_lower_limit"], limits["created_at_upper_limit"]) == (1, 5)
     assert limits["created_at_window_kinds"] == [3418, 3419, 3420, 3422, 3423, 3425]
     assert about["supported_nips"] == [1, 11, 45]
+    assert limits["max_event_tags"] == 2000 and "software" not in about
 
 
 def test_a_stamp_outside_the_window_is_refused_in_words_that_the_bot_reads(sankid):
