@@ -8,9 +8,9 @@ from programs import PATIENCE
 
 
 class Client:
-    def __init__(self, url):
+    def __init__(self, url, **options):
         self.socket = websocket.create_connection(url, timeout=PATIENCE, http_no_proxy=["*"],
-                                                  skip_utf8_validation=True)
+                                                  skip_utf8_validation=True, **options)
         self.unread = []
         self.requests = 0
 

@@ -3,6 +3,7 @@ import contextlib
 import pytest
 
 from daemon import Daemon
+from kernel_abi import kernel
 
 
 @pytest.fixture
@@ -14,3 +15,10 @@ def sankid():
             daemons.callback(daemon.close)
             return daemon.start() if start else daemon
         yield make
+
+
+@pytest.fixture
+def ask():
+    """Puts requests to one `sankictl kernel`."""
+    with kernel() as function:
+        yield function

@@ -3,8 +3,15 @@ import contextlib
 import ctypes
 import mmap
 import os
+import subprocess
 
-from programs import BUILD
+from programs import BUILD, SANKID
+
+
+def allocator_is_linked_in():
+    """As clang's sanitizers are. A program's own malloc comes before any that is preloaded."""
+    return "malloc" in subprocess.check_output(["nm", "-D", "--defined-only", SANKID],
+                                               text=True).split()
 
 
 class Cues(ctypes.Structure):

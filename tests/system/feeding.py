@@ -6,8 +6,6 @@ import random
 import socket
 import time
 
-import websocket
-
 from client import Client
 from programs import PATIENCE
 from sanki import FOOLS_MATE, Game
@@ -30,17 +28,26 @@ def get(daemon, path, method="GET", **headers):
         connection.close()
 
 
-def slow_client(daemon):
-    """A client whose socket takes in very little that it has not read."""
+def narrow_socket(daemon):
+    """One that takes in very little that it has not read."""
     narrow = socket.socket()
     narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
     narrow.settimeout(PATIENCE)
     narrow.connect(("127.0.0.1", daemon.port))
-    client = Client.__new__(Client)
-    client.socket = websocket.create_connection(daemon.url, socket=narrow,
-                                                skip_utf8_validation=True)
-    client.unread, client.requests = [], 0
-    return client
+    return narrow
+
+
+def slow_client(daemon):
+    return Client(daemon.url, socket=narrow_socket(daemon))
+
+
+def is_idle(daemon):
+    def processor_ticks():
+        with open(f"/proc/{daemon.process.pid}/stat") as stat:
+            return sum(map(int, stat.read().split()[13:15]))
+    before = processor_ticks()
+    time.sleep(1)
+    return processor_ticks() - before < 5
 
 
 def profiles(count, size=0):

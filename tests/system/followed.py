@@ -2,6 +2,7 @@
 import time
 
 from daemon import following
+from operating import held, ids
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
 from signing import Key
@@ -53,16 +54,9 @@ def follow(sankid, relay, config=None, **settings):
     return wait_until_live(sankid({**following(relay.url, **settings), **(config or {})}))
 
 
-def held_ids(daemon):
-    """The ids of all that it stores."""
-    done = daemon.ctl("export")
-    assert done.returncode == 0, done.stderr
-    return {line[7:71] for line in done.stdout.splitlines()}
-
-
 def wait_until_held(daemon, events):
-    wanted = {event["id"] for event in events}
-    wait_for(lambda: daemon.status()["events"] >= len(wanted) and wanted <= held_ids(daemon))
+    wanted = ids(events)
+    wait_for(lambda: daemon.status()["events"] >= len(wanted) and wanted <= held(daemon))
 
 
 def asks_for_plies_of(game, filters):

@@ -3,8 +3,6 @@ import contextlib
 import json
 import socket
 import time
-import urllib.error
-import urllib.request
 
 from programs import PATIENCE, dump_of, json_lines
 from sanki import FOOLS_MATE, Game
@@ -47,17 +45,6 @@ def ids(events):
 
 def held(daemon):
     return ids(lines(daemon, "export"))
-
-
-def fetch(daemon, path):
-    """The HTTP status and the body."""
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        response = opener.open(daemon.http + path, timeout=PATIENCE)
-    except urllib.error.HTTPError as error:
-        response = error
-    with response:
-        return response.status, response.read().decode()
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ import pytest
 
 from daemon import following
 from disputes import assert_justice, dispute
-from faults import Faults
+from faults import Faults, allocator_is_linked_in
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
 from scripted_relay import ScriptedRelay
@@ -95,6 +95,8 @@ def test_work_resumes_after_descriptors_ran_out(sankid):
 
 @pytest.mark.parametrize("odds", [30, 1000])
 def test_failed_allocations_lose_nothing(sankid, faults, odds):
+    if allocator_is_linked_in():
+        pytest.skip("this sanitizer's malloc is linked in, so it cannot be made to fail")
     games = []
     with ScriptedRelay() as relay:
         # A library may leak what it held when its next allocation failed.

@@ -1,4 +1,4 @@
-"""The feed as a NIP-01 relay: queries, live delivery and limits."""
+"""The feed as a NIP-01 relay: queries and live delivery."""
 import json
 import random
 import socket
@@ -10,7 +10,7 @@ import pytest
 import websocket
 
 from daemon import NOTICE, RESULT, following, free_port
-from feeding import get, mate, profiles, publish_all, slow_client
+from feeding import get, is_idle, mate, profiles, publish_all, slow_client
 from programs import wait_for
 from sanki import Game
 from signing import Key, is_genuine
@@ -18,15 +18,6 @@ from signing import Key, is_genuine
 
 def ids(events):
     return [event["id"] for event in events]
-
-
-def is_idle(daemon):
-    def processor_ticks():
-        with open(f"/proc/{daemon.process.pid}/stat") as stat:
-            return sum(map(int, stat.read().split()[13:15]))
-    before = processor_ticks()
-    time.sleep(1)
-    return processor_ticks() - before < 5
 
 
 def test_results_and_notices_come_live_and_are_found_by_their_tags(sankid):
@@ -171,30 +162,6 @@ def checkpoint_is_blocked(daemon):
         database.close()
 
 
-def test_a_client_that_reads_no_replies_is_not_read_until_it_does(sankid):
-    daemon = sankid()
-    request = json.dumps(["EVENT", {"id": "x" * 250}])
-    with slow_client(daemon) as slow:
-        last = Key().sign(3)
-        writer = threading.Thread(target=lambda: [
-            slow.socket.send(text) for text in [request] * 30000 + [json.dumps(["EVENT", last])]])
-        writer.start()
-        wait_for(lambda: daemon.status()["refused"]["malformed"] > 0 and is_idle(daemon))
-        assert daemon.status()["refused"]["malformed"] < 30000
-        assert {slow.receive()[2] for _ in range(30000)} == {False}
-        assert slow.receive() == ["OK", last["id"], True, ""]
-        writer.join()
-
-
-def test_a_reader_who_falls_too_far_behind_is_dropped(sankid):
-    daemon = sankid()
-    with slow_client(daemon) as slow:
-        for _ in range(200):
-            slow.subscribe({"limit": 0})
-        publish_all(daemon, profiles(700))
-        wait_for(lambda: "\nsankid_feed_connections 0\n" in get(daemon, "/metrics").text)
-
-
 @pytest.mark.parametrize("text, start", [
     ("hello", ["NOTICE"]),
     ('["AUTH",{}]', ["NOTICE"]),
@@ -223,42 +190,6 @@ def test_a_message_may_come_in_fragments_that_split_a_character(sankid):
                 data[at:at + 7001], 0 if at else 1, fin=int(at + 7001 >= len(data))))
         assert client.receive() == ["OK", event["id"], True, ""]
         assert client.query({}) == [event]
-
-
-def test_subscriptions_are_limited_in_number_and_size(sankid):
-    daemon = sankid()
-    allowed = get(daemon, "/", accept="application/nostr+json").json["limitation"]
-    for count, wanted in ((allowed["max_subscriptions"], {}), (8, {"#t": ["x" * 120000]})):
-        with daemon.client() as client:
-            names = [client.subscribe(wanted)[0] for _ in range(count)]
-            client.send("REQ", "more", wanted)
-            verb, name, reason = client.receive()
-            assert (verb, name) == ("CLOSED", "more") and reason.startswith("rate-limited:")
-            client.send("CLOSE", names[0])
-            assert client.query(wanted) == []
-
-
-def test_beyond_max_connections_newcomers_are_refused_and_http_works(sankid):
-    daemon = sankid({"feed": {"max_connections": 2}})
-    with daemon.client() as first, daemon.client():
-        with pytest.raises(websocket.WebSocketBadStatusException, match="503"):
-            daemon.client()
-        assert get(daemon, "/").status == 200 and first.query({}) == []
-        daemon.configure({"feed": {"max_connections": 3}})
-        assert daemon.ctl("reload").returncode == 0
-        assert daemon.query({}) == []
-
-
-def test_with_no_descriptor_free_the_listener_rests_and_recovers(sankid):
-    daemon = sankid(wrapper=["prlimit", "--nofile=100:100"])
-    with daemon.client() as client:
-        crowd = [socket.create_connection(("127.0.0.1", daemon.port)) for _ in range(120)]
-        wait_for(lambda: "accepts no connections" in daemon.log())
-        assert is_idle(daemon)
-        client.publish(Key().sign(0))
-        for one in crowd:
-            one.close()
-    assert len(daemon.query({})) == 1
 
 
 def test_a_port_that_is_taken_is_an_error_that_names_it(sankid):

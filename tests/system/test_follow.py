@@ -2,7 +2,8 @@
 import pytest
 
 from daemon import NOTICE, RESULT, following
-from followed import ago, follow, held_ids, lie, mate, state_of, wait_until_live
+from followed import ago, follow, lie, mate, state_of, wait_until_live
+from operating import held
 from programs import json_lines, shared_lines, wait_for
 from scripted_relay import STOCK, ScriptedRelay
 from signing import Key, is_genuine, tag_values
@@ -78,7 +79,7 @@ def test_bad_events_are_refused_and_counted_and_change_no_verdict(sankid):
         daemon.wait_for_reason(game.claim, "canonical")
         refused = daemon.status()["refused"]
         assert min(refused["forged"], refused["malformed"], refused["oversized"]) > 0
-        assert not held_ids(daemon) & {rival["id"], huge["id"]}
+        assert not held(daemon) & {rival["id"], huge["id"]}
 
 
 @pytest.mark.parametrize("nip11, settings, reason, advice", [

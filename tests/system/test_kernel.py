@@ -5,18 +5,12 @@ import json
 import pytest
 
 from kernel_abi import (SEATS, SESSION, alternating, answer_lines, attestation, compact, events,
-                        kernel, padded, verdict)
+                        padded, verdict)
 from programs import ROOT, sankictl
 
 CHESS = "-rnbqk^bn-r/+p+p+p+p+p+p+p+p/8/8/8/8/+P+P+P+P+P+P+P+P/-RNBQK^BN-R / W/w"
 FOOLS_MATE = alternating("f2f3 e7e5 g2g4 d8h4")
 ELAPSED = b'{"op":"elapsed","anchor":5,"timing":9}'
-
-
-@pytest.fixture
-def ask():
-    with kernel() as function:
-        yield function
 
 
 def conclusion(name, seat, claim, at, **changes):

@@ -15,12 +15,6 @@ def vectors(name):
     return found
 
 
-@pytest.fixture
-def ask():
-    with kernel() as function:
-        yield function
-
-
 def test_the_recorded_responses_come_back_byte_for_byte():
     requests, responses = (gzip.decompress(shared(f"cases/{name}.jsonl.gz").read_bytes())
                            for name in ("requests", "responses"))

@@ -3,9 +3,10 @@ import contextlib
 import sqlite3
 
 from daemon import following
+from feeding import get
 from followed import wait_until_live
-from operating import (LONG_AGO, Line, dead_relay, events_of, fetch, held, ids, lines, load, mated,
-                       output, stamp)
+from operating import (LONG_AGO, Line, dead_relay, events_of, held, ids, lines, load, mated, output,
+                       stamp)
 from programs import dump_of, wait_for
 from sanki import Game
 from scripted_relay import ScriptedRelay
@@ -208,14 +209,14 @@ def test_under_the_floor_new_sessions_are_refused_and_running_ones_go_on(sankid)
         client.publish(running.ply("e2e4", at=stamp()))
         client.publish(claim := running.conclude("resignation", "second", by="first", at=stamp()))
     daemon.wait_for_reason(claim, "canonical")
-    status, body = fetch(daemon, "/health")
+    status, _, body = get(daemon, "/health")
     assert status == 503 and "min_free" in body and "min_free" in daemon.log()
     refused = daemon.ctl("import", "--relay", daemon.url, "-",
                          input=dump_of(mated(daemon.url).events))
     assert refused.returncode == 1 and "min_free" in refused.stderr
 
     reconfigure(daemon, min_free=0)
-    wait_for(lambda: fetch(daemon, "/health")[0] == 200)
+    wait_for(lambda: get(daemon, "/health").status == 200)
     daemon.publish(*Game(daemon.url, at=stamp()).events)
 
 

@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from daemon import following
-from operating import fetch, load, mated
+from feeding import get
+from operating import load, mated
 from programs import PATIENCE, wait_for
 from scripted_relay import ScriptedRelay
 
@@ -85,7 +86,7 @@ def test_a_game_leaves_the_log_quiet_and_its_files_private(sankid):
 
 def test_metrics_and_health_follow_the_relay(sankid):
     def metrics():
-        return dict(re.findall(r"^sankid_(\S+) (\S+)$", fetch(daemon, "/metrics")[1], re.MULTILINE))
+        return dict(re.findall(r"^sankid_(\S+) (\S+)$", get(daemon, "/metrics").text, re.MULTILINE))
     with ScriptedRelay() as relay:
         relay.add(*mated(relay.url).events)
         daemon = sankid(following(relay.url))
@@ -94,8 +95,8 @@ def test_metrics_and_health_follow_the_relay(sankid):
         wait_for(lambda: metrics()[live] == "1")
         assert {"events": "7", 'judgements{state="valid"}': "1", "healthy": "1",
                 'events_refused_total{reason="forged"}': "0"}.items() <= metrics().items()
-        status, body = fetch(daemon, "/health")
+        status, _, body = get(daemon, "/health")
         assert (status, json.loads(body)) == (200, {"healthy": True, "problems": []})
     wait_for(lambda: metrics()[live] == "0")
-    status, body = fetch(daemon, "/health")
+    status, _, body = get(daemon, "/health")
     assert (status, json.loads(body)["problems"]) == (503, [f"not connected to {relay.url}"])

@@ -7,11 +7,11 @@ import statistics
 import subprocess
 import threading
 import time
-import urllib.request
 
 import pytest
 
 from daemon import following
+from feeding import get
 from programs import BUILD, json_lines, wait_for
 
 SECONDS = int(os.environ.get("SANKID_SOAK", "0"))
@@ -78,7 +78,7 @@ def test_memory_descriptors_and_the_wal_stay_flat(sankid):
         for name, daemon in daemons.items():
             slow_readers.append(daemon.client())
             slow_readers[-1].send("REQ", "everything", {})
-            urllib.request.urlopen(daemon.http + "/metrics").close()
+            assert get(daemon, "/metrics").status == 200
             samples[name].append(usage(daemon))
         while len(slow_readers) > 40:
             slow_readers.pop(0).socket.shutdown()

@@ -13,7 +13,8 @@ import pytest
 
 from conftest import sankid  # noqa: F401
 from daemon import following
-from operating import fetch, mated
+from feeding import get
+from operating import mated
 from programs import BUILD, PATIENCE, SANKICTL, wait_for
 from scripted_relay import ScriptedRelay
 
@@ -93,7 +94,7 @@ def test_a_full_run_stays_within_the_filter(sankid, name_server, tmp_path):  # n
             subprocess.run([*strace[:-1], tmp_path / "trace-reload", SANKICTL, "--socket",
                             daemon.socket, "reload"], check=True)
             daemon.ask("backup", tmp_path / "backup")
-            assert daemon.notices() and fetch(daemon, "/")[0] == 200
+            assert daemon.notices() and get(daemon, "/").status == 200
         finally:
             children = pathlib.Path(f"/proc/{tracer.pid}/task/{tracer.pid}/children")
             os.kill(int(children.read_text()), signal.SIGTERM)
@@ -113,6 +114,6 @@ def test_promtool_accepts_the_metrics(sankid):  # noqa: F811
     with ScriptedRelay() as relay:
         for daemon in (sankid(), sankid(following(relay.url + '/a"b\\c'))):
             wait_for(lambda: daemon.status()["relays"][0]["complete_to"])
-            status, metrics = fetch(daemon, "/metrics")
+            status, _, metrics = get(daemon, "/metrics")
             assert status == 200 and "sankid_relay_live{" in metrics
             subprocess.run(["promtool", "check", "metrics"], input=metrics, text=True, check=True)
