@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct text {
     const char *bytes;
@@ -31,4 +32,11 @@ static inline bool text_starts(struct text text, const char *prefix)
 {
     size_t size = strlen(prefix);
     return text.size >= size && text_equal((struct text){text.bytes, size}, text_of(prefix));
+}
+
+/* What follows the prefix, or all of the text if it starts otherwise. */
+static inline struct text text_without(struct text text, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    return text_starts(text, prefix) ? (struct text){text.bytes + size, text.size - size} : text;
 }

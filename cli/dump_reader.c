@@ -84,8 +84,8 @@ static struct text next_value(struct scan *scan)
         struct text text = ahead(scan, LOOKAHEAD);
         if (text.size > 0 && (is_blank(text.bytes[0]) || text.bytes[0] == ',')) {
             pass(scan, 1);
-        } else if (text_starts(text, "\xef\xbb\xbf")) {
-            scan->at += 3; /* also where files were joined */
+        } else if (text_starts(text, BYTE_ORDER_MARK)) {
+            scan->at += strlen(BYTE_ORDER_MARK); /* also where files were joined */
         } else {
             return text;
         }

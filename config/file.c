@@ -76,7 +76,7 @@ static char *next_line(char *line, int capacity, void *context)
         else
             line[size++] = (char)c;
         /* A byte-order mark, or a no-break space that came with text from a web page. */
-        if (size == 3 && memcmp(line, "\xef\xbb\xbf", 3) == 0)
+        if (text_is((struct text){line, (size_t)size}, BYTE_ORDER_MARK))
             size = 0;
         if (size >= 2 && memcmp(line + size - 2, "\xc2\xa0", 2) == 0)
             line[--size - 1] = ' ';

@@ -1,4 +1,4 @@
-/* The one place that reads the time. */
+/* The time, for all that the daemon decides or records. */
 #pragma once
 
 #include <stdint.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/jobs.h"
-#include "daemon/pipeline.h"
+#include "daemon/pipeline/pipeline.h"
 
 struct daemon {
     /* Made with explicit vhosts and TLS initialised; each part creates its own vhosts. */

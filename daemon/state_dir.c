@@ -62,8 +62,8 @@ static bool create_key(const char *directory, const char *path)
 
 static struct signer *signer_of(struct text text)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t start = text_starts(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    text = text_without(text, BYTE_ORDER_MARK);
+    size_t start = 0;
     while (start < text.size && isspace((uint8_t)text.bytes[start]))
         start++;
     while (text.size > start && isspace((uint8_t)text.bytes[text.size - 1]))

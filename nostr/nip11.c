@@ -17,10 +17,8 @@ static void peek_list(struct nip11_list *list, struct json json, bool strings_co
     for (bool more = json_array(&json); more; more = json_next_element(&json)) {
         struct json element = json;
         struct json_string string;
-        if (strings_count && json_peek(&element) == JSON_STRING && json_string(&element, &string)) {
-            element = json_of(string.raw);
-            element.at += text_starts(string.raw, "0");
-        }
+        if (strings_count && json_peek(&element) == JSON_STRING && json_string(&element, &string))
+            element = json_of(text_without(string.raw, "0"));
         uint64_t value = peek_number(element);
         if (value > 0 && value <= UINT16_MAX && !nip11_lists(list, (unsigned)value)) {
             if (list->count == NIP11_LIST_MAX)
@@ -56,12 +54,9 @@ static void peek_limitation(struct nip11 *nip11, struct json json)
 
 bool nip11_read(struct nip11 *nip11, struct text text)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    struct json json = json_of(text);
+    struct json json = json_of(text_without(text, BYTE_ORDER_MARK));
     struct json_string key;
     *nip11 = (struct nip11){0};
-    if (text_starts(text, byte_order_mark))
-        json.at += strlen(byte_order_mark);
     for (bool more = json_object(&json, &key); more; more = json_next_member(&json, &key)) {
         if (json_string_is(key, "supported_nips"))
             peek_list(&nip11->supported_nips, json, true);

@@ -97,8 +97,7 @@ bool nip19_parse(struct id *id, enum nip19_type type, struct text text)
     static const char scheme[] = "nostr:";
     if (hex_decode_any_case(id->bytes, sizeof id->bytes, text))
         return true;
-    if (text_starts(text, scheme))
-        text = (struct text){text.bytes + strlen(scheme), text.size - strlen(scheme)};
+    text = text_without(text, scheme);
     for (size_t i = 0; i < COUNT_OF(forms) && text.size <= NAME_SIZE_MAX; i++)
         if (forms[i].type == type && parse_form(id, &forms[i], text))
             return true;

@@ -24,7 +24,7 @@ struct relay_message {
     struct json_string text; /* the reason, notice, challenge or negentropy message */
     bool accepted;           /* OK */
     size_t event_size;       /* EVENT: the size of the event's text */
-    bool dated;              /* BAD_EVENT: `created_at` could be read all the same */
+    bool dated;              /* RELAY_BAD_EVENT: `created_at` could be read all the same */
     uint64_t created_at;
 };
 

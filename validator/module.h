@@ -9,8 +9,7 @@ enum {
     MODULE_STEP_MAX = 1 << 16
 };
 
-/* Carries one request to the module. The answer lasts until the next call; `bytes` is NULL if none.
- */
+/* Carries one request to the module. The answer lasts until the next; `bytes` is NULL if none. */
 struct module_line {
     struct text (*call)(void *context, struct text request);
     void *context;

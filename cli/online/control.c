@@ -1,4 +1,5 @@
 /* recheck, reload, ban and unban. */
+#include "cli/online/judging.h"
 #include "cli/online/terminal.h"
 #include "cli/online/words.h"
 
@@ -9,7 +10,7 @@ int verb_recheck(const struct invocation *invocation)
     link_begin(&link, "recheck");
     words_add_id(&link, "target", NIP19_EVENT, count ? invocation->words[0] : NULL);
     long long scheduled = number_at(link_ask_for_people(&link), "scheduled");
-    bool done = link_await_judging(&link, INT32_MAX);
+    bool done = judging_await(&link, INT32_MAX);
     if (link.status == EXIT_FINE && !link.json)
         say(stdout, "%s %lld session%s", done ? "rechecked" : "still rechecking", scheduled,
             scheduled == 1 ? "" : "s");

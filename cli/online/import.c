@@ -4,6 +4,7 @@
  */
 #include "cli/dump_reader.h"
 #include "cli/online/alterations.h"
+#include "cli/online/judging.h"
 #include "cli/online/terminal.h"
 #include "cli/online/words.h"
 #include "nostr/packed.h"
@@ -36,7 +37,7 @@ struct import {
     struct alterations alterations;
     const char *relay;
 
-    struct buffer places[BATCHES_IN_FLIGHT]; /* a ring: of each batch, its struct sent_events */
+    struct buffer places[BATCHES_IN_FLIGHT]; /* a ring: struct sent_event, for each batch */
     size_t sent, answered;
     struct buffer held, packed;
     long long stored, duplicates, ignored, unstored, withheld;
@@ -224,7 +225,7 @@ int verb_import(const struct invocation *invocation)
     const struct word_option options[] = {
         {"--relay", &import.relay, NULL}, {"--ignore-damage", NULL, &ignore_damage}, {0}};
     int count = words_read(link, invocation, options, 1, INT_MAX);
-    int64_t inquiries = link_inquiries(link);
+    int64_t inquiries = judging_inquiries(link);
     if (!alterations_init(&import.alterations))
         link_fail(link, EXIT_ERROR, "out of memory");
     begin_batch(&import);
@@ -235,7 +236,7 @@ int verb_import(const struct invocation *invocation)
         link_fail(link, EXIT_ERROR, "the import stopped, and sent no session or Conclusion");
     report_alterations(&import);
     send_held(&import, ignore_damage);
-    link_await_judging(link, inquiries);
+    judging_await(link, inquiries);
     if (link->status == EXIT_FINE)
         report(&import);
     for (size_t i = 0; i < BATCHES_IN_FLIGHT; i++)

@@ -12,9 +12,7 @@
 #include <unistd.h>
 
 enum {
-    ANSWER_TIMEOUT_S = 120,
-    POLL_US = 20000,
-    IDLE_POLLS_MAX = 100
+    ANSWER_TIMEOUT_S = 120
 };
 
 struct link link_of(const struct invocation *invocation)
@@ -212,34 +210,4 @@ int64_t link_next(const struct link *link, const char *name)
     const char *next = list_end ? strstr(list_end, member) : NULL;
     const char *found = next ? strstr(next, name) : NULL;
     return found ? strtoll(found + strlen(name) + strlen("\":"), NULL, 10) : -1;
-}
-
-static const cJSON *ask_queues(struct link *link)
-{
-    link_begin(link, "status");
-    return item_at(link_ask(link), "queues");
-}
-
-int64_t link_inquiries(struct link *link)
-{
-    return number_at(ask_queues(link), "inquiries");
-}
-
-bool link_await_judging(struct link *link, int64_t before)
-{
-    int64_t fewest = INT64_MAX;
-    for (int idle = 0; idle < IDLE_POLLS_MAX; idle++) {
-        const cJSON *queues = ask_queues(link);
-        int64_t added = number_at(queues, "inquiries") - before;
-        int64_t waiting = number_at(queues, "agenda") + (added > 0 ? added : 0);
-        if (waiting <= 0)
-            return queues;
-        if (waiting < fewest) {
-            fewest = waiting;
-            idle = 0;
-            show_progress("%lld sessions to judge", (long long)waiting);
-        }
-        usleep(POLL_US);
-    }
-    return false;
 }

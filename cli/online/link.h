@@ -59,12 +59,3 @@ int64_t link_next(const struct link *link, const char *name);
 
 /* From now on, waits for lines without a time limit. */
 void link_be_patient(struct link *link);
-
-/* How many sessions wait for a relay's word. */
-int64_t link_inquiries(struct link *link);
-
-/*
- * True once no session awaits judging, and no more wait for a relay than did `before`. False when
- * they stop becoming fewer.
- */
-bool link_await_judging(struct link *link, int64_t before);

@@ -6,6 +6,7 @@ online_sources = files(
   'explain.c',
   'export.c',
   'import.c',
+  'judging.c',
   'link.c',
   'lists.c',
   'status.c',

@@ -1,5 +1,7 @@
 #include "cli/online/terminal.h"
 
+#include "cli/clock.h"
+
 #include <stdarg.h>
 #include <time.h>
 #include <unistd.h>
@@ -80,9 +82,7 @@ void say_field(const char *label, const char *format, ...)
 void show_progress(const char *format, ...)
 {
     static int64_t shown_ms;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    int64_t now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+    int64_t now_ms = milliseconds_now();
     if (now_ms - shown_ms < PROGRESS_INTERVAL_MS || !isatty(STDERR_FILENO))
         return;
     va_list arguments;

@@ -18,8 +18,7 @@ struct word_option {
 int words_read(struct link *link, const struct invocation *invocation,
                const struct word_option *options, int least, int most);
 
-/* Adds an id or key, typed as hex, its first digits or NIP-19, to the request. NULL adds nothing.
- */
+/* Adds an id or key to the request: hex, its first digits or NIP-19. NULL adds nothing. */
 void words_add_id(struct link *link, const char *member, enum nip19_type type, const char *word);
 
 /* A date, a Unix time, or a duration before now. -1 for NULL. */

@@ -3,19 +3,11 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/uio.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
     CHUNK_SIZE = 1 << 16
 };
-
-int64_t milliseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 void channel_open(struct channel *channel, int in, int out)
 {

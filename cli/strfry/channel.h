@@ -1,7 +1,8 @@
-/* Lines to and from another process, never waiting past a deadline. */
+/* Lines to and from another process, never waiting past a deadline on cli/clock.h's clock. */
 #pragma once
 
 #include "base/buffer.h"
+#include "cli/clock.h"
 
 enum {
     CHANNEL_LINE_MAX = 1 << 20
@@ -14,9 +15,6 @@ struct channel {
     struct buffer received;
     size_t taken;
 };
-
-/* On the monotonic clock, as deadlines are. */
-int64_t milliseconds_now(void);
 
 void channel_open(struct channel *channel, int in, int out);
 void channel_close(struct channel *channel);

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 enum {
-    WRITER_STUCK_MS = 30000
+    WRITER_SLOW_MS = 30000
 };
 
 static void add_number(cJSON *object, const char *name, int64_t value)
@@ -194,7 +194,7 @@ static void add_health(cJSON *status, const struct admin *admin,
         add_problem(problems, "the database cannot be read: ", store_error(admin->daemon->store));
     if (pipeline->failure[0])
         add_problem(problems, "the database cannot be written: ", pipeline->failure);
-    else if (pipeline->busy_ms > WRITER_STUCK_MS)
+    else if (pipeline->busy_ms > WRITER_SLOW_MS)
         add_problem(problems, "a write to the database is taking too long", "");
     if (admin->sweep.state.short_of_space)
         add_problem(problems, "free disk space is under min_free, so new sessions are refused", "");

@@ -94,8 +94,7 @@ static bool configure_built_in(struct core *core, const char *name)
     return true;
 }
 
-/* A restored backup lacks the moves that the built-in relay took later, and nobody else has them.
- */
+/* A restored backup lacks the built-in relay's later moves, and nobody else has them. */
 static bool mark_restoration(struct core *core)
 {
     int64_t taken_at = store_counter(core->store, "backup_taken_at");

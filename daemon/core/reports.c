@@ -10,8 +10,7 @@
 #include <stdio.h>
 
 enum {
-    /* How far two readings of a relay's clock may run backwards before we stop trusting the first.
-     */
+    /* How far a relay's clock may run backwards before we distrust its earlier reading. */
     CLOCK_SLACK = 5,
     /* An inquiry's next try, in case its session is not judged before then. */
     INQUIRY_PAUSE = 60

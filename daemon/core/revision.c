@@ -63,8 +63,7 @@ static void revise_judgements(struct core *core, int64_t session)
     for (size_t i = 0; i < core->ruling.count; i++) {
         const struct judgement *judgement = &core->ruling.judgements[i];
         int64_t no = revise_judgement(core, session, judgement, closed);
-        /* A new canonical Conclusion gives the result; failing that, losing the old one voids it.
-         */
+        /* A new canonical Conclusion gives the result; else losing the old one voids it. */
         if (no && (judgement->reason == REASON_CANONICAL ||
                    (no == record.result_conclusion && !decisive))) {
             decisive = judgement;

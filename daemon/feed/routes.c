@@ -40,9 +40,8 @@ static bool answer_by_id(struct connection *connection, struct text path)
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         if (!text_starts(path, routes[i].prefix))
             continue;
-        size_t start = strlen(routes[i].prefix);
         struct id id;
-        if (nip19_parse(&id, NIP19_EVENT, (struct text){path.bytes + start, path.size - start}))
+        if (nip19_parse(&id, NIP19_EVENT, text_without(path, routes[i].prefix)))
             routes[i].answer(connection, &id);
         else
             http_refuse(connection, HTTP_STATUS_BAD_REQUEST,

@@ -20,8 +20,7 @@ struct follower_hooks {
 
     /* Answer with follower_connected or follower_disconnected. */
     void (*connect)(void *context);
-    /* Abandon the connection, any attempt at one and any NIP-11 request, and say no more of them.
-     */
+    /* Abandon the connection or attempt and any NIP-11 request, and say no more of them. */
     void (*drop)(void *context);
     /* Answer with follower_described. A second request replaces the first. */
     void (*describe)(void *context);

@@ -1,7 +1,7 @@
 /* What the pipeline's threads share. Private to this folder. */
 #pragma once
 
-#include "daemon/pipeline.h"
+#include "daemon/pipeline/pipeline.h"
 #include "daemon/pipeline/queue.h"
 
 #include <pthread.h>

@@ -16,6 +16,5 @@ struct backlog;
 struct backlog *backlog_create(struct module *module, const struct listener *listener);
 void backlog_destroy(struct backlog *backlog); /* NULL is fine */
 
-/* Gives the answers that are known. If some are not, the listener will be told when to ask again.
- */
+/* Gives the answers that are known. If some are not, the listener is told when to ask again. */
 bool backlog_hear(struct backlog *backlog, struct hearing *hearing);

@@ -18,6 +18,5 @@ struct listener {
  */
 struct module *pool_create(struct text code, const struct listener *listener);
 
-/* module_hear on a free runner. `why` gets the cause of a failure. False when memory or descriptors
- * ran out. */
+/* module_hear on a free runner; `why` gets any fault. False when memory or descriptors ran out. */
 bool pool_hear(struct module *module, struct hearing *hearing, size_t limit, char why[200]);

@@ -16,9 +16,7 @@ bool document_read(struct text saved, struct buffer *out, char error[SANKI_ERROR
         snprintf(error, SANKI_ERROR_SIZE, "larger than %d MiB", SANKI_DOCUMENT_MAX >> 20);
         return false;
     }
-    struct json json = json_of(saved);
-    if (text_starts(saved, "\xef\xbb\xbf"))
-        json.at += 3;
+    struct json json = json_of(text_without(saved, BYTE_ORDER_MARK));
     if (canonical_json(&json, out))
         return true;
     size_t line = 1;

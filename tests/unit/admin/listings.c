@@ -1,7 +1,7 @@
 /* What an operator asks costs the same in a large database. Cost is SQLite's count of its steps. */
 #include "storage/listings.h"
 #include "storage/prefixes.h"
-#include "tests/unit/admin/fixture.h"
+#include "tests/unit/empty_store.h"
 
 enum {
     SESSIONS = 20000,
@@ -21,7 +21,7 @@ static int count_step(void *unused)
 /* Ids are numbers in 32 ASCII digits. Every 1000th claim is false, and a player has 20 games. */
 static void fill(void)
 {
-    fixture_open();
+    open_store();
     sql_script(
         store,
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)"
@@ -86,7 +86,7 @@ START_TEST(prefixes_and_totals_come_from_indexes)
 
 void unit_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, fill, fixture_close);
+    tcase_add_checked_fixture(tests, fill, close_store);
     tcase_add_loop_test(tests, a_page_comes_from_indexes, 0, COUNT_OF(questions));
     tcase_add_test(tests, prefixes_and_totals_come_from_indexes);
 }

@@ -5,7 +5,7 @@
 #include "storage/events.h"
 #include "storage/listings.h"
 #include "storage/subjects.h"
-#include "tests/unit/admin/fixture.h"
+#include "tests/unit/empty_store.h"
 #include "validator/kinds.h"
 
 enum {
@@ -116,7 +116,7 @@ START_TEST(a_long_session_is_pruned_in_steps_and_its_conclusions_first)
 
 void unit_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, fixture_open, fixture_close);
+    tcase_add_checked_fixture(tests, open_store, close_store);
     tcase_add_test(tests, a_stray_waits_and_then_lasts_its_age);
     tcase_add_test(tests, a_clock_that_ran_ahead_does_not_stop_the_sweep);
     tcase_add_test(tests, junk_leaves_no_row_behind);

@@ -1,26 +1,9 @@
 #include "storage/agenda.h"
 #include "storage/events.h"
 #include "storage/outbox.h"
-#include "storage/sql.h"
 #include "storage/subjects.h"
-#include "tests/unit/unit.h"
+#include "tests/unit/empty_store.h"
 #include "validator/kinds.h"
-
-static struct store *store;
-
-static void open_store(void)
-{
-    struct buffer error = {0};
-    store = store_open(":memory:", STORE_WRITE, &error);
-    ck_assert_msg(store, "%s", buffer_string(&error));
-    store_begin(store);
-}
-
-static void close_store(void)
-{
-    ck_assert_msg(store_commit(store), "%s", store_error(store));
-    store_close(store);
-}
 
 static const struct id session = {{7}};
 

@@ -20,8 +20,7 @@ void pipeline_destroy(struct pipeline *pipeline);
 void pipeline_submit(struct pipeline *pipeline, struct item *item);
 void pipeline_flush(struct pipeline *pipeline);
 
-/* On the loop's thread: completes the items that were committed, and fills `news`, to be finished.
- */
+/* On the loop's thread: completes committed items, and fills `news`, which the caller finishes. */
 void pipeline_collect(struct pipeline *pipeline, struct news *news);
 
 /* From any thread: has the session judged again. */
