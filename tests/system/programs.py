@@ -15,6 +15,11 @@ SANKICTL = BUILD / "cli/sankictl"
 # Seconds; only a failing test waits this long.
 PATIENCE = int(os.environ.get("SANKID_PATIENCE", "90"))
 
+HOSTS = pathlib.Path("/etc/hosts")
+needs_localhost = pytest.mark.skipif(
+    not (HOSTS.exists() and "localhost" in HOSTS.read_text().split()),
+    reason="/etc/hosts does not name localhost")
+
 
 def wait_for(condition, timeout=PATIENCE):
     """Returns the condition's first true value."""

@@ -4,7 +4,7 @@ import pytest
 from daemon import NOTICE, RESULT, following
 from followed import ago, follow, lie, mate, state_of, wait_until_live
 from operating import held
-from programs import json_lines, shared_lines, wait_for
+from programs import json_lines, needs_localhost, shared_lines, wait_for
 from scripted_relay import STOCK, ScriptedRelay
 from signing import Key, is_genuine, tag_values
 
@@ -103,6 +103,7 @@ def test_a_stock_relay_gets_no_verdict_and_one_line_of_advice(sankid, nip11, set
         assert relay.writes == []
 
 
+@needs_localhost
 def test_a_url_is_the_same_relay_in_any_spelling(sankid):
     with ScriptedRelay() as relay:
         game = mate(f"ws://localhost:{relay.port}/")

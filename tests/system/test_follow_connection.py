@@ -8,7 +8,7 @@ import pytest
 from daemon import following, free_port
 from followed import (ago, filler, follow, lie, mate, state_of, wait_until_held,
                       wait_until_live, without)
-from programs import wait_for
+from programs import needs_localhost, wait_for
 from scripted_relay import CLOCK, STOCK, ScriptedRelay
 from signing import is_genuine, tag_values
 
@@ -25,6 +25,7 @@ def certificate(directory, name, host):
     return context, public
 
 
+@needs_localhost
 @pytest.mark.parametrize("trusted_by", ["ca_file", "the system"])
 def test_wss_with_a_good_certificate(sankid, tmp_path, trusted_by):
     context, public = certificate(tmp_path, "good", "localhost")
@@ -38,6 +39,7 @@ def test_wss_with_a_good_certificate(sankid, tmp_path, trusted_by):
         wait_until_held(daemon, without(relay.events, *relay.writes))
 
 
+@needs_localhost
 @pytest.mark.parametrize("host, trust, why", [
     ("localhost", None, "signed"),
     ("localhost", "other", "signed"),
