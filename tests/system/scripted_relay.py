@@ -14,8 +14,11 @@ import socket
 import threading
 import time
 
+from websockets import server
 from websockets.frames import Opcode
-from websockets.server import ServerConnection
+
+# Renamed in websockets 11.
+ServerProtocol = getattr(server, "ServerProtocol", None) or server.ServerConnection
 
 CLOCK = {"supported_nips": [1, 11],
          "limitation": {"created_at_lower_limit": 1, "created_at_upper_limit": 5}}
@@ -47,7 +50,7 @@ class Client:
 
     def __init__(self, sock):
         self.sock = sock
-        self.protocol = ServerConnection(max_size=131072)
+        self.protocol = ServerProtocol(max_size=131072)
         self.lock = threading.Lock()
         self.subscriptions = {}
         self.syncs = {}
