@@ -31,7 +31,7 @@ static const char *read_host(struct relay_url *url, const char *at)
 
 bool relay_url_parse(struct relay_url *url, struct text text)
 {
-    char written[RELAY_URL_MAX - 1];
+    char written[RELAY_URL_MAX - 1] = "";
     *url = (struct relay_url){0};
     if (text.size >= sizeof written || !copy_printable(written, text))
         return false;
