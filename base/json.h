@@ -81,3 +81,10 @@ bool json_string_is(struct json_string string, const char *value);
 
 /* How many leading bytes are ASCII that a JSON string holds unescaped. */
 size_t json_plain_run(struct text text);
+
+/* Whether the text is exactly one JSON value. */
+static inline bool json_is_valid(struct text text)
+{
+    struct json json = json_of(text);
+    return json_skip(&json, JSON_SKIP_DEPTH_MAX) && json_end(&json);
+}

@@ -1,5 +1,6 @@
 #include "daemon/state_dir.h"
 
+#include "base/file.h"
 #include "daemon/log.h"
 #include "nostr/nip19.h"
 
@@ -37,12 +38,6 @@ int state_dir_lock(const char *path, struct buffer *error)
     if (directory >= 0)
         close(directory);
     return -1;
-}
-
-static bool sync_and_close(int file)
-{
-    bool synced = file >= 0 && fsync(file) == 0;
-    return file >= 0 && close(file) == 0 && synced;
 }
 
 /* Written under another name first, so that a crash leaves a whole key or none. */

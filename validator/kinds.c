@@ -5,10 +5,14 @@ bool kind_sets_up(unsigned kind)
     return (kind >= KIND_RULE_SYSTEM && kind <= KIND_DIRECT_CHALLENGE) || kind == KIND_GAME_SESSION;
 }
 
+bool kind_is_play(unsigned kind)
+{
+    return kind == KIND_PLY || kind == KIND_CONCLUSION;
+}
+
 bool kind_is_sanki(unsigned kind)
 {
-    return kind_sets_up(kind) || kind == KIND_ATTESTATION || kind == KIND_PLY ||
-           kind == KIND_CONCLUSION;
+    return kind_sets_up(kind) || kind_is_play(kind) || kind == KIND_ATTESTATION;
 }
 
 bool kind_is_evidence(unsigned kind)
@@ -19,7 +23,7 @@ bool kind_is_evidence(unsigned kind)
 struct id event_subject(const struct event *event)
 {
     struct id subject = event->id;
-    if (event->kind == KIND_PLY || event->kind == KIND_CONCLUSION)
+    if (kind_is_play(event->kind))
         tags_marked(event, "e", "game_session", &subject, 1);
     else if (event->kind == KIND_ATTESTATION)
         tags_marked(event, "e", "attests", &subject, 1);

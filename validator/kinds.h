@@ -20,7 +20,10 @@ enum kind {
 /* Kinds 3417 to 3422: those that the judgement looks up by id. */
 bool kind_sets_up(unsigned kind);
 
-/* Those, attestations, Plies and Conclusions. */
+/* Plies and Conclusions: what players sign in a session. */
+bool kind_is_play(unsigned kind);
+
+/* Both groups, and attestations. */
 bool kind_is_sanki(unsigned kind);
 
 /* Those but Rule Systems and Open Challenges: the kinds that a verdict can turn on. */

@@ -1,5 +1,7 @@
 #include "cli/online/draft.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -25,12 +27,6 @@ int draft_create(struct draft *draft, struct link *link, const char *final_path)
     if (file < 0)
         fail(draft, link);
     return file;
-}
-
-static bool sync_and_close(int file)
-{
-    bool synced = file >= 0 && fsync(file) == 0;
-    return file >= 0 && close(file) == 0 && synced;
 }
 
 bool draft_finish(struct draft *draft, struct link *link, int file)

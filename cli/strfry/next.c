@@ -59,12 +59,6 @@ static void stop(struct next *next)
         waitpid(process, NULL, 0);
 }
 
-static bool is_json(struct text line)
-{
-    struct json json = json_of(line);
-    return json_skip(&json, JSON_SKIP_DEPTH_MAX) && json_end(&json);
-}
-
 static bool same_string(struct json_string a, struct json_string b)
 {
     char scratch[2][REQUEST_ID_MAX];
@@ -102,7 +96,7 @@ bool next_ask(struct next *next, const struct request *request, struct text *ans
         if (strfry_takes(*answer, request))
             return true;
         /* strfry, too, passes over stray output. */
-        alive = !is_json(*answer);
+        alive = !json_is_valid(*answer);
     }
     warnx("no usable answer from the next plugin, which will be restarted: %s", next->command);
     stop(next);

@@ -71,7 +71,7 @@ static bool is_needed(struct core *core, const struct item *item)
     if (kind_sets_up(filing->kind))
         return store_subject(core->store, &filing->subject).wanted ||
                (!filing->served && store_sessions_founded(core->store, &filing->subject));
-    if (filing->kind == KIND_PLY || filing->kind == KIND_CONCLUSION)
+    if (kind_is_play(filing->kind))
         return !filing->served || store_subject(core->store, &filing->subject).event;
     return filing->kind == KIND_ATTESTATION;
 }
@@ -93,8 +93,7 @@ static bool displace_revision(struct core *core, const struct item *item)
 static enum outcome admit(struct core *core, const struct item *item)
 {
     const struct filing *filing = &item->filing;
-    bool is_move = filing->kind == KIND_PLY || filing->kind == KIND_CONCLUSION;
-    if (is_move && store_subject(core->store, &filing->subject).sealed)
+    if (kind_is_play(filing->kind) && store_subject(core->store, &filing->subject).sealed)
         return OUTCOME_DUPLICATE;
     if (filing->served && starts_a_game(item) && involves_banned_key(core, item))
         return OUTCOME_BANNED;

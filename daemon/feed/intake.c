@@ -82,18 +82,13 @@ static const struct id *author_of(const struct item *item)
     return &((const struct packed_head *)item->filing.packed.bytes)->pubkey;
 }
 
-static bool is_move(const struct item *item)
-{
-    return item->filing.kind == KIND_PLY || item->filing.kind == KIND_CONCLUSION;
-}
-
 static void charge(struct feed *feed, const struct item *item)
 {
     const struct id *subject = &item->filing.subject;
     int64_t now = clock_now().monotonic_ms;
     quota_charge(&feed->quotas, quota_of_key(author_of(item), item->filing.kind, subject),
                  item->cookie, now);
-    if (is_move(item))
+    if (kind_is_play(item->filing.kind))
         quota_charge(&feed->quotas, quota_of_session(subject), item->cookie, now);
 }
 
@@ -104,7 +99,8 @@ static bool is_within_quota(struct feed *feed, const struct item *item)
     if (!quota_allows(&feed->quotas, quota_of_key(author_of(item), item->filing.kind, subject),
                       now))
         return false;
-    if (!is_move(item) || quota_allows(&feed->quotas, quota_of_session(subject), now))
+    if (!kind_is_play(item->filing.kind) ||
+        quota_allows(&feed->quotas, quota_of_session(subject), now))
         return true;
     store_begin_reading(feed->daemon->store);
     bool stranger = store_is_stranger(feed->daemon->store, subject, author_of(item));

@@ -13,7 +13,7 @@ enum {
 struct id quota_of_key(const struct id *pubkey, uint16_t kind, const struct id *subject)
 {
     /* Anyone can bring a player's events from other relays; those must not stop a game here. */
-    bool in_a_game = kind == KIND_PLY || kind == KIND_CONCLUSION || kind == KIND_ATTESTATION;
+    bool in_a_game = kind_is_play(kind) || kind == KIND_ATTESTATION;
     struct id parts[] = {
         *pubkey, {{(uint8_t)(kind >> 8), (uint8_t)kind}}, in_a_game ? *subject : (struct id){{0}}};
     return sha256(parts, sizeof parts);

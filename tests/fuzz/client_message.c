@@ -5,12 +5,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static bool is_json(struct text text)
-{
-    struct json json = json_of(text);
-    return json_skip(&json, JSON_SKIP_DEPTH_MAX) && json_end(&json);
-}
-
 static bool is_complete(const struct client_message *message, size_t size)
 {
     if (message->verb == CLIENT_EVENT)
@@ -26,11 +20,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct buffer name = {0};
     bool read = client_message_read(&message, text);
     if (read == (message.error != NULL) ||
-        (read && !(is_json(text) && is_complete(&message, size))))
+        (read && !(json_is_valid(text) && is_complete(&message, size))))
         abort();
     if (message.name.bytes) {
         buffer_add_json_string(&name, message.name);
-        if (!is_json(buffer_text(&name)))
+        if (!json_is_valid(buffer_text(&name)))
             abort();
     }
     buffer_finish(&name);

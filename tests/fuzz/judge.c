@@ -3,6 +3,7 @@
  * deep. Their order must not matter, and every story must be JSON. Seed it with small sessions.
  */
 #include "validator/judge.h"
+#include "tests/fuzz/require.h"
 #include "validator/library.h"
 #include "validator/record.h"
 
@@ -13,12 +14,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 enum {
     EVENTS_MAX = 256
 };
-
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
 
 static void ignore(void *reader, const struct event *event, const struct delivery *delivery)
 {

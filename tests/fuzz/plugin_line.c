@@ -1,15 +1,10 @@
 /* Whatever strfry sends, the plugin gives one answer that strfry can read, with the right id. */
 #include "cli/strfry/policy.h"
+#include "tests/fuzz/require.h"
 
 #include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
 
 /* By the strict reader, on checked text: the value of a member that appears exactly once. */
 static bool only_member(struct json object, const char *name, struct json *value)
@@ -24,12 +19,6 @@ static bool only_member(struct json object, const char *name, struct json *value
         json_skip(&object, JSON_SKIP_DEPTH_MAX);
     }
     return found == 1;
-}
-
-static bool is_json(struct text text)
-{
-    struct json json = json_of(text);
-    return json_skip(&json, JSON_SKIP_DEPTH_MAX) && json_end(&json);
 }
 
 static bool id_of(struct json object, struct json_string *id)
@@ -51,11 +40,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct text answer = buffer_text(&out);
     struct json_string echoed;
     require(answer.size < ANSWER_MAX && !memchr(answer.bytes, '\n', answer.size));
-    require(is_json(answer) && id_of(json_of(answer), &echoed));
+    require(json_is_valid(answer) && id_of(json_of(answer), &echoed));
 
     struct json event = {0};
     struct json_string id;
-    if (is_json(line) && only_member(json_of(line), "event", &event) && id_of(event, &id) &&
+    if (json_is_valid(line) && only_member(json_of(line), "event", &event) && id_of(event, &id) &&
         id.raw.size <= REQUEST_ID_MAX)
         require(text_equal(id.raw, echoed.raw));
     buffer_finish(&out);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/sanki.h"
+#include "tests/fuzz/require.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,12 +11,6 @@
 enum {
     LISTED_MOVES_MAX = 2048
 };
-
-static inline void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
 
 /* The list of moves and the resolution of one content are separate code, and must agree. */
 static inline void require_only_listed(const struct sanki_position *position,

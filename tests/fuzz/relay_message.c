@@ -1,23 +1,12 @@
 /* All that a relay sends: each input is read as a message, as NIP-11 and as NIP-77. */
 #include "nostr/relay_message.h"
 #include "nostr/negentropy.h"
+#include "tests/fuzz/require.h"
 #include "validator/clock_policy.h"
 
 #include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
-
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
-
-static bool is_json(struct text text)
-{
-    struct json json = json_of(text);
-    return json_skip(&json, JSON_SKIP_DEPTH_MAX) && json_end(&json);
-}
 
 static bool lies_in(struct text part, struct text whole)
 {
@@ -50,7 +39,7 @@ static void check_message(struct text text)
     /* In a text this short, nothing nests past what either reader allows. */
     if (message.verb != RELAY_UNREADABLE && message.verb != RELAY_BAD_EVENT &&
         text.size < JSON_SKIP_DEPTH_MAX)
-        require(is_json(text));
+        require(json_is_valid(text));
     require(message.verb != RELAY_EVENT || message.event_size < text.size);
     if (relay_reason_is(&message, "pow:"))
         require(message.text.raw.size >= 4);
