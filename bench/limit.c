@@ -57,7 +57,7 @@ int main(void)
     if (sched_getaffinity(0, sizeof cores, &cores) != 0)
         return 1;
     int count = CPU_COUNT(&cores) < THREADS_MAX ? CPU_COUNT(&cores) : THREADS_MAX;
-    context = secp256k1_context_create(SECP256K1_CONTEXT_SIGN | SECP256K1_CONTEXT_VERIFY);
+    context = secp256k1_context_create(SECP256K1_CONTEXT_SIGN);
     make_samples();
 
     double wall = seconds(CLOCK_MONOTONIC);

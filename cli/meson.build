@@ -36,8 +36,11 @@ wasmtime = dependency('wasmtime', method: 'pkg-config', include_type: 'system',
   required: get_option('module'))
 if wasmtime.found()
   executable('sanki-module',
-    files('abi_lines.c', 'module.c', 'module_sandbox.c') + rules_file_source,
-    dependencies: [base, wasmtime],
+    files('abi_lines.c', 'module.c', 'module_sandbox.c') + rules_file_source + base_sources,
+    include_directories: root,
+    dependencies: [crypto, wasmtime],
+    # The runtime's threads and its trap handlers don't work under the thread sanitizer.
+    override_options: get_option('b_sanitize') == 'thread' ? ['b_sanitize=none'] : [],
     install: true,
   )
 endif
