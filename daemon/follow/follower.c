@@ -152,12 +152,10 @@ struct follower_status follower_status(const struct follower *follower)
         .reconnections = follower->connections > 0 ? follower->connections - 1 : 0,
         .items_in_flight = follower->items_in_flight,
     };
+    bool caught_up = follower->sweeps.planned && !deep->running && follower->sweeps.unstored == 0;
     if (follower->link == LINK_CONNECTING || (follower->link == LINK_UP && !follower->meeting.done))
         status.state = "connecting";
     else if (follower->link == LINK_UP)
-        status.state =
-            follower->sweeps.planned && !deep->running && follower->live.state == LIVE_OPEN
-                ? "live"
-                : "catching_up";
+        status.state = caught_up && follower->live.state == LIVE_OPEN ? "live" : "catching_up";
     return status;
 }

@@ -69,6 +69,7 @@ struct sweeps {
     uint64_t timestampers;  /* a digest of those whose attestations that covers */
     bool all_attestations;  /* the deep sweep ignores its floor for them */
     bool planned;           /* for this connection */
+    size_t unstored;        /* items in flight since before the deep sweep ended */
     bool proving;           /* the history's report is on its way */
     unsigned interruptions; /* connections in a row that broke during a page */
     int64_t recent_ms;

@@ -202,6 +202,7 @@ static void end_deep(struct follower *follower)
     struct sweep *deep = &follower->sweeps.deep;
     follower->sweeps.all_attestations = false;
     follower->sweeps.interruptions = 0;
+    follower->sweeps.unstored = follower->items_in_flight;
     follower->inquirer.stale = true;
     if (deep->floor == 0 && !deep->cut && deep->begun_at <= follower_time(follower)) {
         live_report(follower);

@@ -58,6 +58,7 @@ void follower_release(struct item *item)
 {
     struct follower *follower = item->owner;
     follower->items_in_flight--;
+    follower->sweeps.unstored -= follower->sweeps.unstored > 0;
     follower->bytes_in_flight -= item->size;
     if (follower->paused && follower_has_room(follower))
         follower_due(follower, 0);

@@ -154,3 +154,16 @@ def test_the_built_in_relay_s_clock_does_not_go_back_across_a_restart(sankid, fa
         wait_for_line(daemon, "never goes back")
         backdated = game.ply("e2e4", slot=0, at=game.session["created_at"])
         assert not client.offer(backdated)[0]
+
+
+def test_a_relay_is_not_caught_up_with_until_its_history_is_stored(sankid, faults):
+    with ScriptedRelay() as relay:
+        relay.stop()
+        relay.add(*(game := dispute(relay.url, at=int(time.time()) - 60)).events)
+        daemon = sankid(following(relay.url), environment=faults.environment)
+        with faults.injecting(write_errno=errno.ENOSPC):
+            relay.start()
+            wait_for_line(daemon, "caught up")
+            assert daemon.status()["relays"][0]["state"] == "catching_up"
+        assert_justice(daemon, [game], relay)
+        assert daemon.status()["relays"][0]["state"] == "live"
