@@ -78,6 +78,9 @@ bool core_apply(struct core *core, struct item *items, struct moment (*clock)(vo
 {
     core->now = clock();
     store_begin(core->store);
+    /* A transaction that writes nothing succeeds on a full disk too, and would pass for recovery.
+     */
+    store_add_to_counter(core->store, "recoveries", core->failing);
     for (struct item *item = items; item; item = item->next) {
         if (item->task) {
             item->task(core, item);
@@ -88,8 +91,8 @@ bool core_apply(struct core *core, struct item *items, struct moment (*clock)(vo
     }
     judge_agenda(core, clock);
     *next_ms = store_next_appointment(core->store);
-    if (store_commit(core->store))
-        return true;
-    news_finish(&core->news);
-    return false;
+    core->failing = !store_commit(core->store);
+    if (core->failing)
+        news_finish(&core->news);
+    return !core->failing;
 }

@@ -42,6 +42,7 @@ struct core {
     const struct signer *signer;
     struct library *library;
     int64_t outbox_size;
+    bool failing;
     struct buffer outlets; /* struct outlet */
     struct id_map advised; /* the relays that the log has advised about */
     struct verifier *verifier;

@@ -167,3 +167,13 @@ def test_a_relay_is_not_caught_up_with_until_its_history_is_stored(sankid, fault
             assert daemon.status()["relays"][0]["state"] == "catching_up"
         assert_justice(daemon, [game], relay)
         assert daemon.status()["relays"][0]["state"] == "live"
+
+
+def test_a_full_disk_is_reported_until_a_write_succeeds(sankid, faults):
+    daemon = sankid(environment=faults.environment)
+    with faults.injecting(write_errno=errno.ENOSPC), daemon.client() as client:
+        assert not client.offer(Game(daemon.url).founding)[0]
+        failures = faults.cues.injected
+        wait_for(lambda: "written again" in daemon.log() or faults.cues.injected > failures + 3)
+        assert "written again" not in daemon.log() and not daemon.status()["healthy"]
+    wait_for(lambda: daemon.status()["healthy"])
