@@ -83,13 +83,11 @@ def time_restart(daemon):
 def time_bulk_work(daemon):
     held = meter.status(daemon)["events"]
     copy = daemon.directory / "backup.db"
-    for words in (["export"], ["backup", copy]):
+    for words in (["export"], ["backup", copy], ["recheck"]):
         cost, _ = meter.run([SANKICTL, "--socket", daemon.socket, *words], subprocess.DEVNULL)
         row(f"in it: `{words[0]}`", f"{held / cost.seconds:,.0f} events/s")
+    assert meter.status(daemon)["queues"]["agenda"] == 0
     copy.unlink()
-    assert daemon.ctl("recheck").returncode == 0
-    cost = meter.until(daemon, lambda now: now["queues"]["agenda"] == 0, pause=0.2)
-    row("in it: `recheck`", f"{held / cost.seconds:,.0f} events/s")
 
 
 def measure(bench):

@@ -3,6 +3,8 @@ import re
 import subprocess
 import time
 
+import measure as meter
+from daemon import following
 from measure import row
 from programs import BUILD
 from sanki import FOOLS_MATE, Game
@@ -38,7 +40,22 @@ def measure(bench):
             lines = subprocess.check_output(
                 [BUILD / "bench/feed", *map(str, (daemon.port, subscribers, rate, seconds))],
                 text=True).splitlines()
-        for line in lines if subscribers == 1 else lines[:2]:
+        for line in lines[:3 if subscribers == 1 else 2]:
             work, figure = re.split(r" {2,}", line, maxsplit=1)
             row(f"built-in relay, {rate:,} events/s, {subscribers:,} subscribed: {work}",
                 " ".join(figure.split()))
+
+
+def measure_following(_, rate=6000, seconds=60):
+    """A follower's cost at a steady rate, which includes its re-queries and inquiries."""
+    with sankid() as relay, sankid(following(relay.url)) as follower:
+        meter.until(follower, lambda now: now["relays"][0]["state"] == "live")
+        before = [meter.processor_seconds(daemon) for daemon in (relay, follower)]
+        subprocess.run([BUILD / "bench/feed", *map(str, (relay.port, 1, rate, seconds))],
+                       stdout=subprocess.DEVNULL, check=True)
+        played = meter.status(relay)
+        meter.until(follower, lambda now: now["judgements"] == played["judgements"], pause=0.2)
+        for work, daemon, began in zip(("timing", "following"), (relay, follower), before):
+            each = (meter.processor_seconds(daemon) - began) / played["events"]
+            row(f"{work} {rate:,} live events/s",
+                f"{each * 1e6:.0f} us an event, or {each * rate:.2f} cores")

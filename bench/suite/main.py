@@ -11,7 +11,8 @@ from measure import limit, row
 from traffic import Traffic
 
 PARTS = {"verify": offline.measure, "catch-up": catch_up.measure, "live": live.measure,
-         "idle": catch_up.measure_idle, "large": large.measure}
+         "following": live.measure_following, "idle": catch_up.measure_idle,
+         "large": large.measure}
 
 
 def main():
