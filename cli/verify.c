@@ -1,4 +1,5 @@
 /* sankictl verify: judges every Conclusion in some dumps. */
+#include "base/cores.h"
 #include "cli/verbs.h"
 #include "cli/verify_load.h"
 #include "daemon/rules/directory.h"
@@ -61,8 +62,8 @@ static bool judge_all(struct bench *bench)
     bench->reports = calloc(bench->session_count + 1, sizeof *bench->reports);
     if (!bench->reports)
         return false;
-    pthread_t threads[VERIFY_THREADS_MAX];
-    size_t wanted = verify_thread_count();
+    pthread_t threads[CORES_MAX];
+    size_t wanted = usable_cores();
     size_t started = 0;
     while (started + 1 < wanted && started + 1 < bench->session_count &&
            pthread_create(&threads[started], NULL, judge_sessions, bench) == 0)

@@ -4,6 +4,7 @@
  */
 #include "cli/verify_load.h"
 
+#include "base/cores.h"
 #include "base/id_map.h"
 #include "nostr/keys.h"
 #include "nostr/packed.h"
@@ -11,7 +12,6 @@
 
 #include <err.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/random.h>
 
@@ -50,13 +50,6 @@ struct loader {
     size_t filed, claimed, filled; /* counts of batches */
     bool closed;
 };
-
-size_t verify_thread_count(void)
-{
-    cpu_set_t cores;
-    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    return count < VERIFY_THREADS_MAX ? (size_t)count : VERIFY_THREADS_MAX;
-}
 
 static struct batch *batch_at(const struct loader *loader, size_t number)
 {
@@ -192,7 +185,7 @@ static bool load(struct loader *loader, char *const *paths, size_t count)
 bool verify_load(struct record *record, struct dump_reader *reader, char *const *paths,
                  size_t count)
 {
-    size_t thread_count = verify_thread_count();
+    size_t thread_count = usable_cores();
     struct loader loader = {.record = record,
                             .reader = reader,
                             .verifier = verifier_create(),
@@ -204,7 +197,7 @@ bool verify_load(struct record *record, struct dump_reader *reader, char *const 
     (void)!getrandom(&loader.in_ring.seed, sizeof loader.in_ring.seed, 0);
     *reader = (struct dump_reader){.take = take, .context = &loader};
 
-    pthread_t threads[VERIFY_THREADS_MAX];
+    pthread_t threads[CORES_MAX];
     size_t started = 0;
     while (started + 1 < thread_count &&
            pthread_create(&threads[started], NULL, check_all, &loader) == 0)

@@ -4,13 +4,6 @@
 #include "cli/dump_reader.h"
 #include "validator/record.h"
 
-enum {
-    VERIFY_THREADS_MAX = 64
-};
-
-/* The cores that we may run on, up to VERIFY_THREADS_MAX. */
-size_t verify_thread_count(void);
-
 /* Fills the reader's counts. False, after a message, when a file could not be read. */
 bool verify_load(struct record *record, struct dump_reader *reader, char *const *paths,
                  size_t count);

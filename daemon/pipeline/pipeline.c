@@ -3,7 +3,6 @@
 #include "storage/agenda.h"
 #include "storage/subjects.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
 enum {
@@ -12,9 +11,8 @@ enum {
 
 static bool start_threads(struct pipeline *pipeline)
 {
-    cpu_set_t cores;
-    size_t wanted = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-    while (pipeline->worker_count < wanted && pipeline->worker_count < WORKERS_MAX) {
+    size_t wanted = usable_cores();
+    while (pipeline->worker_count < wanted) {
         struct worker *worker = &pipeline->workers[pipeline->worker_count];
         *worker = (struct worker){.pipeline = pipeline, .verifier = verifier_create()};
         if (!worker->verifier ||

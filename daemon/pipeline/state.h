@@ -1,14 +1,11 @@
 /* What the pipeline's threads share. Private to this folder. */
 #pragma once
 
+#include "base/cores.h"
 #include "daemon/pipeline/pipeline.h"
 #include "daemon/pipeline/queue.h"
 
 #include <pthread.h>
-
-enum {
-    WORKERS_MAX = 64
-};
 
 struct worker {
     struct pipeline *pipeline;
@@ -23,7 +20,7 @@ struct pipeline {
     void *context;
     pthread_t writer;
     bool writer_runs;
-    struct worker workers[WORKERS_MAX];
+    struct worker workers[CORES_MAX];
     size_t worker_count;
 
     struct queue submitted; /* the loop's own */
