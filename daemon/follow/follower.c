@@ -35,7 +35,7 @@ struct follower *follower_create(const struct relay_config *config, struct store
     follower->relay = record.no;
     follower->url = config->url;
     follower->public_url = config->public_url;
-    follower->random = seed;
+    follower->dice.state = seed;
     follower->inquirer.busy.seed = follower->inquirer.widths.seed = follower_random(follower);
     follower->meeting.ever = record.met_at >= 0;
     follower->meeting.advertised = record.advertised_tolerance > 0 || record.advertised_keeps;

@@ -1,6 +1,7 @@
 /* What the parts of one follower share. Private to the state machine. */
 #pragma once
 
+#include "base/dice.h"
 #include "daemon/follow/bounds.h"
 #include "daemon/follow/follower.h"
 #include "daemon/follow/query.h"
@@ -137,7 +138,7 @@ struct follower {
     int64_t relay;
     struct relay_url url, public_url;
     struct buffer timestampers; /* a pool with one slice */
-    uint64_t random;
+    struct dice dice;
 
     struct moment now;
     int64_t due_ms; /* of the next tick */
@@ -182,13 +183,6 @@ struct follower {
     struct event event; /* the one just read, or being sent */
     struct buffer out;
 };
-
-static inline uint64_t scramble(uint64_t value)
-{
-    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9U;
-    value = (value ^ value >> 27) * 0x94d049bb133111ebU;
-    return value ^ value >> 31;
-}
 
 /* follower.c */
 

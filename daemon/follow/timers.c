@@ -22,7 +22,7 @@ int64_t follower_time(const struct follower *follower)
 
 uint64_t follower_random(struct follower *follower)
 {
-    return scramble(follower->random += 0x9e3779b97f4a7c15U);
+    return dice_roll(&follower->dice);
 }
 
 int64_t follower_backoff(struct follower *follower, uint64_t failures, int64_t least, int64_t most)

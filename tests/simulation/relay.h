@@ -1,9 +1,9 @@
 /* An honest relay on a bad day: it admits only what a clock may, and delivers it unreliably. */
 #pragma once
 
+#include "base/dice.h"
 #include "daemon/follow/follower.h"
 #include "nostr/filter.h"
-#include "tools/games/dice.h"
 
 enum {
     SUBSCRIPTIONS_MAX = 20

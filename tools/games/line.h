@@ -1,7 +1,7 @@
 /* The moves of one game: random legal ones, steered toward an ending. */
 #pragma once
 
-#include "tools/games/dice.h"
+#include "base/dice.h"
 #include "tools/games/games.h"
 
 enum aim {

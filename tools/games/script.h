@@ -1,7 +1,7 @@
 /* One game planned in full, before any of it is signed. No verdict depends on an id. */
 #pragma once
 
-#include "tools/games/dice.h"
+#include "base/dice.h"
 #include "tools/games/games.h"
 
 enum deed {

@@ -1,9 +1,9 @@
 /* Indexed queries against a filter that looks at every event, and shares no code with them. */
 #include "storage/feed_query.h"
+#include "base/dice.h"
 #include "base/sha256.h"
 #include "storage/events.h"
 #include "tests/unit/unit.h"
-#include "tools/games/dice.h"
 
 #include <stdio.h>
 #include <stdlib.h>

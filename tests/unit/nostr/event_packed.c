@@ -1,8 +1,8 @@
 /* Seeded round trips through JSON and the packed form, and signatures. */
+#include "base/dice.h"
 #include "nostr/keys.h"
 #include "nostr/packed.h"
 #include "tests/unit/unit.h"
-#include "tools/games/dice.h"
 
 /* Short words, ids, near-ids and long strings, from few enough choices that they recur. */
 static void add_random_text(struct buffer *out, struct dice *dice)

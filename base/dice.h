@@ -8,12 +8,16 @@ struct dice {
     uint64_t state;
 };
 
-static inline uint64_t dice_roll(struct dice *dice)
+static inline uint64_t scramble(uint64_t z)
 {
-    uint64_t z = dice->state += 0x9e3779b97f4a7c15U;
     z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9U;
     z = (z ^ z >> 27) * 0x94d049bb133111ebU;
     return z ^ z >> 31;
+}
+
+static inline uint64_t dice_roll(struct dice *dice)
+{
+    return scramble(dice->state += 0x9e3779b97f4a7c15U);
 }
 
 /* From 0 to bound - 1; 0 when the bound is. */
