@@ -25,7 +25,7 @@ void store_touch(struct store *store, const struct id *subject, int64_t copied_b
     struct subject touched = store_subject(store, subject);
     const struct sql_value *args =
         ARGS(INT(touched.no), INT(when.bulk), INT(when.at), INT(copied_by));
-    if (touched.concluded && sql_number(store, "SELECT" CONCERNS("?1"), args))
+    if (touched.concluded && (!copied_by || sql_number(store, "SELECT" CONCERNS("?1"), args)))
         store_schedule(store, touched.no, when);
     if (touched.wanted)
         sql_run(store,
@@ -53,18 +53,17 @@ int64_t store_reopen_all(struct store *store)
     return sql_number(store, "SELECT count(*) FROM agenda", NULL);
 }
 
-int64_t store_schedule_unsettled(struct store *store)
+void store_schedule_unsettled(struct store *store)
 {
-    return sql_run(store, SCHEDULE("SELECT session, 1, 0 FROM judgements WHERE state IN (?, ?)"),
-                   ARGS(INT(STATE_PENDING), INT(STATE_UNVERIFIABLE)));
+    sql_run(store, SCHEDULE("SELECT session, 1, 0 FROM judgements WHERE state IN (?, ?)"),
+            ARGS(INT(STATE_PENDING), INT(STATE_UNVERIFIABLE)));
 }
 
-int64_t store_schedule_awaiting_rules(struct store *store)
+void store_schedule_awaiting_rules(struct store *store)
 {
-    return sql_run(
-        store,
-        SCHEDULE("SELECT session, 1, 0 FROM judgements WHERE state = ? AND reason IN (?, ?)"),
-        ARGS(INT(STATE_UNVERIFIABLE), INT(REASON_UNKNOWN_RULES), INT(REASON_MODULE_FAILED)));
+    sql_run(store,
+            SCHEDULE("SELECT session, 1, 0 FROM judgements WHERE state = ? AND reason IN (?, ?)"),
+            ARGS(INT(STATE_UNVERIFIABLE), INT(REASON_UNKNOWN_RULES), INT(REASON_MODULE_FAILED)));
 }
 
 void store_schedule_due(struct store *store, int64_t relay, int64_t due, struct appointment when)

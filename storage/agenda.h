@@ -25,9 +25,9 @@ void store_reopen_session(struct store *store, int64_t session);
 void store_reopen_relay(struct store *store, int64_t relay);
 int64_t store_reopen_all(struct store *store);
 
-/* These schedule in bulk, at once, and return how many sessions that is. */
-int64_t store_schedule_unsettled(struct store *store);
-int64_t store_schedule_awaiting_rules(struct store *store);
+/* These schedule in bulk, at once. */
+void store_schedule_unsettled(struct store *store);
+void store_schedule_awaiting_rules(struct store *store);
 
 /* Schedules the sessions whose inquiry at the relay is due by `due`. */
 void store_schedule_due(struct store *store, int64_t relay, int64_t due, struct appointment when);
