@@ -1,15 +1,6 @@
-subdir('online')
-sankictl_sources = files(
-  'abi_lines.c',
-  'dump_reader.c',
-  'kernel.c',
-  'perft.c',
-  'rules_option.c',
-  'sankictl.c',
-  'verify.c',
-  'verify_load.c',
-)
-sankictl = executable('sankictl', sankictl_sources + online_sources,
+subdir('ctl')
+lines_source = files('common/lines.c')
+sankictl = executable('sankictl', ctl_sources, lines_source,
   dependencies: [base, kernel, config, storage, rule_loader],
   install: true,
 )
@@ -28,7 +19,7 @@ plugin = declare_dependency(
   link_with: static_library('plugin', plugin_sources, dependencies: validator),
   dependencies: validator,
 )
-sankid_strfry = executable('sankid-strfry', 'strfry/main.c', 'abi_lines.c',
+sankid_strfry = executable('sankid-strfry', 'strfry/main.c', lines_source,
   dependencies: plugin,
   install: true,
 )
@@ -36,7 +27,7 @@ wasmtime = dependency('wasmtime', method: 'pkg-config', include_type: 'system',
   required: get_option('module'))
 if wasmtime.found()
   executable('sanki-module',
-    files('abi_lines.c', 'module.c', 'module_sandbox.c') + rules_file_source + base_sources,
+    files('module/main.c', 'module/sandbox.c') + lines_source + rules_file_source + base_sources,
     include_directories: root,
     dependencies: [crypto, wasmtime],
     # The runtime's threads and its trap handlers don't work under the thread sanitizer.

@@ -1,12 +1,12 @@
 /* Starts the parts, runs the loop, and stops them. */
 #include "daemon/daemon.h"
 
+#include "base/log.h"
 #include "daemon/admin/admin.h"
+#include "daemon/club/club.h"
 #include "daemon/feed/feed.h"
 #include "daemon/follow/followers.h"
-#include "daemon/log.h"
 #include "daemon/state_dir.h"
-#include "daemon/timing_relay.h"
 #include "nostr/nip19.h"
 #include "validator/library.h"
 
@@ -33,7 +33,7 @@ struct service {
     struct signer *signer;
     struct buffer database;
     struct store *writer;
-    struct core core;
+    struct ingest ingest;
     lws_sorted_usec_list_t watchdog;
     uint64_t watchdog_us;
 };
@@ -107,16 +107,16 @@ static bool open_state(struct service *service, struct buffer *error)
            (service->writer = store_open(daemon->database, STORE_WRITE, error)) &&
            (daemon->store = store_open(daemon->database, STORE_READ, error)) &&
            (daemon->signer = service->signer = state_dir_key(daemon->config, error)) &&
-           core_init(&service->core, service->writer, daemon->signer);
+           ingest_init(&service->ingest, service->writer, daemon->signer);
 }
 
-static bool configure_core(struct service *service, struct buffer *error)
+static bool configure_ingest(struct service *service, struct buffer *error)
 {
     struct daemon *daemon = &service->daemon;
     config_name_feed(daemon->config, feed_port(daemon->feed));
-    service->core.now = clock_now();
+    service->ingest.now = clock_now();
     store_begin(service->writer);
-    core_configure(&service->core, daemon->config, daemon->library);
+    ingest_configure(&service->ingest, daemon->config, daemon->library);
     if (store_commit(service->writer))
         return true;
     buffer_printf(error, "cannot write %s: %s", daemon->database, store_error(service->writer));
@@ -140,13 +140,14 @@ static bool start(struct service *service, struct buffer *error)
     log_set_level(daemon->config->log_level);
     bool is_relay = daemon->config->relay_count == 0;
     if (!open_state(service, error) || !create_loop(daemon, error) ||
-        !(daemon->feed = feed_create(daemon, error)) || !configure_core(service, error) ||
-        !(daemon->jobs = jobs_create(daemon->database, wake_loop, daemon, error)) ||
-        !(daemon->pipeline = pipeline_create(&service->core, wake_loop, daemon)) ||
-        (is_relay && !(daemon->timing_relay = timing_relay_create(daemon, error))) ||
+        !(daemon->feed = feed_create(daemon, error)) || !configure_ingest(service, error) ||
+        !(daemon->readers = readers_create(daemon->database, wake_loop, daemon, error)) ||
+        !(daemon->pipeline = pipeline_create(&service->ingest, wake_loop, daemon)) ||
+        (is_relay && !(daemon->club = club_create(daemon, error))) ||
         !(daemon->admin = admin_create(daemon, error)) ||
         !(daemon->followers = followers_create(daemon, error)))
         return false;
+    retention_start(&daemon->retention, daemon);
 
     log_line(LOG_INFO, "ready: %s %s on port %u, signing as %s", is_relay ? "timing relay" : "feed",
              daemon->config->public_url.name, feed_port(daemon->feed),
@@ -167,8 +168,8 @@ static void spread_news(struct daemon *daemon)
     if (news.judged.size > 0)
         admin_announce(daemon->admin, (const int64_t *)news.judged.bytes,
                        news.judged.size / sizeof(int64_t));
-    if (news.work && daemon->timing_relay)
-        timing_relay_wake(daemon->timing_relay);
+    if (news.work && daemon->club)
+        club_wake(daemon->club);
     else if (news.work)
         followers_wake(daemon->followers);
     news_finish(&news);
@@ -181,7 +182,7 @@ static bool serve(struct daemon *daemon, struct buffer *error)
         feed_begin_turn(daemon->feed);
         lws_service(daemon->lws, 0);
         spread_news(daemon);
-        jobs_collect(daemon->jobs);
+        readers_collect(daemon->readers);
         if (atomic_exchange(&reload_asked, false))
             daemon_reload(daemon, NULL, NULL);
         if (pipeline_status(daemon->pipeline).damaged) {
@@ -197,12 +198,13 @@ static void stop_sources(struct service *service)
     struct daemon *daemon = &service->daemon;
     daemon->stopping = true;
     lws_sul_cancel(&service->watchdog);
+    retention_stop(&daemon->retention);
     if (daemon->followers)
         followers_stop(daemon->followers);
     if (daemon->admin)
         admin_stop(daemon->admin);
-    if (daemon->timing_relay)
-        timing_relay_stop(daemon->timing_relay);
+    if (daemon->club)
+        club_stop(daemon->club);
     if (daemon->feed)
         feed_stop(daemon->feed);
 }
@@ -211,12 +213,12 @@ static void stop(struct service *service)
 {
     struct daemon *daemon = &service->daemon;
     stop_sources(service);
-    if (daemon->jobs)
-        jobs_destroy(daemon->jobs);
+    if (daemon->readers)
+        readers_destroy(daemon->readers);
     if (daemon->pipeline)
         pipeline_stop(daemon->pipeline);
     /* A module may call the pipeline until its library is released. */
-    core_finish(&service->core);
+    ingest_finish(&service->ingest);
     library_release(daemon->library);
     daemon->library = NULL;
     if (daemon->pipeline)
@@ -232,7 +234,7 @@ static void stop(struct service *service)
         admin_destroy(daemon->admin);
     if (daemon->feed)
         feed_destroy(daemon->feed);
-    timing_relay_destroy(daemon->timing_relay);
+    club_destroy(daemon->club);
     store_close(daemon->store);
     store_close(service->writer);
     signer_destroy(service->signer);

@@ -1,8 +1,9 @@
 /* What the parts of the daemon share. Everything here belongs to the loop's thread. */
 #pragma once
 
-#include "daemon/jobs.h"
-#include "daemon/pipeline/pipeline.h"
+#include "daemon/ingest/pipeline.h"
+#include "daemon/readers/readers.h"
+#include "daemon/retention_timer.h"
 
 struct daemon {
     /* Made with explicit vhosts and TLS initialised; each part creates its own vhosts. */
@@ -16,15 +17,16 @@ struct daemon {
     const char *database; /* its path */
     struct store *store;  /* for quick reads */
     struct pipeline *pipeline;
-    struct jobs *jobs;
+    struct readers *readers;
     struct moment started;
     const struct config_arguments *arguments;
     bool stopping;
 
-    struct timing_relay *timing_relay; /* NULL when we follow relays */
+    struct club *club; /* NULL when we follow relays */
     struct followers *followers;
     struct feed *feed;
     struct admin *admin;
+    struct retention_timer retention;
 };
 
 /* Runs until SIGTERM or SIGINT. False after appending to `error`, unless memory ran out. */

@@ -1,5 +1,5 @@
+#include "base/log.h"
 #include "daemon/daemon.h"
-#include "daemon/log.h"
 #include "validator/library.h"
 
 #include <getopt.h>

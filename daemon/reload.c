@@ -1,9 +1,9 @@
 /* A reload reads on a job's thread, takes effect in the writer, and then on the loop. */
+#include "base/log.h"
 #include "daemon/daemon.h"
 #include "daemon/feed/feed.h"
 #include "daemon/follow/followers.h"
-#include "daemon/log.h"
-#include "daemon/rules/rules.h"
+#include "modules/rules.h"
 
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
@@ -52,12 +52,6 @@ static void finish(struct reload *reload, const char *error)
     free(reload);
 }
 
-static void configure_core(struct core *core, struct item *item)
-{
-    const struct reload *reload = item->owner;
-    core_configure(core, reload->config, reload->library);
-}
-
 static void configure_loop(struct item *item)
 {
     struct reload *reload = item->owner;
@@ -74,6 +68,7 @@ static void configure_loop(struct item *item)
     reload->library = old_library;
     log_set_level(daemon->config->log_level);
     followers_reconfigure(daemon->followers);
+    retention_hasten(&daemon->retention);
     finish(reload, NULL);
 }
 
@@ -111,7 +106,10 @@ static const char *submit_settings(struct reload *reload)
         return "the daemon is stopping";
     config_name_feed(reload->config, feed_port(daemon->feed));
     const char *refusal = needs_restart(daemon->config, reload->config);
-    struct item *item = refusal ? NULL : item_of_task(configure_core, NULL, 0);
+    struct item *item =
+        refusal ? NULL
+                : item_of_request(&(struct request){
+                      REQUEST_CONFIGURE, .configure = {reload->config, reload->library}});
     if (!item)
         return refusal ? refusal : "out of memory";
     item->owner = reload;
@@ -144,5 +142,5 @@ void daemon_reload(struct daemon *daemon, void (*done)(void *context, const char
                               .daemon = daemon,
                               .done = done,
                               .context = context};
-    jobs_submit(daemon->jobs, &reload->job);
+    readers_submit(daemon->readers, &reload->job);
 }

@@ -1,7 +1,7 @@
 #include "daemon/state_dir.h"
 
 #include "base/file.h"
-#include "daemon/log.h"
+#include "base/log.h"
 #include "nostr/nip19.h"
 
 #include <ctype.h>

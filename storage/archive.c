@@ -32,7 +32,7 @@ static bool is_intact(struct store *store, struct event *event)
 }
 
 static bool visit_rows(struct store_archive *archive, sqlite3_stmt *rows,
-                       const struct witness *witness, exhibit_visitor *visit, void *reader)
+                       const struct witness *witness, event_visitor *visit, void *reader)
 {
     struct store *store = archive->store;
     while (sql_row(store, rows)) {
@@ -51,7 +51,7 @@ static void note_asked(struct store_archive *archive, const struct id *id)
 }
 
 static bool visit_event(void *context, const struct id *id, const struct witness *witness,
-                        exhibit_visitor *visit, void *reader)
+                        event_visitor *visit, void *reader)
 {
     struct store_archive *archive = context;
     int64_t no = store_subject(archive->store, id).event;
@@ -64,7 +64,7 @@ static bool visit_event(void *context, const struct id *id, const struct witness
 }
 
 static bool visit_about(void *context, const struct id *subject, const struct witness *witness,
-                        exhibit_visitor *visit, void *reader)
+                        event_visitor *visit, void *reader)
 {
     struct store_archive *archive = context;
     note_asked(archive, subject);

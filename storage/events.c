@@ -95,62 +95,62 @@ static void count(struct store *store, int64_t relay, int amount)
     *(relay == RELAY_OURSELVES ? &store->published_added : &store->events_added) += amount;
 }
 
-static const struct event *unpack(struct store *store, const struct filing *filing)
+static const struct event *unpack(struct store *store, const struct event_row *row)
 {
-    if (!event_unpack(&store->scratch, filing->packed))
+    if (!event_unpack(&store->scratch, row->packed))
         store_fail(store, "out of memory");
     return &store->scratch;
 }
 
-static void file_under_own_id(struct store *store, int64_t no, const struct filing *filing)
+static void file_under_own_id(struct store *store, int64_t no, const struct event_row *row)
 {
-    const struct id *id = &((const struct packed_head *)filing->packed.bytes)->id;
+    const struct id *id = &((const struct packed_head *)row->packed.bytes)->id;
     struct subject own = store_ensure_subject(store, id);
     own.event = no;
     store_update_subject(store, id, &own);
-    if (filing->kind == KIND_GAME_SESSION)
-        store_add_session(store, own.no, unpack(store, filing));
-    if (filing->kind == KIND_GAME_SESSION || filing->kind == KIND_PAIRING)
-        store_pin_references(store, unpack(store, filing));
+    if (row->kind == KIND_GAME_SESSION)
+        store_add_session(store, own.no, unpack(store, row));
+    if (row->kind == KIND_GAME_SESSION || row->kind == KIND_PAIRING)
+        store_pin_references(store, unpack(store, row));
 }
 
-int64_t store_add_event(struct store *store, const struct filing *filing)
+int64_t store_add_event(struct store *store, const struct event_row *row)
 {
-    const struct packed_head *head = (const struct packed_head *)filing->packed.bytes;
-    struct subject subject = store_ensure_subject(store, &filing->subject);
+    const struct packed_head *head = (const struct packed_head *)row->packed.bytes;
+    struct subject subject = store_ensure_subject(store, &row->subject);
     int64_t no = store->last_event = store_last_event(store) + 1;
     /* OR FAIL spares SQLite a statement journal; any failure undoes the whole transaction. */
     sql_run(store, "INSERT OR FAIL INTO events VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ARGS(INT(no), INT(subject.no), INT(sql_fingerprint(&head->id)), INT(filing->kind),
-                 INT(filing->arrival.relay), INT(filing->arrival.received_at),
-                 INT(filing->arrival.asked_at), INT(filing->served),
-                 BLOB(filing->packed.bytes, filing->packed.size)));
-    count(store, filing->arrival.relay, 1);
-    if (filing->kind == KIND_CONCLUSION && !subject.concluded) {
+            ARGS(INT(no), INT(subject.no), INT(sql_fingerprint(&head->id)), INT(row->kind),
+                 INT(row->arrival.relay), INT(row->arrival.received_at),
+                 INT(row->arrival.way ? row->arrival.sent_after : 0), INT(row->served),
+                 BLOB(row->packed.bytes, row->packed.size)));
+    count(store, row->arrival.relay, 1);
+    if (row->kind == KIND_CONCLUSION && !subject.concluded) {
         subject.concluded = true;
-        store_update_subject(store, &filing->subject, &subject);
+        store_update_subject(store, &row->subject, &subject);
     }
-    if (kind_sets_up(filing->kind))
-        file_under_own_id(store, no, filing);
-    if (filing->served)
-        store_add_postings(store, no, unpack(store, filing));
+    if (kind_sets_up(row->kind))
+        file_under_own_id(store, no, row);
+    if (row->served)
+        store_add_postings(store, no, unpack(store, row));
     return no;
 }
 
-bool store_add_copy(struct store *store, const struct holding *holding, const struct filing *filing)
+bool store_add_copy(struct store *store, const struct holding *holding, const struct event_row *row)
 {
-    const struct arrival *arrival = &filing->arrival;
-    bool newly_served = filing->served && !holding->served;
+    const struct arrival *arrival = &row->arrival;
+    bool newly_served = row->served && !holding->served;
     if (newly_served) {
         store->revision++;
         sql_run(store, "UPDATE events SET served = 1 WHERE no = ?", ARGS(INT(holding->no)));
-        store_add_postings(store, holding->no, unpack(store, filing));
+        store_add_postings(store, holding->no, unpack(store, row));
     }
     if (arrival->relay == holding->relay || arrival->relay <= RELAY_UNKNOWN)
         return newly_served;
     return sql_run(store, "INSERT OR IGNORE INTO copies VALUES(?, ?, ?, ?)",
                    ARGS(INT(holding->no), INT(arrival->relay), INT(arrival->received_at),
-                        INT(arrival->asked_at))) ||
+                        INT(arrival->way ? arrival->sent_after : 0))) ||
            newly_served;
 }
 

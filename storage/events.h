@@ -3,6 +3,7 @@
 
 #include "nostr/packed.h"
 #include "storage/store.h"
+#include "validator/archive.h"
 
 /* In place of a relay's number. */
 enum {
@@ -10,13 +11,19 @@ enum {
     RELAY_UNKNOWN = 0     /* imported, with no relay named */
 };
 
+/* Times are on that relay's clock. */
 struct arrival {
     int64_t relay;
-    int64_t received_at; /* on that relay's clock */
-    int64_t asked_at;    /* when the query that brought it began; 0 if it was pushed live */
+    enum way way;
+    int64_t received_at;
+    /*
+     * The relay sent it no earlier than this: when the query began, or for a push the last moment
+     * up to which we had read all that it pushed. That is now, unless we are behind.
+     */
+    int64_t sent_after;
 };
 
-struct filing {
+struct event_row {
     struct text packed;
     struct id subject; /* its address if it is replaceable, else event_subject() */
     uint16_t kind;
@@ -52,11 +59,11 @@ int64_t store_event_at(struct store *store, const struct id *address);
 int64_t store_last_event(struct store *store);
 
 /* Files an event that is not held, and returns its number. */
-int64_t store_add_event(struct store *store, const struct filing *filing);
+int64_t store_add_event(struct store *store, const struct event_row *row);
 
 /* Notes one more delivery of a held event. False when it tells nothing new. */
 bool store_add_copy(struct store *store, const struct holding *holding,
-                    const struct filing *filing);
+                    const struct event_row *row);
 
 /* Also removes its copies, postings and outbox entries. */
 void store_remove_event(struct store *store, int64_t no);

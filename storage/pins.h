@@ -4,7 +4,7 @@
 #include "nostr/event.h"
 #include "storage/store.h"
 
-/* Call it once for each Game Session and Pairing, after filing it. Also counts "sessions". */
+/* Call it once for each Game Session and Pairing, after row it. Also counts "sessions". */
 void store_pin_references(struct store *store, const struct event *event);
 
 /* How many sessions name the id. */

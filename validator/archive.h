@@ -44,6 +44,13 @@ struct witness {
     const char *doubt; /* if no query can help: what a verdict waits for instead; else NULL */
 };
 
+/* How an event came. The database stores these numbers. */
+enum way {
+    WAY_PUSHED,  /* live, by the relay or to our own */
+    WAY_FETCHED, /* by a query */
+    WAY_IMPORTED
+};
+
 /* How the witness delivered an event, on its clock. */
 struct delivery {
     bool by_witness;     /* if false, only others delivered it and the times are our first copy's */
@@ -52,8 +59,8 @@ struct delivery {
 };
 
 /* The event is borrowed for the call, and its id and signature are known to be good. */
-typedef void exhibit_visitor(void *reader, const struct event *event,
-                             const struct delivery *delivery);
+typedef void event_visitor(void *reader, const struct event *event,
+                           const struct delivery *delivery);
 
 /*
  * Each call returns false when the archive could not be read, and then nothing may be judged. A
@@ -65,11 +72,11 @@ struct archive {
 
     /* Visits the event with this id if it is held and kind_sets_up(its kind). */
     bool (*event)(void *context, const struct id *id, const struct witness *witness,
-                  exhibit_visitor *visit, void *reader);
+                  event_visitor *visit, void *reader);
 
     /* Visits, once each and in any order, the events whose event_subject() is `subject`. */
     bool (*about)(void *context, const struct id *subject, const struct witness *witness,
-                  exhibit_visitor *visit, void *reader);
+                  event_visitor *visit, void *reader);
 
     /* Watches that ended more than WATCH_GAP_MAX before `from` may be left out, but the last. */
     bool (*witness)(void *context, const struct id *session, const struct designation *designation,

@@ -8,7 +8,7 @@ enum {
     NIP_EXPIRATION = 40
 };
 
-int64_t advertised_tolerance(const struct nip11 *nip11)
+static int64_t tolerance_of(const struct nip11 *nip11)
 {
     static const unsigned timed[] = {KIND_DIRECT_CHALLENGE, KIND_GAME_SESSION, KIND_PLY,
                                      KIND_CONCLUSION};
@@ -20,9 +20,15 @@ int64_t advertised_tolerance(const struct nip11 *nip11)
     return limit <= TOLERANCE_MAX ? (int64_t)limit : 0;
 }
 
-bool advertises_keeping_evidence(const struct nip11 *nip11)
+static bool keeps_evidence(const struct nip11 *nip11)
 {
     const struct nip11_list *nips = &nip11->supported_nips;
     return nips->present && nips->count < NIP11_LIST_MAX && !nip11_lists(nips, NIP_DELETION) &&
            !nip11_lists(nips, NIP_EXPIRATION);
+}
+
+struct advertised advertised_by(const struct nip11 *nip11)
+{
+    return (struct advertised){.tolerance = tolerance_of(nip11),
+                               .keeps_evidence = keeps_evidence(nip11)};
 }

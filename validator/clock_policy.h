@@ -3,8 +3,12 @@
 
 #include "nostr/nip11.h"
 
-/* The seconds that it admits into the past; 0 when it is no clock. */
-int64_t advertised_tolerance(const struct nip11 *nip11);
+/* {0} advertises nothing. A relay that names no start is believed from when we first read it. */
+struct advertised {
+    int64_t tolerance; /* the seconds that it admits into the past; 0 when it is no clock */
+    bool keeps_evidence;
+    bool names_start; /* it has been both, without a break, from `since` */
+    int64_t since;
+};
 
-/* It honours neither deletion requests nor expiration. */
-bool advertises_keeping_evidence(const struct nip11 *nip11);
+struct advertised advertised_by(const struct nip11 *nip11);

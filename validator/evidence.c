@@ -1,9 +1,9 @@
 /* The events that a session's judgements rest on. */
-#include "validator/dossier.h"
+#include "validator/record.h"
 
 struct exporter {
-    const struct dossier *dossier;
-    exhibit_visitor *visit;
+    const struct record *record;
+    event_visitor *visit;
     void *reader;
     struct buffer timed; /* struct id: the events whose attestations belong too */
 };
@@ -11,8 +11,8 @@ struct exporter {
 static void export_timed(void *reader, const struct event *event, const struct delivery *delivery)
 {
     struct exporter *exporter = reader;
-    const struct dossier *dossier = exporter->dossier;
-    if (dossier->seated && !dossier_attested(dossier) && !delivery->by_witness)
+    const struct record *record = exporter->record;
+    if (record->seated && !record_attested(record) && !delivery->by_witness)
         return;
     buffer_add(&exporter->timed, &event->id, sizeof event->id);
     exporter->visit(exporter->reader, event, delivery);
@@ -21,18 +21,18 @@ static void export_timed(void *reader, const struct event *event, const struct d
 static void export_rival(void *reader, const struct event *event, const struct delivery *delivery)
 {
     const struct exporter *exporter = reader;
-    if (setup_has_rival(exporter->dossier, event))
+    if (setup_has_rival(exporter->record, event))
         export_timed(reader, event, delivery);
 }
 
 static void export_play(void *reader, const struct event *event, const struct delivery *delivery)
 {
-    const struct dossier *dossier = ((const struct exporter *)reader)->dossier;
+    const struct record *record = ((const struct exporter *)reader)->record;
     struct ply ply;
     if (event->kind == KIND_CONCLUSION ||
-        (event->kind == KIND_PLY && dossier->seated && !ply_read(&ply, event) &&
-         player_index(dossier->session.players, &event->pubkey) >= 0 &&
-         player_index(dossier->session.players, &ply.opponent) >= 0))
+        (event->kind == KIND_PLY && record->seated && !ply_read(&ply, event) &&
+         player_index(record->session.players, &event->pubkey) >= 0 &&
+         player_index(record->session.players, &ply.opponent) >= 0))
         export_timed(reader, event, delivery);
 }
 
@@ -40,20 +40,20 @@ static void export_attestation(void *reader, const struct event *event,
                                const struct delivery *delivery)
 {
     const struct exporter *exporter = reader;
-    if (dossier_trusts(exporter->dossier, event))
+    if (record_trusts(exporter->record, event))
         exporter->visit(exporter->reader, event, delivery);
 }
 
-static bool export_papers(struct exporter *exporter, const struct witness *witness)
+static bool export_setup(struct exporter *exporter, const struct witness *witness)
 {
-    const struct dossier *dossier = exporter->dossier;
-    const struct archive *archive = dossier->archive;
-    for (size_t i = 0; i < PAPER_COUNT; i++) {
-        const struct id *id = &dossier->papers[i].id;
-        bool wanted = dossier->held[i];
+    const struct record *record = exporter->record;
+    const struct archive *archive = record->archive;
+    for (size_t i = 0; i < SETUP_COUNT; i++) {
+        const struct id *id = &record->setup[i].id;
+        bool wanted = record->held[i];
         for (size_t earlier = 0; earlier < i; earlier++)
-            wanted &= !id_equal(id, &dossier->papers[earlier].id);
-        if (wanted && !(i == PAPER_SESSION
+            wanted &= !id_equal(id, &record->setup[earlier].id);
+        if (wanted && !(i == SETUP_SESSION
                             ? archive->event(archive->context, id, witness, export_timed, exporter)
                             : archive->event(archive->context, id, witness, exporter->visit,
                                              exporter->reader)))
@@ -64,33 +64,33 @@ static bool export_papers(struct exporter *exporter, const struct witness *witne
 
 static bool export_all(struct exporter *exporter)
 {
-    const struct dossier *dossier = exporter->dossier;
-    const struct archive *archive = dossier->archive;
-    const struct witness *witness = dossier->witness.relay ? &dossier->witness : NULL;
-    if (!export_papers(exporter, witness) ||
-        (dossier->seated && !archive->about(archive->context, &dossier->inquiry.founding, witness,
-                                            export_rival, exporter)) ||
-        !archive->about(archive->context, &dossier->id, witness, export_play, exporter) ||
+    const struct record *record = exporter->record;
+    const struct archive *archive = record->archive;
+    const struct witness *witness = record->witness.relay ? &record->witness : NULL;
+    if (!export_setup(exporter, witness) ||
+        (record->seated && !archive->about(archive->context, &record->inquiry.founding, witness,
+                                           export_rival, exporter)) ||
+        !archive->about(archive->context, &record->id, witness, export_play, exporter) ||
         exporter->timed.failed)
         return false;
     const struct id *ids = (const struct id *)exporter->timed.bytes;
-    for (size_t i = 0; dossier_attested(dossier) && i < exporter->timed.size / sizeof *ids; i++)
+    for (size_t i = 0; record_attested(record) && i < exporter->timed.size / sizeof *ids; i++)
         if (!archive->about(archive->context, &ids[i], witness, export_attestation, exporter))
             return false;
     return true;
 }
 
-bool judge_evidence(const struct archive *archive, const struct id *session, exhibit_visitor *visit,
+bool judge_evidence(const struct archive *archive, const struct id *session, event_visitor *visit,
                     void *reader)
 {
-    struct dossier dossier = {.archive = archive, .id = *session};
-    struct exporter exporter = {.dossier = &dossier, .visit = visit, .reader = reader};
-    bool exported = setup_read(&dossier) &&
-                    (!dossier.seated ||
-                     archive->witness(archive->context, session, &dossier.session.terms.designation,
-                                      INT64_MAX / 2, &dossier.witness)) &&
+    struct record record = {.archive = archive, .id = *session};
+    struct exporter exporter = {.record = &record, .visit = visit, .reader = reader};
+    bool exported = setup_read(&record) &&
+                    (!record.seated ||
+                     archive->witness(archive->context, session, &record.session.terms.designation,
+                                      INT64_MAX / 2, &record.witness)) &&
                     export_all(&exporter);
     buffer_finish(&exporter.timed);
-    dossier_finish(&dossier);
+    record_finish(&record);
     return exported;
 }

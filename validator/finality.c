@@ -1,5 +1,5 @@
 /* Which findings may stand, given what is known about how complete the evidence is. */
-#include "validator/trial.h"
+#include "validator/judging.h"
 
 #include <inttypes.h>
 
@@ -9,56 +9,56 @@ static int64_t later(int64_t a, int64_t b)
 }
 
 /* The moment from which the relay admits nothing with this timing. */
-static int64_t horizon_of(const struct dossier *dossier, int64_t timing)
+static int64_t horizon_of(const struct record *record, int64_t timing)
 {
-    return timing + (dossier_attested(dossier) ? 0 : dossier->witness.tolerance) + 1;
+    return timing + (record_attested(record) ? 0 : record->witness.tolerance) + 1;
 }
 
-static int64_t timing_due(const struct dossier *dossier, const struct timing *timing)
+static int64_t timing_due(const struct record *record, const struct timing *timing)
 {
     if (timing->at == UNTIMED)
         return timing->arrival;
-    return later(timing->arrival, dossier_attested(dossier)
-                                      ? later(timing->received, timing->at) + dossier->witness.grace
-                                      : horizon_of(dossier, timing->at) + dossier->witness.settle);
+    return later(timing->arrival, record_attested(record)
+                                      ? later(timing->received, timing->at) + record->witness.grace
+                                      : horizon_of(record, timing->at) + record->witness.settle);
 }
 
-static int64_t due_of(const struct dossier *dossier, const struct timing *timing)
+static int64_t due_of(const struct record *record, const struct timing *timing)
 {
-    int64_t due = later(timing_due(dossier, timing), timing_due(dossier, &dossier->timing));
+    int64_t due = later(timing_due(record, timing), timing_due(record, &record->timing));
     /* Only a query made once the Pairing was known can have asked for its Open Challenges. */
-    return dossier_lacks_challenge(dossier) ? later(due, dossier->founding_received) : due;
+    return record_lacks_challenge(record) ? later(due, record->founding_received) : due;
 }
 
-bool finality_is_reached(const struct dossier *dossier, const struct filing *filing)
+bool finality_is_reached(const struct record *record, const struct invocation *invocation)
 {
-    return dossier->witness.met && dossier->witness.complete_at >= due_of(dossier, &filing->timing);
+    return record->witness.met &&
+           record->witness.complete_at >= due_of(record, &invocation->timing);
 }
 
-bool finality_covers(const struct trial *trial, int64_t timing)
+bool finality_covers(const struct judging *judging, int64_t timing)
 {
-    const struct dossier *dossier = &trial->dossier;
-    return dossier->witness.complete_at >= due_of(dossier, &(struct timing){.at = timing}) &&
-           trial->watch.until >= horizon_of(dossier, timing);
+    const struct record *record = &judging->record;
+    return record->witness.complete_at >= due_of(record, &(struct timing){.at = timing}) &&
+           judging->watch.until >= horizon_of(record, timing);
 }
 
-static bool is_loose(const struct dossier *dossier)
+static bool is_loose(const struct record *record)
 {
-    const struct witness *witness = &dossier->witness;
-    return !dossier_attested(dossier) &&
+    const struct witness *witness = &record->witness;
+    return !record_attested(record) &&
            (witness->tolerance <= 0 ||
-            (int64_t)dossier->session.event->created_at + witness->tolerance <
-                witness->clock_since);
+            (int64_t)record->session.event->created_at + witness->tolerance < witness->clock_since);
 }
 
-bool finality_is_possible(const struct dossier *dossier)
+bool finality_is_possible(const struct record *record)
 {
-    return dossier->witness.relay != 0 && dossier->witness.met && !is_loose(dossier);
+    return record->witness.relay != 0 && record->witness.met && !is_loose(record);
 }
 
-static void find_unfollowed(struct finding *finding, const struct dossier *dossier)
+static void find_unfollowed(struct finding *finding, const struct record *record)
 {
-    const struct designation *designation = &dossier->session.terms.designation;
+    const struct designation *designation = &record->session.terms.designation;
     struct relay_url url;
     if (designation->attested)
         find(finding, REASON_UNFOLLOWED_RELAY,
@@ -96,23 +96,23 @@ static void find_unwatched(struct finding *finding, const char *when)
 }
 
 /* Holds a finding back until a query has run, or for another try if one already has. */
-static void hold(struct trial *trial, struct filing *filing, const char *what)
+static void hold(struct judging *judging, struct invocation *invocation, const char *what)
 {
-    const struct dossier *dossier = &trial->dossier;
-    struct finding *finding = &filing->finding;
-    int64_t due = due_of(dossier, &filing->timing);
-    if (!dossier->witness.followed) {
-        find_unfollowed(finding, dossier);
+    const struct record *record = &judging->record;
+    struct finding *finding = &invocation->finding;
+    int64_t due = due_of(record, &invocation->timing);
+    if (!record->witness.followed) {
+        find_unfollowed(finding, record);
         return;
     }
-    if (dossier->witness.complete_at >= due)
-        trial->lacks = true;
-    else if (trial->due < 0 || due < trial->due)
-        trial->due = due;
+    if (record->witness.complete_at >= due)
+        judging->lacks = true;
+    else if (judging->due < 0 || due < judging->due)
+        judging->due = due;
 
     if (finding->reason == REASON_UNTIMED && !what)
         return;
-    what = what ? what : dossier->witness.doubt;
+    what = what ? what : record->witness.doubt;
     const char *so_far = finding->reason == REASON_INCOMPLETE ? "no verdict yet" : finding->message;
     if (what)
         find(finding, REASON_INCOMPLETE, "waits for %s; so far: %s", what, so_far);
@@ -120,43 +120,43 @@ static void hold(struct trial *trial, struct filing *filing, const char *what)
         find(finding, REASON_INCOMPLETE,
              "waits for a full query of %.100s, made at %" PRId64 " or later, in case an event is "
              "still on its way; so far: %s",
-             dossier->witness.name, due, so_far);
+             record->witness.name, due, so_far);
 }
 
-static bool lacks_consent(const struct dossier *dossier, struct finding *finding)
+static bool lacks_consent(const struct record *record, struct finding *finding)
 {
-    if (!dossier_lacks_challenge(dossier) || (dossier->joined[0] && dossier->joined[1]))
+    if (!record_lacks_challenge(record) || (record->joined[0] && record->joined[1]))
         return false;
     find(finding, REASON_NO_CONSENT,
          "an Open Challenge of the Pairing cannot be had, and the player %s signed nothing in the "
          "session, so may never have joined it",
-         id_hex(&dossier->session.players[dossier->joined[0]]).text);
+         id_hex(&record->session.players[record->joined[0]]).text);
     return true;
 }
 
-static void filing_settle(struct trial *trial, struct filing *filing)
+static void invocation_settle(struct judging *judging, struct invocation *invocation)
 {
-    const struct dossier *dossier = &trial->dossier;
-    const struct witness *witness = &dossier->witness;
-    const struct watch *watch = &trial->watch;
-    struct finding *finding = &filing->finding;
-    bool reached = dossier->newcomer || finality_is_reached(dossier, filing);
-    if (lacks_consent(dossier, finding)) {
+    const struct record *record = &judging->record;
+    const struct witness *witness = &record->witness;
+    const struct watch *watch = &judging->watch;
+    struct finding *finding = &invocation->finding;
+    bool reached = record->newcomer || finality_is_reached(record, invocation);
+    if (lacks_consent(record, finding)) {
         if (witness->relay != 0 && !reached)
-            hold(trial, filing, NULL);
+            hold(judging, invocation, NULL);
         return;
     }
     /* No later event can give a self-timed Game Session its founding back. */
-    bool is_void = finding->reason == REASON_VOID_SESSION && !dossier_attested(dossier);
+    bool is_void = finding->reason == REASON_VOID_SESSION && !record_attested(record);
     int64_t horizon =
-        horizon_of(dossier, is_void ? UNTIMED : later(filing->timing.at, dossier->timing.at));
+        horizon_of(record, is_void ? UNTIMED : later(invocation->timing.at, record->timing.at));
     bool complete = is_void || (reached && finding->reason != REASON_UNTIMED);
 
     if (witness->relay == 0 || (!witness->followed && !complete))
-        find_unfollowed(finding, dossier);
+        find_unfollowed(finding, record);
     else if (!witness->met)
-        hold(trial, filing, "the relay's information document (NIP-11)");
-    else if (is_loose(dossier))
+        hold(judging, invocation, "the relay's information document (NIP-11)");
+    else if (is_loose(record))
         find_loose(finding, witness);
     else if (finding->reason == REASON_INCOMPLETE)
         return; /* until the module has answered */
@@ -170,27 +170,28 @@ static void filing_settle(struct trial *trial, struct filing *filing)
     else if (watch->until < horizon && !watch->can_grow)
         find_unwatched(finding, "for a minute or more of the session");
     else if (!complete)
-        hold(trial, filing, NULL);
-    else if (watch->until < horizon && !is_void && !dossier->newcomer)
-        hold(trial, filing, "the relay to have been followed live past the cutoff");
-    else if (filing->expected.status[0] && watch_doubts(watch, filing))
+        hold(judging, invocation, NULL);
+    else if (watch->until < horizon && !is_void && !record->newcomer)
+        hold(judging, invocation, "the relay to have been followed live past the cutoff");
+    else if (invocation->expected.status[0] && watch_doubts(watch, invocation))
         find_unwatched(finding, "for a moment in which a player may have moved");
 }
 
 /* Of the right claims the earliest counts, so each depends on those before it. */
-static void canonical_choose(struct trial *trial)
+static void canonical_choose(struct judging *judging)
 {
-    const struct filing *canonical = NULL;
-    const struct filing *open = NULL; /* an earlier one that may yet be, or have been, right */
-    for (size_t i = 0; i < trial->dossier.filing_count; i++) {
-        struct filing *filing = &trial->dossier.filings[i];
-        struct finding *finding = &filing->finding;
+    const struct invocation *canonical = NULL;
+    const struct invocation *open = NULL; /* an earlier one that may yet be, or have been, right */
+    for (size_t i = 0; i < judging->record.invocation_count; i++) {
+        struct invocation *invocation = &judging->record.invocations[i];
+        struct finding *finding = &invocation->finding;
         if (finding->reason != REASON_CANONICAL) {
             /* The native kernel's word is enough to pass over a claim, if not to accuse. */
-            bool passed = state_of(finding->reason) == STATE_INVALID ||
-                          (finding->reason == REASON_MODULE_FAILED && filing->expected.status[0]);
+            bool passed =
+                state_of(finding->reason) == STATE_INVALID ||
+                (finding->reason == REASON_MODULE_FAILED && invocation->expected.status[0]);
             if (!passed && (!open || finding->reason == REASON_INCOMPLETE))
-                open = filing;
+                open = invocation;
         } else if (canonical) {
             find(finding, REASON_REDUNDANT, "%s, but the Conclusion %s had already ended the game",
                  finding->message, id_hex(&canonical->id).text);
@@ -201,26 +202,26 @@ static void canonical_choose(struct trial *trial)
                      : "it cannot be known whether the game had ended with",
                  id_hex(&open->id).text, finding->message);
         } else {
-            canonical = filing;
+            canonical = invocation;
         }
     }
 }
 
-void finality_apply(struct trial *trial)
+void finality_apply(struct judging *judging)
 {
-    struct dossier *dossier = &trial->dossier;
-    for (size_t i = 0; i < dossier->filing_count; i++) {
-        struct filing *filing = &dossier->filings[i];
-        filing->on_merits = filing->finding.reason;
-        if (!filing->names_session)
+    struct record *record = &judging->record;
+    for (size_t i = 0; i < record->invocation_count; i++) {
+        struct invocation *invocation = &record->invocations[i];
+        invocation->on_merits = invocation->finding.reason;
+        if (!invocation->names_session)
             continue;
-        if (dossier->playable)
-            filing_settle(trial, filing);
-        else if (state_of(filing->finding.reason) == STATE_PENDING)
-            trial->lacks = true;
-        else if (filing->finding.reason == REASON_UNKNOWN_RULES)
-            trial->lacks |= !dossier->held[PAPER_RULES] &&
-                            rulebook_wants_event(dossier->library, &dossier->session.terms.rules);
+        if (record->playable)
+            invocation_settle(judging, invocation);
+        else if (state_of(invocation->finding.reason) == STATE_PENDING)
+            judging->lacks = true;
+        else if (invocation->finding.reason == REASON_UNKNOWN_RULES)
+            judging->lacks |= !record->held[SETUP_RULES] &&
+                              rulebook_wants_event(record->library, &record->session.terms.rules);
     }
-    canonical_choose(trial);
+    canonical_choose(judging);
 }

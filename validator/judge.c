@@ -1,44 +1,44 @@
-#include "validator/trial.h"
+#include "validator/judging.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-bool trial_run(struct trial *trial)
+bool judging_run(struct judging *judging)
 {
-    trial->due = -1;
-    if (!dossier_read(&trial->dossier))
+    judging->due = -1;
+    if (!record_read(&judging->record))
         return false;
-    if (trial->dossier.playable)
-        trial->watch = watch_read(&trial->dossier);
-    if (!merits_weigh(trial))
+    if (judging->record.playable)
+        judging->watch = watch_read(&judging->record);
+    if (!claims_check(judging))
         return false;
-    finality_apply(trial);
+    finality_apply(judging);
     return true;
 }
 
-void trial_finish(struct trial *trial)
+void judging_finish(struct judging *judging)
 {
-    dossier_finish(&trial->dossier);
-    watch_finish(&trial->watch);
-    buffer_finish(&trial->chain.timings);
+    record_finish(&judging->record);
+    watch_finish(&judging->watch);
+    buffer_finish(&judging->chain.timings);
 }
 
-void trial_judgement(const struct trial *trial, const struct filing *filing,
-                     struct judgement *judgement)
+void judging_judgement(const struct judging *judging, const struct invocation *invocation,
+                       struct judgement *judgement)
 {
-    enum reason reason = filing->finding.reason;
-    *judgement = (struct judgement){.conclusion = filing->id,
-                                    .session = trial->dossier.id,
-                                    .signer = filing->signer,
-                                    .names_session = filing->names_session,
-                                    .created_at = filing->created_at,
+    enum reason reason = invocation->finding.reason;
+    *judgement = (struct judgement){.conclusion = invocation->id,
+                                    .session = judging->record.id,
+                                    .signer = invocation->signer,
+                                    .names_session = invocation->names_session,
+                                    .created_at = invocation->created_at,
                                     .reason = reason,
-                                    .on_merits = filing->on_merits,
-                                    .claimed = filing->claimed,
-                                    .cutoff = filing->timing.at};
-    memcpy(judgement->message, filing->finding.message, sizeof judgement->message);
+                                    .on_merits = invocation->on_merits,
+                                    .claimed = invocation->claimed,
+                                    .cutoff = invocation->timing.at};
+    memcpy(judgement->message, invocation->finding.message, sizeof judgement->message);
     if (state_of(reason) == STATE_VALID || reason == REASON_WRONG_VERDICT)
-        judgement->expected = filing->expected;
+        judgement->expected = invocation->expected;
 }
 
 void ruling_finish(struct ruling *ruling)
@@ -47,40 +47,40 @@ void ruling_finish(struct ruling *ruling)
     *ruling = (struct ruling){0};
 }
 
-static bool ruling_fill(struct ruling *ruling, const struct trial *trial)
+static bool ruling_fill(struct ruling *ruling, const struct judging *judging)
 {
-    const struct dossier *dossier = &trial->dossier;
+    const struct record *record = &judging->record;
     struct judgement *judgements =
-        reallocarray(ruling->judgements, dossier->filing_count + 1, sizeof *judgements);
+        reallocarray(ruling->judgements, record->invocation_count + 1, sizeof *judgements);
     if (!judgements)
         return false;
-    for (size_t i = 0; i < dossier->filing_count; i++)
-        trial_judgement(trial, &dossier->filings[i], &judgements[i]);
+    for (size_t i = 0; i < record->invocation_count; i++)
+        judging_judgement(judging, &record->invocations[i], &judgements[i]);
     *ruling = (struct ruling){
         .judgements = judgements,
-        .count = dossier->filing_count,
-        .relay = dossier->witness.relay,
-        .rules_unknown = !dossier->playable && dossier->obstacle.reason == REASON_UNKNOWN_RULES,
-        .rules = dossier->session.terms.rules.id,
-        .due = trial->due,
-        .lacks = trial->lacks,
-        .inquiry = dossier->inquiry,
-        .awaits_module = trial->awaits_module,
+        .count = record->invocation_count,
+        .relay = record->witness.relay,
+        .rules_unknown = !record->playable && record->obstacle.reason == REASON_UNKNOWN_RULES,
+        .rules = record->session.terms.rules.id,
+        .due = judging->due,
+        .lacks = judging->lacks,
+        .inquiry = record->inquiry,
+        .awaits_module = judging->awaits_module,
     };
-    if (dossier->seated)
-        lineup_of(&ruling->lineup, &dossier->session);
-    if (dossier->witness.relay != 0)
-        snprintf(ruling->relay_name, sizeof ruling->relay_name, "%s", dossier->witness.name);
+    if (record->seated)
+        lineup_of(&ruling->lineup, &record->session);
+    if (record->witness.relay != 0)
+        snprintf(ruling->relay_name, sizeof ruling->relay_name, "%s", record->witness.name);
     return true;
 }
 
 bool judge_session(const struct archive *archive, struct library *library, const struct id *session,
                    struct ruling *ruling)
 {
-    struct trial trial = {.dossier = {.archive = archive, .library = library, .id = *session}};
+    struct judging judging = {.record = {.archive = archive, .library = library, .id = *session}};
     ruling->count = 0;
-    bool judged = trial_run(&trial) && ruling_fill(ruling, &trial);
-    trial_finish(&trial);
+    bool judged = judging_run(&judging) && ruling_fill(ruling, &judging);
+    judging_finish(&judging);
     return judged;
 }
 
@@ -107,40 +107,40 @@ static bool is_conceivable(const struct claim *claim, int invoker)
 }
 
 /* Whether the game ended by itself, so long ago that no Ply can change how. */
-static bool is_over(const struct trial *trial)
+static bool is_over(const struct judging *judging)
 {
     int64_t end = 0;
-    for (size_t slot = 0; slot < chain_length(&trial->chain); slot++)
-        if (chain_timing(&trial->chain, slot) > end)
-            end = chain_timing(&trial->chain, slot);
-    return trial->chain.ended && finality_covers(trial, end);
+    for (size_t slot = 0; slot < chain_length(&judging->chain); slot++)
+        if (chain_timing(&judging->chain, slot) > end)
+            end = chain_timing(&judging->chain, slot);
+    return judging->chain.ended && finality_covers(judging, end);
 }
 
-static bool is_hopeless(const struct trial *trial, const struct filing *filing)
+static bool is_hopeless(const struct judging *judging, const struct invocation *invocation)
 {
-    switch (filing->finding.reason) {
+    switch (invocation->finding.reason) {
     case REASON_WRONG_VERDICT:
-        return !dossier_attested(&trial->dossier) &&
-               (!is_conceivable(&filing->claimed, filing->seat) || is_over(trial));
+        return !record_attested(&judging->record) &&
+               (!is_conceivable(&invocation->claimed, invocation->seat) || is_over(judging));
     case REASON_VOID_SESSION:
     case REASON_BEFORE_START: /* an earlier attestation could still arrive */
-        return !trial->dossier.playable || !dossier_attested(&trial->dossier);
+        return !judging->record.playable || !record_attested(&judging->record);
     default:
-        return state_of(filing->finding.reason) == STATE_INVALID;
+        return state_of(invocation->finding.reason) == STATE_INVALID;
     }
 }
 
 bool judge_hopeless(const struct archive *archive, struct library *library,
                     const struct event *conclusion, struct judgement *judgement)
 {
-    struct trial trial = {.dossier = {.archive = archive,
-                                      .library = library,
-                                      .id = event_subject(conclusion),
-                                      .newcomer = conclusion}};
-    bool hopeless = conclusion->kind == KIND_CONCLUSION && trial_run(&trial) &&
-                    is_hopeless(&trial, &trial.dossier.filings[0]);
+    struct judging judging = {.record = {.archive = archive,
+                                         .library = library,
+                                         .id = event_subject(conclusion),
+                                         .newcomer = conclusion}};
+    bool hopeless = conclusion->kind == KIND_CONCLUSION && judging_run(&judging) &&
+                    is_hopeless(&judging, &judging.record.invocations[0]);
     if (hopeless)
-        trial_judgement(&trial, &trial.dossier.filings[0], judgement);
-    trial_finish(&trial);
+        judging_judgement(&judging, &judging.record.invocations[0], judgement);
+    judging_finish(&judging);
     return hopeless;
 }

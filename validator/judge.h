@@ -25,6 +25,10 @@ struct inquiry {
     struct id players[2];
     bool attested;
     struct id timestamper;
+
+    /* The players' deletion requests dated from then on are wanted too. */
+    bool wants_deletions;
+    int64_t deletions_since;
 };
 
 /* {0} is ready for judge_session, which reuses its memory. */
@@ -77,5 +81,5 @@ bool judge_story(const struct archive *archive, struct library *library, const s
  * Visits, once each, the events that count as the session's evidence, and no others: a dump from
  * which `sankictl verify` reaches the judgements that complete evidence gives.
  */
-bool judge_evidence(const struct archive *archive, const struct id *session, exhibit_visitor *visit,
+bool judge_evidence(const struct archive *archive, const struct id *session, event_visitor *visit,
                     void *reader);

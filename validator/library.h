@@ -1,7 +1,7 @@
 /* The rule systems held. Fill a library on one thread; once shared, it never changes. */
 #pragma once
 
-#include "validator/hearing.h"
+#include "validator/kernel_query.h"
 
 struct library;
 
@@ -25,7 +25,7 @@ struct module {
     struct id digest;
     char fault[200]; /* why it cannot be used; "" if it can */
     struct module_description description;
-    hear *hear; /* called with the module itself, on any thread */
+    kernel_answer *answer; /* called with the module itself, on any thread */
     void (*destroy)(struct module *module);
 };
 

@@ -46,7 +46,7 @@ bool module_describe(struct module *module, struct module_line line)
 
 struct talk {
     struct module_line line;
-    struct hearing *hearing;
+    struct kernel_query *query;
     uint64_t last_cutoff;
     struct buffer sent; /* pointers to the Plies that requests hold */
     bool selected;      /* those are one for each slot, in play order */
@@ -101,7 +101,7 @@ static enum attempt attempt(struct talk *talk, struct buffer *position, const st
 /* Selection, slot by slot, with the module judging legality: no flood enlarges any request. */
 static bool plies_select(struct talk *talk, const struct module_description *description)
 {
-    const struct sanki_session *play = &talk->hearing->play;
+    const struct sanki_session *play = &talk->query->play;
     struct sanki_slots *slots =
         sanki_slots_create(play->plies, play->ply_count, play->start, description->max_step);
     struct buffer position = {0};
@@ -131,7 +131,7 @@ static bool plies_select(struct talk *talk, const struct module_description *des
 
 static bool plies_choose(struct talk *talk, const struct module_description *description)
 {
-    const struct sanki_session *play = &talk->hearing->play;
+    const struct sanki_session *play = &talk->query->play;
     for (const struct sanki_ply *ply = play->plies; ply < play->plies + play->ply_count; ply++)
         if (ply->timing >= play->start && ply->timing <= talk->last_cutoff)
             buffer_add(&talk->sent, &ply, sizeof(const struct sanki_ply *));
@@ -153,19 +153,19 @@ static void add_period(struct buffer *out, const struct sanki_period *period)
 /* Timings are canonical already, so the session is put as a self-timed one. */
 static void preamble_write(struct talk *talk)
 {
-    const struct hearing *hearing = talk->hearing;
+    const struct kernel_query *query = talk->query;
     struct buffer *out = &talk->request;
-    struct id_hex session = id_hex(&hearing->session);
-    struct id_hex players[] = {id_hex(&hearing->players[0]), id_hex(&hearing->players[1])};
+    struct id_hex session = id_hex(&query->session);
+    struct id_hex players[] = {id_hex(&query->players[0]), id_hex(&query->players[1])};
     buffer_clear(out);
     buffer_printf(out,
                   "{\"session\":{\"id\":\"%s\",\"first\":\"%s\",\"second\":\"%s\","
                   "\"timestamper\":null,\"start\":%" PRIu64 ",\"position\":",
-                  session.text, players[0].text, players[1].text, hearing->play.start);
-    buffer_add_json_string(out, (struct text){hearing->play.position, hearing->play.position_size});
-    for (size_t i = 0; i < hearing->play.period_count; i++) {
+                  session.text, players[0].text, players[1].text, query->play.start);
+    buffer_add_json_string(out, (struct text){query->play.position, query->play.position_size});
+    for (size_t i = 0; i < query->play.period_count; i++) {
         buffer_add_string(out, i == 0 ? ",\"time_control\":[" : ",");
-        add_period(out, &hearing->play.periods[i]);
+        add_period(out, &query->play.periods[i]);
     }
     buffer_add_string(out, "]},\"attestations\":[],\"plies\":[");
     for (size_t i = 0; i < sent_count(talk); i++) {
@@ -212,9 +212,9 @@ static bool chain_ask(struct talk *talk)
 {
     struct chain chain = {0};
     bool sound = chain_read(talk, &chain);
-    buffer_finish(sound ? &talk->hearing->chain.timings : &chain.timings);
+    buffer_finish(sound ? &talk->query->chain.timings : &chain.timings);
     if (sound)
-        talk->hearing->chain = chain;
+        talk->query->chain = chain;
     return sound;
 }
 
@@ -227,19 +227,19 @@ static bool verdict_ask(struct talk *talk, struct question *question)
     return answer_verdict(answer_member(call(talk), "verdict"), &question->verdict);
 }
 
-bool module_hear(const struct module *module, struct module_line line, struct hearing *hearing,
-                 size_t limit)
+bool module_answer(const struct module *module, struct module_line line, struct kernel_query *query,
+                   size_t limit)
 {
     struct talk talk = {.line = line,
-                        .hearing = hearing,
-                        .last_cutoff = hearing->questions[hearing->question_count - 1].cutoff};
+                        .query = query,
+                        .last_cutoff = query->questions[query->question_count - 1].cutoff};
     bool sound = !module->fault[0] && plies_choose(&talk, &module->description);
     if (sound)
         preamble_write(&talk);
-    if (sound && (hearing->wants_chain || talk.selected))
+    if (sound && (query->wants_chain || talk.selected))
         sound = chain_ask(&talk);
-    for (size_t i = 0; i < hearing->question_count && (limit > 0 || !sound); i++) {
-        struct question *question = &hearing->questions[i];
+    for (size_t i = 0; i < query->question_count && (limit > 0 || !sound); i++) {
+        struct question *question = &query->questions[i];
         if (question->answer != ANSWER_NONE)
             continue;
         sound = sound && verdict_ask(&talk, question);

@@ -22,5 +22,5 @@ bool module_describe(struct module *module, struct module_line line);
  * Answers the questions that have no answer yet, at most `limit` of them. After one failure, all
  * that are left have failed too. False when out of memory.
  */
-bool module_hear(const struct module *module, struct module_line line, struct hearing *hearing,
-                 size_t limit);
+bool module_answer(const struct module *module, struct module_line line, struct kernel_query *query,
+                   size_t limit);

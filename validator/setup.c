@@ -1,5 +1,5 @@
 /* The events that set a session up: Game Session, founding, Open Challenges and Rule System. */
-#include "validator/dossier.h"
+#include "validator/record.h"
 
 struct copier {
     struct event *copy;
@@ -8,7 +8,7 @@ struct copier {
     bool failed;
 };
 
-static void copy_paper(void *reader, const struct event *event, const struct delivery *delivery)
+static void copy_event(void *reader, const struct event *event, const struct delivery *delivery)
 {
     struct copier *copier = reader;
     struct event *copy = copier->copy;
@@ -27,128 +27,126 @@ static void copy_paper(void *reader, const struct event *event, const struct del
     *copier->held = true;
 }
 
-static bool fetch(struct dossier *dossier, enum paper paper, const struct id *id)
+static bool fetch(struct record *record, enum setup_event which, const struct id *id)
 {
-    struct copier copier = {.copy = &dossier->papers[paper], .held = &dossier->held[paper]};
-    const struct archive *archive = dossier->archive;
-    if (!archive->event(archive->context, id, NULL, copy_paper, &copier) || copier.failed)
+    struct copier copier = {.copy = &record->setup[which], .held = &record->held[which]};
+    const struct archive *archive = record->archive;
+    if (!archive->event(archive->context, id, NULL, copy_event, &copier) || copier.failed)
         return false;
-    if (!dossier->held[paper])
-        dossier->inquiry.ids[dossier->inquiry.id_count++] = *id;
-    if (paper == PAPER_FOUNDING)
-        dossier->founding_received = copier.received_at;
+    if (!record->held[which])
+        record->inquiry.ids[record->inquiry.id_count++] = *id;
+    if (which == SETUP_FOUNDING)
+        record->founding_received = copier.received_at;
     return true;
 }
 
 /* Returns whether there is a fault. */
-static bool voids(struct dossier *dossier, const char *subject, const char *fault)
+static bool voids(struct record *record, const char *subject, const char *fault)
 {
     if (fault)
-        find(&dossier->obstacle, REASON_VOID_SESSION, "%s: %s", subject, fault);
+        find(&record->obstacle, REASON_VOID_SESSION, "%s: %s", subject, fault);
     return fault;
 }
 
-static bool founding_conforms(struct dossier *dossier)
+static bool founding_conforms(struct record *record)
 {
-    const struct event *event = &dossier->papers[PAPER_FOUNDING];
-    if (voids(dossier, "the Game Session does not conform",
-              game_session_read(&dossier->session, &dossier->papers[PAPER_SESSION])))
+    const struct event *event = &record->setup[SETUP_FOUNDING];
+    if (voids(record, "the Game Session does not conform",
+              game_session_read(&record->session, &record->setup[SETUP_SESSION])))
         return false;
-    if (event->kind == KIND_PAIRING ? voids(dossier, "the Pairing does not conform",
-                                            pairing_read(&dossier->founding, event))
-                                    : voids(dossier, "the Direct Challenge does not conform",
-                                            event->kind == KIND_DIRECT_CHALLENGE
-                                                ? direct_challenge_read(&dossier->founding, event)
-                                                : "it is an event of another kind"))
+    if (event->kind == KIND_PAIRING
+            ? voids(record, "the Pairing does not conform", pairing_read(&record->founding, event))
+            : voids(record, "the Direct Challenge does not conform",
+                    event->kind == KIND_DIRECT_CHALLENGE
+                        ? direct_challenge_read(&record->founding, event)
+                        : "it is an event of another kind"))
         return false;
-    return !voids(dossier, "the Game Session departs from its founding",
-                  game_session_respects(&dossier->session, &dossier->founding));
+    return !voids(record, "the Game Session departs from its founding",
+                  game_session_respects(&record->session, &record->founding));
 }
 
-static bool challenges_conform(struct dossier *dossier)
+static bool challenges_conform(struct record *record)
 {
-    const struct event *events = &dossier->papers[PAPER_CHALLENGE];
+    const struct event *events = &record->setup[SETUP_CHALLENGE];
     for (int i = 0; i < 2; i++) {
         struct open_challenge challenge;
-        if (!dossier->held[PAPER_CHALLENGE + i])
+        if (!record->held[SETUP_CHALLENGE + i])
             continue;
-        if (voids(dossier, "an Open Challenge does not conform",
+        if (voids(record, "an Open Challenge does not conform",
                   events[i].kind == KIND_OPEN_CHALLENGE
                       ? open_challenge_read(&challenge, &events[i])
                       : "it is an event of another kind") ||
-            voids(dossier, "the Pairing departs from an Open Challenge",
-                  pairing_respects(&dossier->founding, &challenge)))
+            voids(record, "the Pairing departs from an Open Challenge",
+                  pairing_respects(&record->founding, &challenge)))
             return false;
     }
-    return dossier_lacks_challenge(dossier) || !id_equal(&events[0].pubkey, &events[1].pubkey) ||
-           !voids(dossier, "the Pairing does not conform", "one player signed both challenges");
+    return record_lacks_challenge(record) || !id_equal(&events[0].pubkey, &events[1].pubkey) ||
+           !voids(record, "the Pairing does not conform", "one player signed both challenges");
 }
 
-static bool rules_read(struct dossier *dossier)
+static bool rules_read(struct record *record)
 {
-    const struct rules_reference *reference = &dossier->session.terms.rules;
+    const struct rules_reference *reference = &record->session.terms.rules;
     bool wanted =
-        dossier->library ? rulebook_wants_event(dossier->library, reference) : !reference->manifest;
-    if (wanted && !fetch(dossier, PAPER_RULES, &reference->id))
+        record->library ? rulebook_wants_event(record->library, reference) : !reference->manifest;
+    if (wanted && !fetch(record, SETUP_RULES, &reference->id))
         return false;
-    if (!dossier->library) {
-        dossier->rulebook.max_step = INT32_MAX;
-        dossier->playable = true;
+    if (!record->library) {
+        record->rulebook.max_step = INT32_MAX;
+        record->playable = true;
         return true;
     }
-    dossier->playable =
-        rulebook_open(&dossier->rulebook, dossier->library, reference,
-                      dossier->held[PAPER_RULES] ? &dossier->papers[PAPER_RULES] : NULL,
-                      &dossier->obstacle) &&
-        !voids(dossier, "the Game Session does not conform",
-               rulebook_admits(&dossier->rulebook, &dossier->session));
+    record->playable = rulebook_open(&record->rulebook, record->library, reference,
+                                     record->held[SETUP_RULES] ? &record->setup[SETUP_RULES] : NULL,
+                                     &record->obstacle) &&
+                       !voids(record, "the Game Session does not conform",
+                              rulebook_admits(&record->rulebook, &record->session));
     return true;
 }
 
-bool setup_read(struct dossier *dossier)
+bool setup_read(struct record *record)
 {
-    struct inquiry *inquiry = &dossier->inquiry;
-    const struct event *session = &dossier->papers[PAPER_SESSION];
-    inquiry->session = dossier->id;
-    if (!fetch(dossier, PAPER_SESSION, &dossier->id))
+    struct inquiry *inquiry = &record->inquiry;
+    const struct event *session = &record->setup[SETUP_SESSION];
+    inquiry->session = record->id;
+    if (!fetch(record, SETUP_SESSION, &record->id))
         return false;
-    if (!dossier->held[PAPER_SESSION]) {
-        find(&dossier->obstacle, REASON_MISSING_SESSION,
+    if (!record->held[SETUP_SESSION]) {
+        find(&record->obstacle, REASON_MISSING_SESSION,
              "the Game Session that it names has not been seen");
         return true;
     }
     if (session->kind != KIND_GAME_SESSION || !game_session_founding(session, &inquiry->founding))
-        return voids(dossier, "the Game Session does not conform",
+        return voids(record, "the Game Session does not conform",
                      session->kind != KIND_GAME_SESSION ? "it is an event of another kind"
                                                         : "it must name exactly one founding");
-    if (!fetch(dossier, PAPER_FOUNDING, &inquiry->founding))
+    if (!fetch(record, SETUP_FOUNDING, &inquiry->founding))
         return false;
-    if (!dossier->held[PAPER_FOUNDING]) {
-        find(&dossier->obstacle, REASON_MISSING_FOUNDING,
+    if (!record->held[SETUP_FOUNDING]) {
+        find(&record->obstacle, REASON_MISSING_FOUNDING,
              "the session's founding %s has not been seen", id_hex(&inquiry->founding).text);
         return true;
     }
-    if (!founding_conforms(dossier))
+    if (!founding_conforms(record))
         return true;
-    if (dossier->session.founding_kind == KIND_PAIRING) {
-        if (!fetch(dossier, PAPER_CHALLENGE, &dossier->founding.open_challenges[0]) ||
-            !fetch(dossier, PAPER_CHALLENGE + 1, &dossier->founding.open_challenges[1]))
+    if (record->session.founding_kind == KIND_PAIRING) {
+        if (!fetch(record, SETUP_CHALLENGE, &record->founding.open_challenges[0]) ||
+            !fetch(record, SETUP_CHALLENGE + 1, &record->founding.open_challenges[1]))
             return false;
-        if (!challenges_conform(dossier))
+        if (!challenges_conform(record))
             return true;
     }
-    dossier->seated = inquiry->conclusive = true;
-    memcpy(inquiry->players, dossier->session.players, sizeof inquiry->players);
-    inquiry->attested = dossier_attested(dossier);
-    inquiry->timestamper = dossier->session.terms.designation.timestamper;
-    return rules_read(dossier);
+    record->seated = inquiry->conclusive = true;
+    memcpy(inquiry->players, record->session.players, sizeof inquiry->players);
+    inquiry->attested = record_attested(record);
+    inquiry->timestamper = record->session.terms.designation.timestamper;
+    return rules_read(record);
 }
 
-bool setup_has_rival(const struct dossier *dossier, const struct event *event)
+bool setup_has_rival(const struct record *record, const struct event *event)
 {
     struct game_session rival;
-    return event->kind == KIND_GAME_SESSION && !id_equal(&event->id, &dossier->id) &&
-           !game_session_read(&rival, event) &&
-           !game_session_respects(&rival, &dossier->founding) &&
-           (!dossier->library || !rulebook_admits(&dossier->rulebook, &rival));
+    return event->kind == KIND_GAME_SESSION && !id_equal(&event->id, &record->id) &&
+           !game_session_read(&rival, event) && !game_session_respects(&rival, &record->founding) &&
+           (!record->library || !rulebook_admits(&record->rulebook, &rival));
 }

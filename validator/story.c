@@ -1,7 +1,7 @@
 /* The story JSON of docs/judgement.md: who played, on what terms, and how it was judged. */
 #include "validator/story.h"
 
-#include "validator/trial.h"
+#include "validator/judging.h"
 
 #include <inttypes.h>
 
@@ -34,10 +34,10 @@ static void add_text(struct buffer *out, const char *name, struct text text)
         buffer_add_string(out, "null");
 }
 
-static void add_players(struct buffer *out, const struct dossier *dossier)
+static void add_players(struct buffer *out, const struct record *record)
 {
     struct lineup lineup;
-    const struct event *session = &dossier->papers[PAPER_SESSION];
+    const struct event *session = &record->setup[SETUP_SESSION];
     if (session->kind != KIND_GAME_SESSION || !lineup_read(&lineup, session)) {
         buffer_add_string(out, ",\"players\":null");
         return;
@@ -49,15 +49,15 @@ static void add_players(struct buffer *out, const struct dossier *dossier)
     buffer_add_char(out, '}');
 }
 
-static void add_terms(struct buffer *out, const struct dossier *dossier)
+static void add_terms(struct buffer *out, const struct record *record)
 {
-    const struct terms *terms = &dossier->session.terms;
-    if (!dossier->seated) {
+    const struct terms *terms = &record->session.terms;
+    if (!record->seated) {
         buffer_add_string(out, ",\"terms\":null");
         return;
     }
     buffer_printf(out, ",\"terms\":{\"founded_by\":\"%s\"",
-                  dossier->session.founding_kind == KIND_PAIRING ? "pairing" : "direct_challenge");
+                  record->session.founding_kind == KIND_PAIRING ? "pairing" : "direct_challenge");
     add_text(out, "game", terms->game);
     add_id(out, "rules", &terms->rules.id);
     add_text(out, "timing_relay", terms->designation.relay);
@@ -65,7 +65,7 @@ static void add_terms(struct buffer *out, const struct dossier *dossier)
            terms->designation.attested ? &terms->designation.timestamper : NULL);
 
     struct buffer list = {0};
-    time_control_read(dossier->founding.event, &list);
+    time_control_read(record->founding.event, &list);
     const struct sanki_period *periods = (const struct sanki_period *)list.bytes;
     buffer_add_string(out, ",\"time_control\":[");
     for (size_t i = 0; i < list.size / sizeof *periods; i++) {
@@ -79,27 +79,29 @@ static void add_terms(struct buffer *out, const struct dossier *dossier)
     buffer_finish(&list);
 }
 
-static const struct filing *filing_choose(const struct dossier *dossier, const struct id *wanted)
+static const struct invocation *invocation_choose(const struct record *record,
+                                                  const struct id *wanted)
 {
-    const struct filing *latest = NULL;
-    for (size_t i = 0; i < dossier->filing_count; i++) {
-        const struct filing *filing = &dossier->filings[i];
-        if (wanted ? id_equal(&filing->id, wanted) : filing->finding.reason == REASON_CANONICAL)
-            return filing;
-        if (!wanted && (filing->timing.at != UNTIMED || !latest))
-            latest = filing;
+    const struct invocation *latest = NULL;
+    for (size_t i = 0; i < record->invocation_count; i++) {
+        const struct invocation *invocation = &record->invocations[i];
+        if (wanted ? id_equal(&invocation->id, wanted)
+                   : invocation->finding.reason == REASON_CANONICAL)
+            return invocation;
+        if (!wanted && (invocation->timing.at != UNTIMED || !latest))
+            latest = invocation;
     }
     return latest;
 }
 
-static void add_conclusions(struct buffer *out, const struct trial *trial,
-                            const struct filing *chosen)
+static void add_conclusions(struct buffer *out, const struct judging *judging,
+                            const struct invocation *chosen)
 {
-    const struct dossier *dossier = &trial->dossier;
+    const struct record *record = &judging->record;
     struct judgement judgement;
     buffer_add_string(out, ",\"judgement\":");
     if (chosen) {
-        trial_judgement(trial, chosen, &judgement);
+        judging_judgement(judging, chosen, &judgement);
         judgement_write(&judgement, out);
     } else {
         buffer_add_string(out, "null");
@@ -109,31 +111,30 @@ static void add_conclusions(struct buffer *out, const struct trial *trial,
 
     size_t listed = 0;
     buffer_add_string(out, ",\"conclusions\":[");
-    for (; listed < dossier->filing_count && listed < LISTED_CONCLUSIONS_MAX; listed++) {
-        const struct filing *filing = &dossier->filings[listed];
+    for (; listed < record->invocation_count && listed < LISTED_CONCLUSIONS_MAX; listed++) {
+        const struct invocation *invocation = &record->invocations[listed];
         buffer_printf(out, "%s{\"state\":\"%s\",\"reason\":\"%s\"", listed > 0 ? "," : "",
-                      state_name(state_of(filing->finding.reason)),
-                      reason_name(filing->finding.reason));
-        add_id(out, "conclusion", &filing->id);
-        add_id(out, "signer", &filing->signer);
+                      state_name(state_of(invocation->finding.reason)),
+                      reason_name(invocation->finding.reason));
+        add_id(out, "conclusion", &invocation->id);
+        add_id(out, "signer", &invocation->signer);
         buffer_add_char(out, '}');
     }
-    buffer_printf(out, "],\"conclusions_left_out\":%zu", dossier->filing_count - listed);
+    buffer_printf(out, "],\"conclusions_left_out\":%zu", record->invocation_count - listed);
 }
 
-static bool add_game(struct buffer *out, const struct dossier *dossier, const struct filing *chosen,
-                     bool brief)
+static bool add_game(struct buffer *out, const struct record *record,
+                     const struct invocation *chosen, bool brief)
 {
-    struct finding obstacle = dossier->obstacle;
-    bool started = dossier->playable && !merits_session_fails(dossier, &obstacle);
+    struct finding obstacle = record->obstacle;
+    bool started = record->playable && !session_timing_fails(record, &obstacle);
     int64_t cutoff = chosen ? chosen->timing.at : UNTIMED;
-    add_time(out, "t0", started ? (int64_t)dossier->play.start : UNTIMED);
+    add_time(out, "t0", started ? (int64_t)record->play.start : UNTIMED);
     add_time(out, "cutoff", cutoff);
-    if (started && dossier->rulebook.native) {
+    if (started && record->rulebook.native) {
         buffer_add_string(out, ",\"obstacle\":null,");
-        return cutoff == UNTIMED
-                   ? story_game(out, dossier, (int64_t)SANKI_TIME_LIMIT - 1, -1, brief)
-                   : story_game(out, dossier, cutoff, chosen->seat, brief);
+        return cutoff == UNTIMED ? story_game(out, record, (int64_t)SANKI_TIME_LIMIT - 1, -1, brief)
+                                 : story_game(out, record, cutoff, chosen->seat, brief);
     }
     add_text(out, "obstacle",
              text_of(started ? "only a module runs its rules, and a module gives verdicts alone"
@@ -147,20 +148,20 @@ static bool add_game(struct buffer *out, const struct dossier *dossier, const st
     return true;
 }
 
-static bool tell(struct buffer *out, const struct trial *trial, const struct id *conclusion,
+static bool tell(struct buffer *out, const struct judging *judging, const struct id *conclusion,
                  bool brief)
 {
-    const struct dossier *dossier = &trial->dossier;
-    const struct filing *chosen = filing_choose(dossier, conclusion);
+    const struct record *record = &judging->record;
+    const struct invocation *chosen = invocation_choose(record, conclusion);
     struct id founding;
     buffer_add_string(out, "{\"session\":");
-    buffer_add_json_id(out, &dossier->id);
+    buffer_add_json_id(out, &record->id);
     add_id(out, "founding",
-           game_session_founding(&dossier->papers[PAPER_SESSION], &founding) ? &founding : NULL);
-    add_players(out, dossier);
-    add_terms(out, dossier);
-    add_conclusions(out, trial, chosen);
-    bool told = add_game(out, dossier, chosen, brief);
+           game_session_founding(&record->setup[SETUP_SESSION], &founding) ? &founding : NULL);
+    add_players(out, record);
+    add_terms(out, record);
+    add_conclusions(out, judging, chosen);
+    bool told = add_game(out, record, chosen, brief);
     buffer_add_char(out, '}');
     return told && !out->failed;
 }
@@ -168,8 +169,8 @@ static bool tell(struct buffer *out, const struct trial *trial, const struct id 
 bool judge_story(const struct archive *archive, struct library *library, const struct id *session,
                  const struct id *conclusion, bool brief, struct buffer *out)
 {
-    struct trial trial = {.dossier = {.archive = archive, .library = library, .id = *session}};
-    bool told = trial_run(&trial) && tell(out, &trial, conclusion, brief);
-    trial_finish(&trial);
+    struct judging judging = {.record = {.archive = archive, .library = library, .id = *session}};
+    bool told = judging_run(&judging) && tell(out, &judging, conclusion, brief);
+    judging_finish(&judging);
     return told;
 }

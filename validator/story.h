@@ -1,7 +1,7 @@
 /* The parts of the story JSON that show the game. Private to validator/. */
 #pragma once
 
-#include "validator/dossier.h"
+#include "validator/record.h"
 
 /* Each appends one JSON value. */
 void story_position(struct buffer *out, const struct sanki_position *position,
@@ -16,5 +16,5 @@ void story_move(struct buffer *out, const struct sanki_position *before,
  * Appends the members from "start" to "verdict". `invoker` is a seat, or -1 when no Conclusion
  * sets the cutoff. False when out of memory.
  */
-bool story_game(struct buffer *out, const struct dossier *dossier, int64_t cutoff, int invoker,
+bool story_game(struct buffer *out, const struct record *record, int64_t cutoff, int invoker,
                 bool brief);

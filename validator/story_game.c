@@ -93,10 +93,10 @@ static int skipped_order(const void *one, const void *other)
     return memcmp(a->id, b->id, sizeof a->id);
 }
 
-static size_t skipped_list(struct skipped *skipped, const struct dossier *dossier,
+static size_t skipped_list(struct skipped *skipped, const struct record *record,
                            const struct sanki_ply_fate *fates)
 {
-    const struct sanki_session *play = &dossier->play;
+    const struct sanki_session *play = &record->play;
     size_t count = 0;
     for (size_t i = 0; i < play->ply_count; i++)
         if (fates[i].fate != SANKI_PLY_SELECTED)
@@ -104,13 +104,13 @@ static size_t skipped_list(struct skipped *skipped, const struct dossier *dossie
                                                 fates[i].fate == SANKI_PLY_ILLEGAL
                                                     ? sanki_legality_text(fates[i].legality)
                                                     : fate_details[fates[i].fate]};
-    for (size_t i = 0; i < dossier->stray_count; i++) {
+    for (size_t i = 0; i < record->stray_count; i++) {
         const struct sanki_ply *ply = &play->plies[play->ply_count + i];
         skipped[count++] =
             ply->step == 0
                 ? (struct skipped){ply, "malformed", "it breaks the form of a Ply"}
                 : (struct skipped){ply, "untimed",
-                                   dossier_attested(dossier)
+                                   record_attested(record)
                                        ? "the timestamper has not attested it"
                                        : "the session's timing relay has not delivered it"};
     }
@@ -153,19 +153,19 @@ static void add_outcome(struct buffer *out, const struct sanki_replay *replay,
         claim_write(&claim, out);
 }
 
-bool story_game(struct buffer *out, const struct dossier *dossier, int64_t cutoff, int invoker,
+bool story_game(struct buffer *out, const struct record *record, int64_t cutoff, int invoker,
                 bool brief)
 {
-    const struct sanki_session *play = &dossier->play;
+    const struct sanki_session *play = &record->play;
     struct sanki_replay *replay = NULL;
     struct sanki_ply_fate *fates = calloc(play->ply_count + 1, sizeof *fates);
-    struct skipped *skipped = calloc(play->ply_count + dossier->stray_count + 1, sizeof *skipped);
+    struct skipped *skipped = calloc(play->ply_count + record->stray_count + 1, sizeof *skipped);
     if (fates && skipped &&
-        sanki_replay_create(&replay, dossier->rulebook.native, play) == SANKI_OK) {
+        sanki_replay_create(&replay, record->rulebook.native, play) == SANKI_OK) {
         struct sanki_state state = sanki_replay_state(replay, (uint64_t)cutoff);
         sanki_replay_explain(replay, (uint64_t)cutoff, fates);
         add_chain(out, replay, play, state.length, brief);
-        add_skipped(out, skipped, skipped_list(skipped, dossier, fates));
+        add_skipped(out, skipped, skipped_list(skipped, record, fates));
         add_outcome(out, replay, &state, cutoff, invoker);
     }
     bool told = replay != NULL;

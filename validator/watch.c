@@ -9,16 +9,16 @@ struct stretch {
     int64_t gap;   /* the start of the first gap that overlaps it, or NEVER */
 };
 
-struct watch watch_read(const struct dossier *dossier)
+struct watch watch_read(const struct record *record)
 {
-    const struct witness *witness = &dossier->witness;
+    const struct witness *witness = &record->witness;
     struct watch watch = {.from_start = true, .until = NEVER, .reply_from = NEVER};
-    int64_t start = dossier->timing.at;
-    if (witness->keeps_evidence || (start == UNTIMED && dossier_attested(dossier)))
+    int64_t start = record->timing.at;
+    if (witness->keeps_evidence || (start == UNTIMED && record_attested(record)))
         return watch;
     if (start == UNTIMED)
-        start = (int64_t)dossier->session.event->created_at;
-    else if (dossier->timing.received - start > LIVE_DELAY_MAX)
+        start = (int64_t)record->session.event->created_at;
+    else if (record->timing.received - start > LIVE_DELAY_MAX)
         return (struct watch){.reply_from = NEVER};
 
     const struct span *spans = witness->watches;
@@ -87,13 +87,14 @@ bool watch_weigh_gaps(struct watch *watch, const struct sanki_session *play,
     return !watch->stretches.failed;
 }
 
-bool watch_doubts(const struct watch *watch, const struct filing *filing)
+bool watch_doubts(const struct watch *watch, const struct invocation *invocation)
 {
-    int64_t cutoff = filing->timing.at;
+    int64_t cutoff = invocation->timing.at;
     if (cutoff >= watch->reply_from)
         return true;
-    int share = filing->seat == SANKI_FIRST ? filing->claimed.first : filing->claimed.second;
-    if (filing->finding.reason != REASON_WRONG_VERDICT || share > 50)
+    int share =
+        invocation->seat == SANKI_FIRST ? invocation->claimed.first : invocation->claimed.second;
+    if (invocation->finding.reason != REASON_WRONG_VERDICT || share > 50)
         return false;
 
     /*
@@ -109,7 +110,7 @@ bool watch_doubts(const struct watch *watch, const struct filing *filing)
         else
             end = middle;
     }
-    if (reached > 0 && (int)((reached - 1) % 2) == filing->seat)
+    if (reached > 0 && (int)((reached - 1) % 2) == invocation->seat)
         reached--;
     return reached > 0 && stretches[reached - 1].gap <= cutoff;
 }

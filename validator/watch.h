@@ -1,7 +1,7 @@
 /* Whether a Ply could have come and gone on the witness without our seeing it. */
 #pragma once
 
-#include "validator/dossier.h"
+#include "validator/record.h"
 
 enum {
     /* A Game Session that took longer than this to reach us was not seen live. */
@@ -20,7 +20,7 @@ struct watch {
     struct buffer stretches; /* struct stretch, one for each slot that the chain comes to */
 };
 
-struct watch watch_read(const struct dossier *dossier);
+struct watch watch_read(const struct record *record);
 void watch_finish(struct watch *watch);
 
 /* Works out what the short gaps may hide. False when out of memory. */
@@ -28,4 +28,4 @@ bool watch_weigh_gaps(struct watch *watch, const struct sanki_session *play,
                       const struct chain *chain);
 
 /* Whether a Ply lost in a short gap could explain the evidence, or make a wrong claim right. */
-bool watch_doubts(const struct watch *watch, const struct filing *filing);
+bool watch_doubts(const struct watch *watch, const struct invocation *invocation);

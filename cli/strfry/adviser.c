@@ -59,15 +59,15 @@ static struct buffer *begin_question(struct adviser *adviser, const char *verb)
 
 static cJSON *ask(struct adviser *adviser, int64_t deadline)
 {
-    if (adviser->question.failed || milliseconds_now() < adviser->rest_until)
+    if (adviser->question.failed || clock_now().monotonic_ms < adviser->rest_until)
         return NULL;
     /* A kept connection may lead to a daemon that has since been restarted. */
     bool kept = adviser->channel.open;
     cJSON *answer = exchange(adviser, deadline);
-    if (!answer && kept && milliseconds_now() < deadline)
+    if (!answer && kept && clock_now().monotonic_ms < deadline)
         answer = exchange(adviser, deadline);
-    if (!answer && milliseconds_now() >= deadline) {
-        adviser->rest_until = milliseconds_now() + ADVISER_REST_MS;
+    if (!answer && clock_now().monotonic_ms >= deadline) {
+        adviser->rest_until = clock_now().monotonic_ms + ADVISER_REST_MS;
         errno = ETIMEDOUT;
     }
     if (!answer && !adviser->missed)
@@ -80,7 +80,7 @@ static cJSON *ask(struct adviser *adviser, int64_t deadline)
 
 enum advice adviser_holds_evidence(struct adviser *adviser, const struct id *ids, size_t count)
 {
-    int64_t deadline = milliseconds_now() + adviser->deadline_ms;
+    int64_t deadline = clock_now().monotonic_ms + adviser->deadline_ms;
     enum advice advice = ADVICE_NO;
     for (size_t first = 0; first < count && advice == ADVICE_NO; first += ADVISER_IDS_MAX) {
         struct buffer *question = begin_question(adviser, "evidence");
@@ -110,7 +110,7 @@ bool adviser_proves_invalid(struct adviser *adviser, const struct event *conclus
     buffer_add_string(question, "\"event\":");
     event_write(conclusion, question);
     buffer_add_char(question, '}');
-    cJSON *answer = ask(adviser, milliseconds_now() + adviser->deadline_ms);
+    cJSON *answer = ask(adviser, clock_now().monotonic_ms + adviser->deadline_ms);
     const cJSON *judgement = cJSON_GetObjectItemCaseSensitive(answer, "judgement");
     bool invalid = strcmp(string_member(judgement, "state"), "invalid") == 0;
     if (invalid)

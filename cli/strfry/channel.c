@@ -26,7 +26,7 @@ void channel_close(struct channel *channel)
 
 static bool wait_for(int descriptor, short events, int64_t deadline)
 {
-    int64_t left = deadline - milliseconds_now();
+    int64_t left = deadline - clock_now().monotonic_ms;
     if (left <= 0)
         return false;
     int ready = poll(&(struct pollfd){descriptor, events, 0}, 1, (int)left);

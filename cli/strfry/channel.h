@@ -1,8 +1,8 @@
-/* Lines to and from another process, never waiting past a deadline on cli/clock.h's clock. */
+/* Lines to and from another process, never waiting past a deadline on base/clock.h's clock. */
 #pragma once
 
 #include "base/buffer.h"
-#include "cli/clock.h"
+#include "base/clock.h"
 
 enum {
     CHANNEL_LINE_MAX = 1 << 20

@@ -1,6 +1,6 @@
 /* sankid-strfry: a write-policy plugin that makes strfry a Sanki clock. */
-#include "cli/abi_lines.h"
-#include "cli/exit.h"
+#include "cli/common/exit.h"
+#include "cli/common/lines.h"
 #include "cli/strfry/policy.h"
 
 #include <err.h>
@@ -69,7 +69,7 @@ static int run(const char *memory_path)
     handle_signals();
     int status = EXIT_ERROR;
     if (policy_init(&policy, memory_path))
-        status = abi_lines(answer, &policy);
+        status = lines_serve(answer, &policy);
     else
         warn("cannot start");
     policy_finish(&policy);

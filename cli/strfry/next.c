@@ -90,7 +90,7 @@ static bool strfry_takes(struct text line, const struct request *request)
 bool next_ask(struct next *next, const struct request *request, struct text *answer)
 {
     struct channel *channel = &next->channel;
-    int64_t deadline = milliseconds_now() + next->deadline_ms;
+    int64_t deadline = clock_now().monotonic_ms + next->deadline_ms;
     bool alive = (channel->open || start(next)) && channel_send(channel, request->line, deadline);
     while (alive && channel_receive(channel, answer, deadline)) {
         if (strfry_takes(*answer, request))

@@ -35,7 +35,7 @@ static const struct verb {
 static const struct verb *verb_of(struct call *call)
 {
     for (const struct verb *verb = verbs; verb < verbs + COUNT_OF(verbs) && !call->failed; verb++) {
-        if (!text_is(call->request.verb, verb->name))
+        if (!text_is(call->arguments.verb, verb->name))
             continue;
         if (verb->for_plugin || call->client->trusted)
             return verb;
@@ -112,15 +112,21 @@ struct admin *admin_create(struct daemon *daemon, struct buffer *error)
         free(admin);
         return NULL;
     }
-    sweep_start(&admin->sweep, daemon, admin->connections);
     return admin;
+}
+
+bool admin_is_transferring(const struct admin *admin)
+{
+    const struct client *client = connections_clients(admin->connections);
+    while (client && !client->transferring)
+        client = client->next;
+    return client;
 }
 
 void admin_stop(struct admin *admin)
 {
     if (!admin)
         return;
-    sweep_stop(&admin->sweep);
     connections_stop(admin->connections);
 }
 

@@ -14,6 +14,9 @@ void admin_write_metrics(struct admin *admin, struct buffer *out);
 /* Appends a JSON object that says what is wrong, if anything; true when healthy. */
 bool admin_write_health(struct admin *admin, struct buffer *out);
 
+/* Whether an import or export is under way, so that nothing may be removed. */
+bool admin_is_transferring(const struct admin *admin);
+
 /* Submits no more items or jobs. */
 void admin_stop(struct admin *admin);
 

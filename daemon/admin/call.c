@@ -20,7 +20,7 @@ struct call *call_begin(struct admin *admin, struct client *client, struct text 
     client->calls++;
     client->load += call->load;
     call->failed =
-        !request_read(&call->request, (struct text){call->line, line.size}, &call->answer);
+        !arguments_read(&call->arguments, (struct text){call->line, line.size}, &call->answer);
     return call;
 }
 
@@ -51,8 +51,8 @@ void call_end(struct call *call)
     struct client *client = call->client;
     struct buffer *out = &client->out;
     buffer_add_char(out, '{');
-    if (call->request.id >= 0)
-        buffer_printf(out, "\"id\":%lld,", (long long)call->request.id);
+    if (call->arguments.id >= 0)
+        buffer_printf(out, "\"id\":%lld,", (long long)call->arguments.id);
     if (call->failed || call->answer.failed) {
         buffer_add_string(out, "\"error\":");
         buffer_add_json_string(out, call->answer.failed ? text_of("out of memory")
@@ -70,16 +70,21 @@ void call_end(struct call *call)
     client_resume(client);
 }
 
-static void run_read(struct job *job, struct store *store)
+static void check_read(struct call *call, struct store *store)
 {
-    struct call *call = (struct call *)job;
-    store_begin_reading(store);
-    call->read(call, store);
     if (!store_commit(store)) {
         /* What the verb failed to find proves nothing. */
         call->failed = false;
         call_fail(call, "cannot read the database: %s", store_error(store));
     }
+}
+
+static void run_read(struct job *job, struct store *store)
+{
+    struct call *call = (struct call *)job;
+    store_begin_reading(store);
+    call->read(call, store);
+    check_read(call, store);
 }
 
 static void end_read(struct job *job)
@@ -99,36 +104,38 @@ void call_read(struct call *call, void (*read)(struct call *, struct store *))
     call->read = read;
     call->job.run = run_read;
     call->job.done = end_read;
-    jobs_submit(call->admin->daemon->jobs, &call->job);
+    readers_submit(call->admin->daemon->readers, &call->job);
 }
 
-static void run_write(struct core *core, struct item *item)
+void call_look(struct call *call, void (*look)(struct call *, struct store *, struct request *),
+               struct request *request)
 {
-    struct call *call = item->owner;
-    buffer_clear(&call->answer);
-    call->failed = false;
-    call->write(call, core);
+    struct store *store = call->admin->daemon->store;
+    store_begin_reading(store);
+    look(call, store, request);
+    check_read(call, store);
 }
 
 static void end_write(struct item *item)
 {
     struct call *call = item->owner;
-    if (item->outcome != OUTCOME_STORED) {
-        call->failed = false;
+    if (item->outcome == OUTCOME_STORED)
+        call->written(call, item->request);
+    else
         call_fail(call, "cannot write to the database; the log says why");
-    }
     call_end(call);
 }
 
-void call_write(struct call *call, void (*write)(struct call *, struct core *))
+void call_write(struct call *call, const struct request *request,
+                void (*written)(struct call *, const struct request *))
 {
-    struct item *item = item_of_task(run_write, NULL, 0);
+    struct item *item = call->failed ? NULL : item_of_request(request);
     if (!item) {
         call_fail(call, "out of memory");
         call_end(call);
         return;
     }
-    call->write = write;
+    call->written = written;
     item->owner = call;
     item->done = end_write;
     item->urgent = item->impatient = true;
@@ -151,7 +158,7 @@ static bool find(struct call *call, struct store *store, struct text digits, con
 
 bool call_find_game(struct call *call, struct store *store, struct id *id, struct lookup *game)
 {
-    if (!find(call, store, call->request.target, "session or Conclusion", store_match_game, id))
+    if (!find(call, store, call->arguments.target, "session or Conclusion", store_match_game, id))
         return false;
     *game = store_look_up(store, id);
     return game->found || call_fail(call, "its Conclusions have yet to be judged");
@@ -159,5 +166,5 @@ bool call_find_game(struct call *call, struct store *store, struct id *id, struc
 
 bool call_find_key(struct call *call, struct store *store, struct id *pubkey)
 {
-    return find(call, store, call->request.player, "player", store_match_key, pubkey);
+    return find(call, store, call->arguments.player, "player", store_match_key, pubkey);
 }

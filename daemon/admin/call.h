@@ -1,15 +1,13 @@
 /* A request, from its line to its answer. */
 #pragma once
 
+#include "daemon/admin/arguments.h"
 #include "daemon/admin/connections.h"
-#include "daemon/admin/request.h"
-#include "daemon/admin/sweep.h"
 #include "storage/lookup.h"
 
 struct admin {
     struct daemon *daemon;
     struct connections *connections;
-    struct sweep sweep;
 };
 
 struct call {
@@ -17,7 +15,7 @@ struct call {
     struct admin *admin;
     struct client *client;
     size_t load;
-    struct request request;
+    struct arguments arguments;
 
     /* The members of the answer, without braces; or, once `failed`, a message. */
     struct buffer answer;
@@ -25,7 +23,7 @@ struct call {
 
     struct library *library; /* as when the call began */
     void (*read)(struct call *call, struct store *store);
-    void (*write)(struct call *call, struct core *core);
+    void (*written)(struct call *call, const struct request *request);
 
     bool behind; /* evidence: a relay may hold events that we don't */
     struct {
@@ -47,10 +45,17 @@ bool call_fail(struct call *call, const char *format, ...) __attribute__((format
 /* A verb ends with exactly one of the following, which answers and frees the call. */
 void call_end(struct call *call);
 
-/* Each runs the function in a transaction: at once, in a job, or on the writer's thread. */
+/* Each runs the function in a transaction: at once, or in a job. */
 void call_read_now(struct call *call, void (*read)(struct call *, struct store *));
 void call_read(struct call *call, void (*read)(struct call *, struct store *));
-void call_write(struct call *call, void (*write)(struct call *, struct core *));
+
+/* Unless the call has failed, asks the writer, and has `written` answer after the commit. */
+void call_write(struct call *call, const struct request *request,
+                void (*written)(struct call *, const struct request *));
+
+/* Runs the function in a reading transaction, at once, and leaves the call open. */
+void call_look(struct call *call, void (*look)(struct call *, struct store *, struct request *),
+               struct request *request);
 
 /* These find what the request's target or player stands for, or fail the call. */
 bool call_find_game(struct call *call, struct store *store, struct id *id, struct lookup *game);

@@ -1,8 +1,8 @@
 /* The sockets are in an epoll set of their own, which the daemon's loop watches as one file. */
 #include "daemon/admin/connections.h"
 
+#include "base/log.h"
 #include "daemon/admin/listener.h"
-#include "daemon/log.h"
 
 #include <errno.h>
 #include <fcntl.h>

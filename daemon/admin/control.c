@@ -1,30 +1,29 @@
 /* The verbs that change something: recheck, reload and bans. */
 #include "daemon/admin/verbs.h"
-#include "storage/agenda.h"
 #include "storage/bans.h"
-#include "storage/subjects.h"
 
-static void schedule(struct call *call, struct core *core)
+static void find_session(struct call *call, struct store *store, struct request *request)
 {
-    int64_t count = 1;
     struct id id;
     struct lookup game;
-    if (!call->request.target.bytes) {
-        count = store_reopen_all(core->store);
-    } else if (call_find_game(call, core->store, &id, &game)) {
-        struct subject session = store_subject(core->store, &game.session);
-        if (session.sealed)
-            call_fail(call, "that session's evidence was pruned, so its judgements stand");
-        else if ((count = session.concluded))
-            store_reopen_session(core->store, session.no);
-    }
-    if (!call->failed)
-        buffer_printf(&call->answer, "\"scheduled\":%lld", (long long)count);
+    if (!call_find_game(call, store, &id, &game))
+        return;
+    request->recheck.session = game.session;
+    if (game.sealed)
+        call_fail(call, "that session's evidence was pruned, so its judgements stand");
+}
+
+static void rechecked(struct call *call, const struct request *request)
+{
+    buffer_printf(&call->answer, "\"scheduled\":%lld", (long long)request->recheck.scheduled);
 }
 
 void admin_recheck(struct call *call)
 {
-    call_write(call, schedule);
+    struct request request = {REQUEST_RECHECK, .recheck.all = !call->arguments.target.bytes};
+    if (!request.recheck.all)
+        call_look(call, find_session, &request);
+    call_write(call, &request, rechecked);
 }
 
 static void reloaded(void *context, const char *error)
@@ -34,7 +33,6 @@ static void reloaded(void *context, const char *error)
         call_fail(call, "%s; the old settings still run", error);
     else
         buffer_add_string(&call->answer, "\"reloaded\":true");
-    sweep_hasten(&call->admin->sweep);
     call_end(call);
 }
 
@@ -43,31 +41,36 @@ void admin_reload(struct call *call)
     daemon_reload(call->admin->daemon, reloaded, call);
 }
 
-static void set_ban(struct call *call, struct core *core)
+static void find_player(struct call *call, struct store *store, struct request *request)
 {
-    bool banned = text_is(call->request.verb, "ban");
-    struct id pubkey;
-    if (!call_find_key(call, core->store, &pubkey))
-        return;
-    bool changed = store_is_banned(core->store, &pubkey) != banned;
-    store_set_ban(core->store, &pubkey, banned, core->now.wall_ms / 1000);
+    call_find_key(call, store, &request->ban.pubkey);
+}
+
+static void ban_set(struct call *call, const struct request *request)
+{
     buffer_printf(&call->answer, "\"player\":\"%s\",\"banned\":%s,\"changed\":%s",
-                  id_hex(&pubkey).text, banned ? "true" : "false", changed ? "true" : "false");
+                  id_hex(&request->ban.pubkey).text, request->ban.banned ? "true" : "false",
+                  request->ban.changed ? "true" : "false");
+}
+
+static void set_ban(struct call *call, bool banned)
+{
+    struct request request = {REQUEST_BAN, .ban.banned = banned};
+    call_look(call, find_player, &request);
+    call_write(call, &request, ban_set);
 }
 
 void admin_ban(struct call *call)
 {
-    if (call->admin->daemon->timing_relay) {
-        call_write(call, set_ban);
-        return;
-    }
-    call_fail(call, "a ban holds only on the built-in relay, and this daemon follows other relays");
-    call_end(call);
+    if (!call->admin->daemon->club)
+        call_fail(call,
+                  "a ban holds only on the built-in relay, and this daemon follows other relays");
+    set_ban(call, true);
 }
 
 void admin_unban(struct call *call)
 {
-    call_write(call, set_ban);
+    set_ban(call, false);
 }
 
 static void list_bans(struct call *call, struct store *store)

@@ -13,7 +13,7 @@ static void tell_story(struct call *call, struct store *store, const struct id *
 {
     struct store_archive archive;
     store_archive_init(&archive, store);
-    if (!judge_story(&archive.archive, call->library, session, conclusion, call->request.brief,
+    if (!judge_story(&archive.archive, call->library, session, conclusion, call->arguments.brief,
                      &call->answer))
         call_fail(call, "out of memory");
     store_archive_finish(&archive);
@@ -31,7 +31,7 @@ static void explain(struct call *call, struct store *store)
                   game.sealed ? "true" : "false");
     if (!store_judgement_json(store, game.judgement, answer))
         buffer_add_string(answer, "null");
-    if (!call->request.story)
+    if (!call->arguments.story)
         return;
     buffer_add_string(answer, ",\"story\":");
     if (game.sealed)
@@ -55,16 +55,16 @@ static int state_named(struct text name)
 
 static void list(struct call *call, struct store *store)
 {
-    const struct request *request = &call->request;
-    bool sessions = text_is(request->verb, "sessions");
+    const struct arguments *arguments = &call->arguments;
+    bool sessions = text_is(arguments->verb, "sessions");
     struct id player;
     struct listing listing = {
-        .player = request->player.bytes ? &player : NULL,
-        .state = state_named(request->state),
-        .since = request->since,
-        .limit = request->limit < 0 ? LISTING_USUAL : request->limit,
-        .until = request->until < 0 ? INT64_MAX : request->until,
-        .until_no = request->after < 0 ? INT64_MAX : request->after,
+        .player = arguments->player.bytes ? &player : NULL,
+        .state = state_named(arguments->state),
+        .since = arguments->since,
+        .limit = arguments->limit < 0 ? LISTING_USUAL : arguments->limit,
+        .until = arguments->until < 0 ? INT64_MAX : arguments->until,
+        .until_no = arguments->after < 0 ? INT64_MAX : arguments->after,
     };
     if (listing.state < 0 || (listing.state == LISTING_OPEN && !sessions))
         call_fail(call, "the state must be %svalid, invalid, pending or unverifiable",

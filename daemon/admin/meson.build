@@ -1,5 +1,6 @@
 admin_sources = files(
   'admin.c',
+  'arguments.c',
   'call.c',
   'connections.c',
   'control.c',
@@ -7,9 +8,7 @@ admin_sources = files(
   'lookups.c',
   'metrics.c',
   'plugin.c',
-  'request.c',
   'rules.c',
   'status.c',
-  'sweep.c',
   'transfer.c',
 )

@@ -18,7 +18,7 @@ static bool is_evidence(struct store *store, const struct id *id, struct event *
 
 static void find_evidence(struct call *call, struct store *store)
 {
-    struct json json = json_of(call->request.ids);
+    struct json json = json_of(call->arguments.ids);
     struct event event = {0};
     size_t asked = 0;
     size_t found = 0;
@@ -48,10 +48,10 @@ void admin_evidence(struct call *call)
     call->behind = pipeline_status(daemon->pipeline).failure[0];
     for (size_t i = 0; i < daemon->config->relay_count; i++)
         call->behind |= !relay_is_live(daemon, i);
-    if (!call->request.ids.bytes)
-        call->request.ids = text_of("");
-    (call->request.ids.size <= EVIDENCE_AT_ONCE_BYTES ? call_read_now : call_read)(call,
-                                                                                   find_evidence);
+    if (!call->arguments.ids.bytes)
+        call->arguments.ids = text_of("");
+    (call->arguments.ids.size <= EVIDENCE_AT_ONCE_BYTES ? call_read_now : call_read)(call,
+                                                                                     find_evidence);
 }
 
 static bool is_hopeless(struct call *call, struct store *store, const struct event *conclusion,
@@ -70,7 +70,7 @@ static bool is_hopeless(struct call *call, struct store *store, const struct eve
 
 static void judge(struct call *call, struct store *store)
 {
-    struct json json = json_of(call->request.event.bytes ? call->request.event : text_of(""));
+    struct json json = json_of(call->arguments.event.bytes ? call->arguments.event : text_of(""));
     struct event event = {0};
     struct judgement judgement;
     buffer_add_string(&call->answer, "\"judgement\":");

@@ -1,5 +1,5 @@
 /* The rule systems held, and those that sessions wait for. */
-#include "daemon/rules/rules.h"
+#include "modules/rules.h"
 
 #include "daemon/admin/verbs.h"
 #include "storage/listings.h"

@@ -3,7 +3,7 @@
 #include "daemon/admin/verbs.h"
 #include "daemon/feed/feed.h"
 #include "daemon/follow/followers.h"
-#include "daemon/rules/rules.h"
+#include "modules/rules.h"
 #include "nostr/nip19.h"
 #include "storage/listings.h"
 #include "storage/outbox.h"
@@ -84,7 +84,7 @@ static void add_relays(cJSON *status, struct daemon *daemon, int64_t now)
 {
     const struct config *config = daemon->config;
     cJSON *relays = cJSON_AddArrayToObject(status, "relays");
-    if (daemon->timing_relay) {
+    if (daemon->club) {
         cJSON *relay = add_relay(relays, "built-in", config->public_url.name);
         cJSON_AddStringToObject(relay, "state", "live");
         cJSON_AddNullToObject(relay, "last_error");
@@ -196,7 +196,7 @@ static void add_health(cJSON *status, const struct admin *admin,
         add_problem(problems, "the database cannot be written: ", pipeline->failure);
     else if (pipeline->busy_ms > WRITER_SLOW_MS)
         add_problem(problems, "a write to the database is taking too long", "");
-    if (admin->sweep.state.short_of_space)
+    if (admin->daemon->retention.state.short_of_space)
         add_problem(problems, "free disk space is under min_free, so new sessions are refused", "");
     const cJSON *relay;
     cJSON_ArrayForEach(relay, cJSON_GetObjectItem(status, "relays"))
@@ -223,7 +223,7 @@ cJSON *status_gather(struct admin *admin)
     add_relays(status, daemon, now.wall_ms / 1000);
     bool readable = store_commit(daemon->store);
     add_counts(status, &totals, &pipeline);
-    add_number(status, "free_bytes", admin->sweep.state.free_bytes);
+    add_number(status, "free_bytes", admin->daemon->retention.state.free_bytes);
     add_lag(status, now.wall_ms / 1000);
     add_health(status, admin, &pipeline, readable);
     return status;

@@ -10,7 +10,7 @@ enum {
 static bool find_relay(struct call *call, struct store *store, struct relay_record *relay)
 {
     struct relay_url url;
-    if (!relay_url_parse(&url, call->request.relay))
+    if (!relay_url_parse(&url, call->arguments.relay))
         return call_fail(call, "name the relay by its public ws:// or wss:// URL");
     return store_relay_named(store, url.name, relay) ||
            call_fail(call, "%s is not a relay that we know; `sankictl relays` lists public URLs",
@@ -36,23 +36,24 @@ static void imported(struct item *item)
     call->import.outcomes[item->outcome]++;
     if (item->outcome != OUTCOME_STORED && item->outcome != OUTCOME_DUPLICATE && !call->failed)
         buffer_printf(&call->answer, "%s{\"index\":%llu,\"outcome\":\"%s\"}",
-                      call->import.count++ ? "," : "", (unsigned long long)item->cookie,
+                      call->import.count++ ? "," : "", (unsigned long long)item->index,
                       outcome_name(item->outcome));
     end_import(call);
 }
 
-static bool plan_filing(struct call *call, struct filing *filing)
+static bool plan_row(struct call *call, struct event_row *row)
 {
     struct daemon *daemon = call->admin->daemon;
     struct relay_record relay = {.no = RELAY_UNKNOWN};
-    if (call->request.relay.bytes) {
+    if (call->arguments.relay.bytes) {
         store_begin_reading(daemon->store);
         find_relay(call, daemon->store, &relay);
         if (!store_commit(daemon->store))
             call_fail(call, "cannot read the database: %s", store_error(daemon->store));
     }
     int64_t now = clock_now().wall_ms / 1000;
-    *filing = (struct filing){.arrival = {relay.no, now, now}, .served = relay.built_in};
+    *row =
+        (struct event_row){.arrival = {relay.no, WAY_IMPORTED, now, now}, .served = relay.built_in};
     return !call->failed;
 }
 
@@ -74,10 +75,10 @@ static struct item *read_item(struct call *call, struct json *json, struct event
     return item;
 }
 
-static void submit_events(struct call *call, const struct filing *filing)
+static void submit_events(struct call *call, const struct event_row *row)
 {
     struct pipeline *pipeline = call->admin->daemon->pipeline;
-    struct json json = json_of(call->request.events);
+    struct json json = json_of(call->arguments.events);
     struct event event = {0};
     uint64_t index = 0;
     buffer_add_string(&call->answer, "\"refused\":[");
@@ -87,33 +88,33 @@ static void submit_events(struct call *call, const struct filing *filing)
         struct item *item = call->failed ? NULL : read_item(call, &json, &event);
         if (!item)
             break;
-        item->filing.arrival = filing->arrival;
-        item->filing.served = filing->served;
+        item->row.arrival = row->arrival;
+        item->row.served = row->served;
         item->impatient = true;
         item->done = imported;
         item->owner = call;
-        item->cookie = index++;
+        item->index = index++;
         call->import.waiting++;
         pipeline_submit(pipeline, item);
     }
     event_finish(&event);
     pipeline_flush(pipeline);
-    call_overlap(call, call->request.events.size + index * sizeof(struct item));
+    call_overlap(call, call->arguments.events.size + index * sizeof(struct item));
 }
 
 void admin_import(struct call *call)
 {
-    struct filing filing;
+    struct event_row row;
     call->client->transferring = true;
     call->import.waiting = 1;
-    if (!call->request.events.bytes)
+    if (!call->arguments.events.bytes)
         call_fail(call, "the request has no events");
-    else if (plan_filing(call, &filing))
-        submit_events(call, &filing);
+    else if (plan_row(call, &row))
+        submit_events(call, &row);
     end_import(call);
 }
 
-static void write_exhibit(void *reader, const struct event *event, const struct delivery *delivery)
+static void write_event(void *reader, const struct event *event, const struct delivery *delivery)
 {
     struct buffer *out = reader;
     (void)delivery;
@@ -135,7 +136,7 @@ static void export_session(struct call *call, struct store *store)
     struct store_archive archive;
     store_archive_init(&archive, store);
     buffer_add_string(&call->answer, "\"events\":[");
-    bool whole = judge_evidence(&archive.archive, &game.session, write_exhibit, &call->answer);
+    bool whole = judge_evidence(&archive.archive, &game.session, write_event, &call->answer);
     buffer_add_string(&call->answer, "],\"next\":null");
     if (!whole)
         call_fail(call, "out of memory");
@@ -144,14 +145,14 @@ static void export_session(struct call *call, struct store *store)
 
 static void export_page(struct call *call, struct store *store)
 {
-    const struct request *request = &call->request;
-    struct relay_record relay = {.no = request->published ? RELAY_OURSELVES : 0};
-    if (request->relay.bytes && !find_relay(call, store, &relay))
+    const struct arguments *arguments = &call->arguments;
+    struct relay_record relay = {.no = arguments->published ? RELAY_OURSELVES : 0};
+    if (arguments->relay.bytes && !find_relay(call, store, &relay))
         return;
     int64_t last = store_last_event(store);
-    struct export_range range = {request->after < 0 ? 0 : request->after,
-                                 request->last < 0 || request->last > last ? last : request->last,
-                                 relay.no};
+    struct export_range range = {
+        arguments->after < 0 ? 0 : arguments->after,
+        arguments->last < 0 || arguments->last > last ? last : arguments->last, relay.no};
     buffer_add_string(&call->answer, "\"events\":[");
     store_export(store, &range, EXPORT_PAGE_BYTES, &call->answer);
     if (range.after >= range.last)
@@ -164,5 +165,5 @@ static void export_page(struct call *call, struct store *store)
 void admin_export(struct call *call)
 {
     call->client->transferring = true;
-    call_read(call, call->request.target.bytes ? export_session : export_page);
+    call_read(call, call->arguments.target.bytes ? export_session : export_page);
 }

@@ -1,7 +1,7 @@
 /* What bounds a client. docs/clients.md lists each, with those of nostr/client_message.h. */
 #pragma once
 
-#include "daemon/item.h"
+#include "daemon/ingest/item.h"
 
 enum {
     /* Sockets beyond max_connections, so that HTTP works while every WebSocket is taken. */

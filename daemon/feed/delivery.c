@@ -5,9 +5,9 @@
  * A query can see a commit before that is announced, so both may meet one event. The query notes
  * in `overlap` each such event that it sends, and live delivery leaves those out.
  */
+#include "base/log.h"
 #include "daemon/feed/connection.h"
 #include "daemon/feed/interests.h"
-#include "daemon/log.h"
 #include "storage/feed_query.h"
 
 #include <inttypes.h>

@@ -18,7 +18,7 @@ struct document {
     struct buffer body;
 };
 
-static void add_exhibit(void *reader, const struct event *event, const struct delivery *delivery)
+static void add_event(void *reader, const struct event *event, const struct delivery *delivery)
 {
     (void)delivery;
     struct buffer *body = reader;
@@ -32,7 +32,7 @@ static bool compose(struct document *document, const struct archive *archive)
 {
     const struct lookup *lookup = &document->lookup;
     if (!document->library)
-        return judge_evidence(archive, &lookup->session, add_exhibit, &document->body);
+        return judge_evidence(archive, &lookup->session, add_event, &document->body);
     return judge_story(archive, document->library, &lookup->session,
                        lookup->conclusion ? &document->id : NULL, false, &document->body);
 }
@@ -102,7 +102,7 @@ static void request(struct connection *connection, const struct id *id, struct l
                                   .library = library ? library_retain(library) : NULL};
     feed->documents_waiting++;
     connection->awaits_job = true;
-    jobs_submit(feed->daemon->jobs, &document->job);
+    readers_submit(feed->daemon->readers, &document->job);
 }
 
 void documents_answer_story(struct connection *connection, const struct id *id)

@@ -21,7 +21,7 @@ void information_write(const struct daemon *daemon, struct buffer *out)
     buffer_add_string(out, "{\"name\":");
     buffer_add_json_string(out, text_of(daemon->config->feed_name));
     buffer_printf(out, ",\"description\":\"%s Sanki results and invalid-Conclusion notices\"",
-                  daemon->timing_relay ? "A timing relay, with validated" : "Validated");
+                  daemon->club ? "A timing relay, with validated" : "Validated");
     buffer_printf(out, ",\"pubkey\":\"%s\",\"self\":\"%s\"", key.text, key.text);
     /* Without 9 and 40, which tells other validators that evidence is kept. */
     buffer_add_string(out, ",\"supported_nips\":[1,11,45],\"version\":\"" SANKID_VERSION "\"");
@@ -31,7 +31,7 @@ void information_write(const struct daemon *daemon, struct buffer *out)
                   ",\"auth_required\":false,\"payment_required\":false,\"restricted_writes\":true",
                   MESSAGE_SIZE_MAX, SUBSCRIPTIONS_MAX, FILTERS_MAX, SUBSCRIPTION_ID_MAX,
                   EVENT_TAGS_MAX);
-    if (daemon->timing_relay)
+    if (daemon->club)
         write_window(out);
     buffer_add_string(out, "}}\n");
 }

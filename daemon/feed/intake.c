@@ -1,8 +1,8 @@
 #include "daemon/feed/intake.h"
 
+#include "daemon/club/club.h"
 #include "daemon/feed/connection.h"
 #include "daemon/feed/quota.h"
-#include "daemon/timing_relay.h"
 #include "storage/lookup.h"
 #include "validator/admission.h"
 
@@ -27,14 +27,6 @@ static const struct answer {
     [OUTCOME_FAILED] = {false, "error: the database cannot be written"},
 };
 
-/* An event that is refused unless it turns out to be held, as one that is sent again may be. */
-struct second_look {
-    struct id subject;
-    struct packed_head head;
-    struct refusal refusal;
-    bool held;
-};
-
 /*
  * Kind 5 is passed on, since matchmakers learn from it that a challenge is withdrawn; it deletes
  * nothing. The others are what bots publish about themselves.
@@ -56,50 +48,48 @@ static void refuse(struct connection *connection, const struct id *id, const cha
     send_ok(connection, id, (struct answer){false, reason});
 }
 
-/* The item's weight is kept in its cookie. */
 static void submit(struct connection *connection, struct item *item, void (*done)(struct item *))
 {
     item->done = done;
     item->owner = connection;
-    item->cookie++;
+    item->weight++;
     item->urgent = item->impatient = true;
-    connection->in_flight += item->cookie;
-    connection->feed->in_flight += item->cookie;
+    connection->in_flight += item->weight;
+    connection->feed->in_flight += item->weight;
     pipeline_submit(connection->feed->daemon->pipeline, item);
 }
 
 static void landed(struct item *item)
 {
     struct connection *connection = item->owner;
-    connection->in_flight -= item->cookie;
-    connection->feed->in_flight -= item->cookie;
+    connection->in_flight -= item->weight;
+    connection->feed->in_flight -= item->weight;
     connection_pace(connection);
     connection_release(connection);
 }
 
 static const struct id *author_of(const struct item *item)
 {
-    return &((const struct packed_head *)item->filing.packed.bytes)->pubkey;
+    return &((const struct packed_head *)item->row.packed.bytes)->pubkey;
 }
 
 static void charge(struct feed *feed, const struct item *item)
 {
-    const struct id *subject = &item->filing.subject;
+    const struct id *subject = &item->row.subject;
     int64_t now = clock_now().monotonic_ms;
-    quota_charge(&feed->quotas, quota_of_key(author_of(item), item->filing.kind, subject),
-                 item->cookie, now);
-    if (kind_is_play(item->filing.kind))
-        quota_charge(&feed->quotas, quota_of_session(subject), item->cookie, now);
+    quota_charge(&feed->quotas, quota_of_key(author_of(item), item->row.kind, subject),
+                 item->weight, now);
+    if (kind_is_play(item->row.kind))
+        quota_charge(&feed->quotas, quota_of_session(subject), item->weight, now);
 }
 
 static bool is_within_quota(struct feed *feed, const struct item *item)
 {
-    const struct id *subject = &item->filing.subject;
+    const struct id *subject = &item->row.subject;
     int64_t now = clock_now().monotonic_ms;
-    if (!quota_allows(&feed->quotas, quota_of_key(author_of(item), item->filing.kind, subject),
-                      now))
+    if (!quota_allows(&feed->quotas, quota_of_key(author_of(item), item->row.kind, subject), now))
         return false;
-    if (!kind_is_play(item->filing.kind) ||
+    if (!kind_is_play(item->row.kind) ||
         quota_allows(&feed->quotas, quota_of_session(subject), now))
         return true;
     store_begin_reading(feed->daemon->store);
@@ -123,36 +113,31 @@ static void event_landed(struct item *item)
     landed(item);
 }
 
-/* A task, so that it sees a first copy that was still in flight when the second was read. */
-static void look_again(struct core *core, struct item *item)
-{
-    struct second_look *look = (struct second_look *)item->data;
-    look->held = store_holding(core->store, &look->subject, &look->head).served;
-}
-
 static void looked_again(struct item *item)
 {
-    const struct second_look *look = (const struct second_look *)item->data;
+    const struct id *id = &item->request->look_up.head.id;
+    bool held = item->request->look_up.served;
     if (item->outcome != OUTCOME_STORED)
-        send_ok(item->owner, &look->head.id, answers[item->outcome]);
+        send_ok(item->owner, id, answers[item->outcome]);
     else
-        send_ok(item->owner, &look->head.id,
-                (struct answer){look->held, look->held ? held_already : look->refusal.text});
+        send_ok(item->owner, id,
+                (struct answer){held, held ? held_already : item_tail(item).bytes});
     landed(item);
 }
 
-/* Takes the item. */
+/* Takes the item. One that is sent again may be held, or be in flight, so the writer is asked. */
 static void refuse_unless_held(struct connection *connection, struct item *item,
                                const struct refusal *refusal)
 {
-    struct second_look look = {.subject = item->filing.subject, .refusal = *refusal};
-    memcpy(&look.head, item->filing.packed.bytes, sizeof look.head);
+    struct request request = {REQUEST_LOOK_UP, .look_up.subject = item->row.subject};
+    memcpy(&request.look_up.head, item->row.packed.bytes, sizeof request.look_up.head);
     free(item);
-    struct item *task = item_of_task(look_again, &look, sizeof look);
-    if (task)
-        submit(connection, task, looked_again);
+    struct item *look =
+        item_of_long_request(&request, (struct text){refusal->text, sizeof refusal->text});
+    if (look)
+        submit(connection, look, looked_again);
     else
-        refuse(connection, &look.head.id, no_memory);
+        refuse(connection, &request.look_up.head.id, no_memory);
 }
 
 /* Takes the item. From reading the clock to submitting, nothing else may run. */
@@ -161,11 +146,11 @@ static void admit(struct connection *connection, struct item *item, const struct
     static const struct refusal too_fast = {"rate-limited: too many events; slow down"};
     struct feed *feed = connection->feed;
     struct refusal refusal;
-    item->filing.arrival = timing_relay_arrival(feed->daemon->timing_relay);
-    item->filing.served = true;
-    item->cookie = item->size / WEIGHT_BYTES + event->tag_count / WEIGHT_TAGS;
+    item->row.arrival = club_arrival(feed->daemon->club);
+    item->row.served = true;
+    item->weight = item->size / WEIGHT_BYTES + event->tag_count / WEIGHT_TAGS;
 
-    if (!admit_timing(event, STRICT_WINDOW, item->filing.arrival.received_at, &refusal)) {
+    if (!admit_timing(event, STRICT_WINDOW, item->row.arrival.received_at, &refusal)) {
         refuse_unless_held(connection, item, &refusal);
     } else if (!is_within_quota(feed, item)) {
         refuse_unless_held(connection, item, &too_fast);
@@ -181,7 +166,7 @@ static void admit(struct connection *connection, struct item *item, const struct
 static const char *objection(const struct feed *feed, const struct event *event,
                              struct refusal *refusal)
 {
-    if (!feed->daemon->timing_relay)
+    if (!feed->daemon->club)
         return "restricted: this feed is read-only; publish to the game's timing relay";
     if (feed->stopping)
         return "error: the relay is stopping";
@@ -215,7 +200,7 @@ void intake_receive(struct connection *connection, struct event *event, size_t j
 
 void intake_count_refusal(struct connection *connection, enum outcome outcome)
 {
-    if (!connection->feed->daemon->timing_relay || connection->feed->stopping)
+    if (!connection->feed->daemon->club || connection->feed->stopping)
         return;
     struct item *item = item_of_refusal(outcome);
     if (item)

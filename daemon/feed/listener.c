@@ -1,7 +1,7 @@
 #include "daemon/feed/listener.h"
 
+#include "base/log.h"
 #include "daemon/feed/connection.h"
-#include "daemon/log.h"
 
 #include <errno.h>
 #include <netdb.h>

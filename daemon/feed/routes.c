@@ -4,10 +4,10 @@
 #include "daemon/feed/documents.h"
 #include "daemon/feed/http.h"
 #include "daemon/feed/information.h"
-#include "daemon/feed/page.h"
 #include "nostr/nip19.h"
 #include "storage/judgements.h"
 #include "storage/lookup.h"
+#include "web/page.h"
 
 static void answer_judgement(struct connection *connection, const struct id *id)
 {

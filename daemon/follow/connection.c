@@ -1,6 +1,6 @@
 /* Connects, notices when the relay has gone, and connects again. */
+#include "base/log.h"
 #include "daemon/follow/state.h"
-#include "daemon/log.h"
 
 enum {
     /* A connection that lasted this long was no failed attempt. */

@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "base/clock.h"
 #include "config/config.h"
-#include "daemon/clock.h"
-#include "daemon/item.h"
+#include "daemon/ingest/item.h"
 #include "nostr/keys.h"
 
 enum {

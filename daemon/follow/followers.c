@@ -1,7 +1,7 @@
 #include "daemon/follow/followers.h"
 
+#include "base/log.h"
 #include "daemon/follow/link.h"
-#include "daemon/log.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Asks the relay for all that it holds of the sessions whose verdicts wait for that. */
-#include "daemon/core/reports.h"
 #include "daemon/follow/state.h"
+#include "daemon/ingest/item.h"
 #include "storage/inquiries.h"
 
 #include <stdlib.h>
@@ -104,15 +104,23 @@ static void ask_for_attestations(struct follower *follower, struct batch *batch)
 static void take_commit(struct item *item)
 {
     struct follower *follower = item->owner;
-    free_batch(follower, &follower->inquirer.batches[item->cookie]);
+    free_batch(follower, &follower->inquirer.batches[item->index]);
     follower_release(item);
 }
 
 static void report(struct follower *follower, struct batch *batch, bool ended)
 {
     live_report(follower);
-    struct item *item =
-        report_inquired(follower->relay, batch->inquiries, batch->count, batch->begun_at, ended);
+    struct buffer *tail = &follower->out;
+    buffer_clear(tail);
+    for (size_t i = 0; i < batch->count; i++) {
+        struct session_answer answer = {.session = batch->inquiries[i].session,
+                                        .conclusive = batch->inquiries[i].conclusive};
+        buffer_add(tail, &answer, sizeof answer);
+    }
+    struct request request = {REQUEST_ANSWERS,
+                              .answers = {follower->relay, batch->begun_at, ended, batch->count}};
+    struct item *item = tail->failed ? NULL : item_of_long_request(&request, buffer_text(tail));
     if (!item) {
         free_batch(follower, batch);
         rest(follower);
@@ -122,7 +130,7 @@ static void report(struct follower *follower, struct batch *batch, bool ended)
     batch->state = BATCH_REPORTED;
     item->urgent = batch->fresh;
     item->done = take_commit;
-    item->cookie = (uint64_t)(batch - follower->inquirer.batches);
+    item->index = (size_t)(batch - follower->inquirer.batches);
     follower_submit(follower, item);
 }
 

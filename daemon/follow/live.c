@@ -1,6 +1,6 @@
 /* The live subscription, and the span for which we can say that we watched the relay. */
-#include "daemon/core/reports.h"
 #include "daemon/follow/state.h"
+#include "daemon/ingest/item.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -55,7 +55,8 @@ void live_report(struct follower *follower)
     if (live->state != LIVE_OPEN || live->watch.until < live->watch.from ||
         live->watch.until == live->reported_until)
         return;
-    if (follower_submit(follower, report_watched(follower->relay, live->watch)))
+    if (follower_submit(follower, item_of_request(&(struct request){
+                                      REQUEST_WATCH, .watch = {follower->relay, live->watch}})))
         live->reported_until = live->watch.until;
 }
 

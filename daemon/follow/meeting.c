@@ -1,6 +1,6 @@
 /* Reads what the relay says of itself, and its clock. */
-#include "daemon/core/reports.h"
 #include "daemon/follow/state.h"
+#include "daemon/ingest/item.h"
 #include "validator/clock_policy.h"
 
 #include <stdio.h>
@@ -57,16 +57,17 @@ static bool conclude(struct follower *follower, struct text document)
     struct meeting *meeting = &follower->meeting;
     struct nip11 nip11;
     nip11_read(&nip11, document);
-    int64_t tolerance = advertised_tolerance(&nip11);
-    bool keeps = advertises_keeping_evidence(&nip11);
-    if (!follower_submit(follower,
-                         report_met(follower->relay, follower_time(follower), tolerance, keeps)))
+    struct advertised advertised = advertised_by(&nip11);
+    if (!follower_submit(
+            follower,
+            item_of_request(&(struct request){
+                REQUEST_NIP11, .nip11 = {follower->relay, follower_time(follower), advertised}})))
         return false;
     follower->terms = terms_of(&nip11);
     *meeting = (struct meeting){
         .done = true,
         .ever = true,
-        .advertised = tolerance > 0 || keeps,
+        .advertised = advertised.tolerance > 0 || advertised.keeps_evidence,
         .due_ms = follower->now.monotonic_ms + DOCUMENT_INTERVAL,
     };
     return true;

@@ -19,7 +19,7 @@ void reissue_close(struct follower *follower)
     sender->mining = false;
 }
 
-static void end(struct follower *follower, enum delivery_end how)
+static void end(struct follower *follower, enum outbox_fate how)
 {
     sender_record(follower, follower->sender.reissuing, how);
     reissue_close(follower);
@@ -79,12 +79,12 @@ static void mine(struct follower *follower)
     follower_due(follower, 0);
     for (int turn = 0; turn < HASHES_A_TICK; turn++) {
         if (!event_hash(draft, &draft->id)) {
-            end(follower, DELIVERY_POSTPONED);
+            end(follower, OUTBOX_POSTPONED);
             return;
         }
         if (id_leading_zero_bits(&draft->id) >= follower->sender.reissuing->work) {
             end(follower,
-                signer_sign(follower->signer, draft) ? DELIVERY_REISSUED : DELIVERY_POSTPONED);
+                signer_sign(follower->signer, draft) ? OUTBOX_REISSUED : OUTBOX_POSTPONED);
             return;
         }
         next_nonce(draft);
@@ -128,10 +128,10 @@ void reissue_tick(struct follower *follower)
     if (query->state == QUERY_READY || query_waits(query))
         return;
     if (query->found.size > 0)
-        end(follower, DELIVERY_ACCEPTED);
+        end(follower, OUTBOX_ACCEPTED);
     else if (sender->mining ||
              (sender->mining = query->state != QUERY_FAILED && !query->cut && make_draft(follower)))
         mine(follower);
     else
-        end(follower, DELIVERY_POSTPONED);
+        end(follower, OUTBOX_POSTPONED);
 }

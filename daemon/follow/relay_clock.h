@@ -1,7 +1,7 @@
 /* A relay's time, never overestimated: horizons and proofs are dated by it. */
 #pragma once
 
-#include "daemon/clock.h"
+#include "base/clock.h"
 
 #include <stdbool.h>
 

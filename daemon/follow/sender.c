@@ -1,5 +1,4 @@
 /* Sends the outbox to the relay, at the pace that it allows, until each event has its OK. */
-#include "daemon/core/core.h"
 #include "daemon/follow/state.h"
 
 #include <ctype.h>
@@ -14,25 +13,6 @@ enum {
     FRESH_AGE = 1         /* an event no older than this was not refused for being old */
 };
 
-struct record {
-    int64_t relay, event;
-    enum delivery_end end;
-    int64_t time; /* when it is due again, or the reissue's date */
-    char packed[];
-};
-
-static void apply_record(struct core *core, struct item *item)
-{
-    const struct record *record = (const struct record *)item->data;
-    if (record->end == DELIVERY_ACCEPTED)
-        store_finish_delivery(core->store, record->relay, record->event);
-    else if (record->end == DELIVERY_POSTPONED)
-        store_postpone_delivery(core->store, record->relay, record->event, record->time);
-    else
-        store_add_reissue(core->store, record->relay, record->event, record->time,
-                          (struct text){record->packed, item->size - sizeof *record});
-}
-
 static void free_flight(struct follower *follower, struct flight *flight)
 {
     flight->state = FLIGHT_FREE;
@@ -43,25 +23,24 @@ static void free_flight(struct follower *follower, struct flight *flight)
 static void take_commit(struct item *item)
 {
     struct follower *follower = item->owner;
-    free_flight(follower, &follower->sender.flights[item->cookie]);
+    free_flight(follower, &follower->sender.flights[item->index]);
     follower_release(item);
 }
 
-void sender_record(struct follower *follower, struct flight *flight, enum delivery_end end)
+void sender_record(struct follower *follower, struct flight *flight, enum outbox_fate end)
 {
     struct sender *sender = &follower->sender;
-    struct record record = {follower->relay, flight->turn.event, end,
-                            (int64_t)sender->draft.created_at};
-    if (end == DELIVERY_POSTPONED)
-        record.time = follower->now.wall_ms / 1000 +
-                      follower_backoff(follower, (uint64_t)flight->turn.attempts, POSTPONEMENT_MIN,
-                                       DELIVERY_PAUSE_MAX);
+    struct request request = {REQUEST_OUTBOX, .outbox = {follower->relay, flight->turn.event, end,
+                                                         (int64_t)sender->draft.created_at}};
+    if (end == OUTBOX_POSTPONED)
+        request.outbox.time = follower->now.wall_ms / 1000 +
+                              follower_backoff(follower, (uint64_t)flight->turn.attempts,
+                                               POSTPONEMENT_MIN, DELIVERY_PAUSE_MAX);
     struct buffer *data = &follower->out;
     buffer_clear(data);
-    buffer_add(data, &record, sizeof record);
-    if (end == DELIVERY_REISSUED)
+    if (end == OUTBOX_REISSUED)
         event_pack(&sender->draft, data);
-    struct item *item = data->failed ? NULL : item_of_task(apply_record, data->bytes, data->size);
+    struct item *item = data->failed ? NULL : item_of_long_request(&request, buffer_text(data));
     if (!item) {
         sender->send_ms = follower_retry_at(follower, 2);
         free_flight(follower, flight);
@@ -70,7 +49,7 @@ void sender_record(struct follower *follower, struct flight *flight, enum delive
     flight->state = FLIGHT_RECORDING;
     item->urgent = true;
     item->done = take_commit;
-    item->cookie = (uint64_t)(flight - sender->flights);
+    item->index = (size_t)(flight - sender->flights);
     follower_submit(follower, item);
 }
 
@@ -152,7 +131,7 @@ static void take_refusal(struct follower *follower, struct flight *flight,
         flight->state = FLIGHT_STALE;
         follower_due(follower, 0);
     } else {
-        sender_record(follower, flight, DELIVERY_POSTPONED);
+        sender_record(follower, flight, OUTBOX_POSTPONED);
     }
 }
 
@@ -166,7 +145,7 @@ void sender_take_ok(struct follower *follower, const struct id *id,
             continue;
         if (message->accepted || relay_reason_is(message, "duplicate:")) {
             sender->interval = sender->interval * 7 / 8;
-            sender_record(follower, flight, DELIVERY_ACCEPTED);
+            sender_record(follower, flight, OUTBOX_ACCEPTED);
         } else {
             take_refusal(follower, flight, message);
         }
@@ -253,7 +232,7 @@ void sender_tick(struct follower *follower)
          flight++) {
         if (flight->state == FLIGHT_SENT && follower_overdue(follower, flight->answer_by)) {
             follower_complain(follower, "it did not acknowledge our event", text_of(""));
-            sender_record(follower, flight, DELIVERY_POSTPONED);
+            sender_record(follower, flight, OUTBOX_POSTPONED);
         }
     }
     reissue_tick(follower);

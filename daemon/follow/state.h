@@ -290,14 +290,8 @@ void sender_close(struct follower *follower);
 /* The proof of work to give each event; 0 also when the relay wants more than we will do. */
 unsigned sender_difficulty(const struct follower *follower);
 
-enum delivery_end {
-    DELIVERY_ACCEPTED,
-    DELIVERY_POSTPONED,
-    DELIVERY_REISSUED /* as sender.draft */
-};
-
 /* Has the store told, and frees the flight once it knows. */
-void sender_record(struct follower *follower, struct flight *flight, enum delivery_end end);
+void sender_record(struct follower *follower, struct flight *flight, enum outbox_fate end);
 
 /* reissue.c */
 void reissue_tick(struct follower *follower);

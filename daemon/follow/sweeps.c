@@ -1,8 +1,8 @@
 /* Reads the relay's history, what came while we were away, and every so often the last moments. */
+#include "base/log.h"
 #include "base/sha256.h"
-#include "daemon/core/reports.h"
 #include "daemon/follow/state.h"
-#include "daemon/log.h"
+#include "daemon/ingest/item.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -46,11 +46,13 @@ static void save(struct follower *follower)
         [GROUP] = deep->group,
         [UNTIL] = deep->until,
     };
-    char text[SAVED_COUNT * 21 + 1];
+    struct request request = {REQUEST_CURSOR, .cursor.relay = follower->relay};
+    char *text = request.cursor.position;
     size_t size = 0;
     for (size_t i = 0; i < SAVED_COUNT; i++)
-        size += (size_t)snprintf(text + size, sizeof text - size, "%" PRIu64 " ", numbers[i]);
-    follower_submit(follower, report_position(follower->relay, text));
+        size +=
+            (size_t)snprintf(text + size, RELAY_POSITION_MAX - size, "%" PRIu64 " ", numbers[i]);
+    follower_submit(follower, item_of_request(&request));
 }
 
 void sweeps_load(struct follower *follower, const char *position)
@@ -206,7 +208,8 @@ static void end_deep(struct follower *follower)
     follower->inquirer.stale = true;
     if (deep->floor == 0 && !deep->cut && deep->begun_at <= follower_time(follower)) {
         live_report(follower);
-        struct item *report = report_scanned(follower->relay, deep->begun_at);
+        struct item *report = item_of_request(
+            &(struct request){REQUEST_SCAN, .scan = {follower->relay, deep->begun_at}});
         if (report) {
             report->urgent = true;
             report->done = take_scan_commit;

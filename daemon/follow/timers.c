@@ -1,6 +1,6 @@
 /* The follower's times. Each part asks, on every tick, for the next one that it needs. */
+#include "base/log.h"
 #include "daemon/follow/state.h"
-#include "daemon/log.h"
 
 void follower_set_time(struct follower *follower, struct moment now)
 {

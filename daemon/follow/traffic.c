@@ -1,6 +1,6 @@
 /* What leaves the follower: messages to the relay, items to the pipeline, lines to the log. */
+#include "base/log.h"
 #include "daemon/follow/state.h"
-#include "daemon/log.h"
 
 #include <stdio.h>
 
@@ -79,7 +79,9 @@ enum intake follower_take(struct follower *follower, const struct relay_message 
     if (!item)
         return INTAKE_LOST;
     bool sound = item->outcome == OUTCOME_UNDECIDED;
-    item->filing.arrival = (struct arrival){follower->relay, follower_time(follower), asked_at};
+    item->row.arrival =
+        (struct arrival){follower->relay, asked_at ? WAY_FETCHED : WAY_PUSHED,
+                         follower_time(follower), asked_at ? asked_at : follower->live.watch.until};
     item->urgent = asked_at == 0;
     follower_submit(follower, item);
     return sound ? INTAKE_SOUND : INTAKE_REFUSED;

@@ -11,14 +11,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static struct core core;
+static struct ingest ingest;
 static struct daemon sankid;
 static struct item *submitted, **last = &submitted;
 
-void jobs_submit(struct jobs *jobs, struct job *job)
+void readers_submit(struct readers *readers, struct job *job)
 {
-    (void)jobs;
-    job->run(job, core.store);
+    (void)readers;
+    job->run(job, ingest.store);
     job->done(job);
 }
 
@@ -64,12 +64,12 @@ void followers_describe(const struct followers *followers, size_t index, cJSON *
 static void apply_submitted(void)
 {
     int64_t next_ms;
-    core_screen(&core, submitted);
+    ingest_screen(&ingest, submitted);
     for (struct item *item = submitted; item; item = item->next)
-        core_verify(core.verifier, item);
-    if (!core_apply(&core, submitted, clock_now, &next_ms))
+        ingest_verify(ingest.verifier, item);
+    if (!ingest_apply(&ingest, submitted, clock_now, &next_ms))
         abort();
-    news_finish(&core.news);
+    news_finish(&ingest.news);
     for (struct item *item; (item = submitted); free(item)) {
         submitted = item->next;
         item->done(item);
@@ -85,20 +85,20 @@ static void start(void)
         .library = library_create(),
         .signer = signer_create((const uint8_t[32]){1}),
         .store = store_open(":memory:", STORE_WRITE, &error),
-        .timing_relay = (struct timing_relay *)&core, /* only ever tested for NULL */
+        .club = (struct club *)&ingest, /* only ever tested for NULL */
     };
-    if (!core_init(&core, sankid.store, sankid.signer))
+    if (!ingest_init(&ingest, sankid.store, sankid.signer))
         abort();
-    store_begin(core.store);
-    core_configure(&core, sankid.config, sankid.library);
-    store_commit(core.store);
+    store_begin(ingest.store);
+    ingest_configure(&ingest, sankid.config, sankid.library);
+    store_commit(ingest.store);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     if (!sankid.store)
         start();
-    struct admin admin = {.daemon = &sankid, .sweep.stopped = true};
+    struct admin admin = {.daemon = &sankid};
     /* While it is being served, a client's answers stay in its buffer. */
     struct client client = {.trusted = true, .serving = true};
     admin_take_line(&admin, &client, (struct text){(const char *)bytes, size});

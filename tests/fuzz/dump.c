@@ -1,5 +1,5 @@
 /* The dump reader ends on any input, and an event on a line of its own is never lost in silence. */
-#include "cli/dump_reader.h"
+#include "cli/ctl/dump_reader.h"
 
 #include <stdio.h>
 #include <stdlib.h>

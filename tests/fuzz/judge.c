@@ -4,8 +4,8 @@
  */
 #include "validator/judge.h"
 #include "tests/fuzz/require.h"
+#include "validator/dump.h"
 #include "validator/library.h"
-#include "validator/record.h"
 
 #include <stdlib.h>
 
@@ -20,10 +20,10 @@ static void ignore(void *reader, const struct event *event, const struct deliver
     (void)reader, (void)event, (void)delivery;
 }
 
-static void tell(struct record *record, struct library *library, const struct id *session,
+static void tell(struct dump *dump, struct library *library, const struct id *session,
                  struct buffer *out)
 {
-    struct archive archive = record_archive(record);
+    struct archive archive = dump_archive(dump);
     struct ruling ruling = {0};
     require(judge_story(&archive, library, session, NULL, false, out));
     struct json json = json_of(buffer_text(out));
@@ -37,7 +37,7 @@ static void tell(struct record *record, struct library *library, const struct id
     ruling_finish(&ruling);
 }
 
-static size_t events_read(struct event *events, struct record *record, struct text text)
+static size_t events_read(struct event *events, struct dump *dump, struct text text)
 {
     size_t count = 0;
     for (const char *at = text.bytes, *end = at + text.size; at < end && count < EVENTS_MAX;) {
@@ -45,8 +45,8 @@ static size_t events_read(struct event *events, struct record *record, struct te
         struct json json = json_of((struct text){at, (size_t)((stop ? stop : end) - at)});
         at = stop ? stop + 1 : end;
         struct event *event = &events[count];
-        if (event_read(event, &json) && !record_signature(record, &event->id))
-            count += record_add(record, event);
+        if (event_read(event, &json) && !dump_signature(dump, &event->id))
+            count += dump_add(dump, event);
     }
     return count;
 }
@@ -55,16 +55,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct event events[EVENTS_MAX];
     struct library *library = library_create();
-    struct record *records[] = {record_create(1), record_create(2)};
-    struct archive archive = record_archive(records[1]);
+    struct dump *records[] = {dump_create(1), dump_create(2)};
+    struct archive archive = dump_archive(records[1]);
     for (size_t i = events_read(events, records[0], (struct text){(const char *)data, size});
          i-- > 0;) {
         struct judgement judgement;
-        require(record_add(records[1], &events[i]));
+        require(dump_add(records[1], &events[i]));
         judge_hopeless(&archive, library, &events[i], &judgement);
     }
     const struct id *session;
-    for (size_t i = 0; (session = record_session(records[0], i)); i++) {
+    for (size_t i = 0; (session = dump_session(records[0], i)); i++) {
         struct buffer told[2] = {{0}};
         tell(records[0], library, session, &told[0]);
         tell(records[1], library, session, &told[1]);
@@ -72,8 +72,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         buffer_finish(&told[0]);
         buffer_finish(&told[1]);
     }
-    record_destroy(records[0]);
-    record_destroy(records[1]);
+    dump_destroy(records[0]);
+    dump_destroy(records[1]);
     library_release(library);
     return 0;
 }

@@ -1,10 +1,10 @@
 # name: [further sources, dependencies]
 fuzz_targets = {
-  'admin_line': [admin_sources + rules_sources + files('../../daemon/clock.c'), [core, rule_loader, lws]],
+  'admin_line': [admin_sources + rules_sources, [ingest, rule_loader, lws]],
   'abi': [[], [kernel]],
   'client_message': [[], [nostr]],
   'config': [[], [config]],
-  'dump': [files('../../cli/dump_reader.c'), [nostr]],
+  'dump': [files('../../cli/ctl/dump_reader.c'), [nostr]],
   'event': [[], [validator]],
   'feen': [[], [kernel]],
   'filter': [[], [nostr]],

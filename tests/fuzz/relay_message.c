@@ -51,9 +51,9 @@ static void check_nip11(struct text text)
 {
     struct nip11 nip11;
     bool read = nip11_read(&nip11, text);
-    int64_t tolerance = advertised_tolerance(&nip11);
+    int64_t tolerance = advertised_by(&nip11).tolerance;
     require(tolerance >= 0 && tolerance <= 5);
-    require(read || (tolerance == 0 && !advertises_keeping_evidence(&nip11)));
+    require(read || (tolerance == 0 && !advertised_by(&nip11).keeps_evidence));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

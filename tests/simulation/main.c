@@ -7,8 +7,8 @@
  * is published that `verify` on the whole record would not give, or a Conclusion never gets its
  * judgement. With a rule named, that rule is removed, and it fails unless that is noticed.
  */
-#include "daemon/core/core.h"
-#include "daemon/log.h"
+#include "base/log.h"
+#include "daemon/ingest/ingest.h"
 #include "tests/simulation/check.h"
 #include "tests/simulation/oracle.h"
 #include "tests/simulation/sabotage.h"
@@ -44,7 +44,7 @@ static struct world {
     enum sabotage sabotage;
 
     bool running;
-    struct core core;
+    struct ingest ingest;
     struct item *first, *last; /* submitted, and lost in a crash */
     int64_t agenda_ms, tick_ms[RELAYS];
     uint64_t restarts, publications;
@@ -115,11 +115,11 @@ static void start_daemon(void)
 {
     struct config config = {
         .relays = world.settings, .relay_count = RELAYS, .settle = SETTLE, .outbox_size = 1000};
-    REQUIRE(core_init(&world.core, world.store, world.signer));
-    sabotage(&world.core.archive.archive, world.sabotage);
-    world.core.now = world.now;
+    REQUIRE(ingest_init(&world.ingest, world.store, world.signer));
+    sabotage(&world.ingest.archive.archive, world.sabotage);
+    world.ingest.now = world.now;
     store_begin(world.store);
-    core_configure(&world.core, &config, world.library);
+    ingest_configure(&world.ingest, &config, world.library);
     REQUIRE(store_commit(world.store));
     for (size_t i = 0; i < RELAYS; i++) {
         struct follower_hooks hooks = relay_hooks(&world.relays[i]);
@@ -142,18 +142,19 @@ static void kill_daemon(void)
         follower_destroy(world.relays[i].follower);
         relay_hang_up(&world.relays[i]);
     }
-    core_finish(&world.core);
+    ingest_finish(&world.ingest);
     world.running = false;
     world.restarts++;
 }
 
 static bool check_publications(void)
 {
-    const int64_t *served = (const int64_t *)world.core.news.served.bytes;
+    const int64_t *served = (const int64_t *)world.ingest.news.served.bytes;
     struct event event = {0};
     bool fine = true;
     store_begin_reading(world.store);
-    for (size_t i = 0; i < world.core.news.served.size / sizeof *served; i++, world.publications++)
+    for (size_t i = 0; i < world.ingest.news.served.size / sizeof *served;
+         i++, world.publications++)
         fine &= store_load_event(world.store, served[i], &event) &&
                 oracle_allows(&world.oracle, &event);
     REQUIRE(store_commit(world.store));
@@ -171,19 +172,19 @@ static bool write_batch(void)
     world.first = *end;
     *end = NULL;
 
-    core_screen(&world.core, items);
+    ingest_screen(&world.ingest, items);
     for (struct item *item = items; item; item = item->next)
-        core_verify(world.core.verifier, item);
-    REQUIRE(core_apply(&world.core, items, world_clock, &world.agenda_ms));
+        ingest_verify(world.ingest.verifier, item);
+    REQUIRE(ingest_apply(&world.ingest, items, world_clock, &world.agenda_ms));
     bool fine = check_publications();
     for (struct item *item; (item = items); free(item)) {
         items = item->next;
         if (item->done)
             item->done(item);
     }
-    for (size_t i = 0; i < RELAYS && world.core.news.work; i++)
+    for (size_t i = 0; i < RELAYS && world.ingest.news.work; i++)
         follower_wake(world.relays[i].follower);
-    news_finish(&world.core.news);
+    news_finish(&world.ingest.news);
     return fine;
 }
 

@@ -1,6 +1,6 @@
 simulation = executable('simulation',
   files('main.c', 'oracle.c', 'relay.c', 'sabotage.c') + follow_logic_sources,
-  dependencies: [core, games],
+  dependencies: [ingest, games],
 )
 test('simulation', simulation, args: ['100000', '1'], suite: 'simulation', timeout: 600)
 foreach rule : ['waiting', 'settling', 'provenance']

@@ -2,7 +2,7 @@
 
 #include "storage/judgements.h"
 #include "tests/simulation/check.h"
-#include "validator/record.h"
+#include "validator/dump.h"
 
 struct publication {
     bool made;
@@ -21,15 +21,15 @@ static struct publication *publication_at(const struct oracle *oracle, size_t in
 
 void oracle_init(struct oracle *oracle, const struct relay *relay, struct library *library)
 {
-    struct record *record = record_create(0);
+    struct dump *dump = dump_create(0);
     struct ruling ruling = {0};
     *oracle = (struct oracle){0};
-    REQUIRE(record);
+    REQUIRE(dump);
     for (size_t i = 0; i < relay->held_count; i++)
-        REQUIRE(record_add(record, &relay->held[i].event));
-    struct archive archive = record_archive(record);
-    for (size_t i = 0; record_session(record, i); i++) {
-        REQUIRE(judge_session(&archive, library, record_session(record, i), &ruling));
+        REQUIRE(dump_add(dump, &relay->held[i].event));
+    struct archive archive = dump_archive(dump);
+    for (size_t i = 0; dump_session(dump, i); i++) {
+        REQUIRE(judge_session(&archive, library, dump_session(dump, i), &ruling));
         for (size_t j = 0; j < ruling.count; j++) {
             REQUIRE(id_map_put(&oracle->places, &ruling.judgements[j].conclusion,
                                oracle->places.count + 1));
@@ -39,7 +39,7 @@ void oracle_init(struct oracle *oracle, const struct relay *relay, struct librar
     }
     REQUIRE(oracle->places.count > 0);
     ruling_finish(&ruling);
-    record_destroy(record);
+    dump_destroy(dump);
 }
 
 void oracle_finish(struct oracle *oracle)
@@ -105,8 +105,8 @@ bool oracle_is_met(const struct oracle *oracle, struct store *store, const struc
         const struct judgement *truth = judgement_at(oracle, i);
         const struct publication *publication = publication_at(oracle, i);
         buffer_clear(&json);
-        struct judgement_record record = store_judgement(store, &truth->conclusion, &json);
-        met = record.no && record.reason == truth->reason &&
+        struct judgement_record dump = store_judgement(store, &truth->conclusion, &json);
+        met = dump.no && record.reason == truth->reason &&
               publication->made == (kind_due(truth) != 0) &&
               (kind_due(truth) != KIND_LABEL || was_written(relay, &publication->id));
         if (!met && explain)

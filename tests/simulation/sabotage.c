@@ -4,7 +4,7 @@ static struct archive honest;
 static enum sabotage chosen;
 
 struct detour {
-    exhibit_visitor *visit;
+    event_visitor *visit;
     void *reader;
 };
 
@@ -17,7 +17,7 @@ static void vouch(void *reader, const struct event *event, const struct delivery
 }
 
 static bool visit_about(void *context, const struct id *subject, const struct witness *witness,
-                        exhibit_visitor *visit, void *reader)
+                        event_visitor *visit, void *reader)
 {
     return honest.about(context, subject, witness, vouch, &(struct detour){visit, reader});
 }

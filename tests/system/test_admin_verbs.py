@@ -240,7 +240,7 @@ def test_exit_status_with_no_daemon(tmp_path, words, status):
 
 
 def completions(*words):
-    script = ('source cli/online/sankictl.bash; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'
+    script = ('source cli/ctl/sankictl.bash; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'
               '_sankictl "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')
     return subprocess.check_output(["bash", "-c", script, "-", SANKICTL, *words], cwd=ROOT,
                                    text=True).split()

@@ -5,7 +5,7 @@ import pytest
 
 from programs import ROOT
 
-BELOW_THE_DAEMON = {"kernel", "nostr", "config", "validator", "storage"}
+BELOW_THE_DAEMON = {"kernel", "nostr", "config", "validator", "storage", "modules"}
 MAY_USE = {
     "base": set(),
     "kernel": set(),
@@ -13,8 +13,9 @@ MAY_USE = {
     "config": {"nostr"},
     "validator": {"kernel", "nostr"},
     "storage": {"validator", "nostr"},
-    "daemon": BELOW_THE_DAEMON,
-    "cli": BELOW_THE_DAEMON | {"daemon"},
+    "modules": {"kernel", "nostr", "config", "validator"},
+    "daemon": BELOW_THE_DAEMON | {"web"},
+    "cli": BELOW_THE_DAEMON,
 }
 
 

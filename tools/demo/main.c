@@ -1,5 +1,5 @@
 /* sanki-demo: plays a few games into sankid's built-in relay, and prints what it publishes. */
-#include "cli/exit.h"
+#include "cli/common/exit.h"
 #include "nostr/url.h"
 #include "tools/demo/conversation.h"
 

@@ -1,5 +1,5 @@
 /* sanki-games: prints seeded games as JSON lines. */
-#include "cli/exit.h"
+#include "cli/common/exit.h"
 #include "tools/games/games.h"
 
 #include <err.h>

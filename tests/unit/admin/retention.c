@@ -27,11 +27,11 @@ static struct id add(uint16_t kind, const struct id *subject, int64_t received_a
     ck_assert(event_end(&event, text_of("")));
     event_pack(&event, &packed);
     struct id id = event.id;
-    store_add_event(store, &(struct filing){buffer_text(&packed),
-                                            subject ? *subject : id,
-                                            kind,
-                                            {RELAY_UNKNOWN, received_at, 0},
-                                            true});
+    store_add_event(store, &(struct event_row){buffer_text(&packed),
+                                               subject ? *subject : id,
+                                               kind,
+                                               {.received_at = received_at},
+                                               true});
     buffer_finish(&packed);
     event_finish(&event);
     return id;

@@ -68,10 +68,10 @@ static void file_sample(struct sample *sample, struct dice *dice)
 
     struct buffer packed = {0};
     event_pack(&event, &packed);
-    store_add_event(store, &(struct filing){.packed = buffer_text(&packed),
-                                            .subject = event.id,
-                                            .kind = event.kind,
-                                            .served = sample->served});
+    store_add_event(store, &(struct event_row){.packed = buffer_text(&packed),
+                                               .subject = event.id,
+                                               .kind = event.kind,
+                                               .served = sample->served});
     buffer_finish(&packed);
 }
 

@@ -1,5 +1,5 @@
+#include "base/log.h"
 #include "base/sha256.h"
-#include "daemon/log.h"
 #include "tests/unit/follow/rig.h"
 #include "tests/unit/unit.h"
 #include "validator/kinds.h"

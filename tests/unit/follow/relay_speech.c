@@ -92,8 +92,8 @@ START_TEST(a_document_makes_a_clock_or_a_keeper)
 {
     struct nip11 nip11;
     nip11_read(&nip11, text_of(documents[_i].text));
-    ck_assert_int_eq(advertised_tolerance(&nip11), documents[_i].tolerance);
-    ck_assert_int_eq(advertises_keeping_evidence(&nip11), documents[_i].keeps);
+    ck_assert_int_eq(advertised_by(&nip11).tolerance, documents[_i].tolerance);
+    ck_assert_int_eq(advertised_by(&nip11).keeps_evidence, documents[_i].keeps);
 }
 
 static const struct {

@@ -1,5 +1,6 @@
 #include "tests/unit/follow/rig.h"
 
+#include "daemon/ingest/steps.h"
 #include "nostr/filter.h"
 #include "tests/unit/unit.h"
 
@@ -74,7 +75,7 @@ void rig_init(struct rig *rig, uint64_t seed)
         .last_item = &rig->items,
     };
     struct store *store = store_open(":memory:", STORE_WRITE, &error);
-    ck_assert(store && core_init(&rig->core, store, rig->signer));
+    ck_assert(store && ingest_init(&rig->ingest, store, rig->signer));
     store_begin(store);
     store_save_relay(store, &record);
     ck_assert(store_commit(store) && relay_url_parse(&config.url, text_of(record.name)));
@@ -91,10 +92,10 @@ static void commit(struct rig *rig)
         struct item *item = rig->items;
         if (!(rig->items = item->next))
             rig->last_item = &rig->items;
-        if (item->task) {
-            store_begin(rig->core.store);
-            item->task(&rig->core, item);
-            ck_assert(store_commit(rig->core.store));
+        if (item->request) {
+            store_begin(rig->ingest.store);
+            ingest_request(&rig->ingest, item);
+            ck_assert(store_commit(rig->ingest.store));
         } else if (item->outcome == OUTCOME_UNDECIDED) {
             id_map_put(&rig->taken, &item->id, id_map_get(&rig->taken, &item->id) + 1);
         }
@@ -105,11 +106,11 @@ static void commit(struct rig *rig)
 
 void rig_finish(struct rig *rig)
 {
-    struct store *store = rig->core.store;
+    struct store *store = rig->ingest.store;
     follower_stop(rig->follower);
     commit(rig);
     follower_destroy(rig->follower);
-    core_finish(&rig->core);
+    ingest_finish(&rig->ingest);
     store_close(store);
     signer_destroy(rig->signer);
     for (size_t at = 0; at < rig->events.size; at += sizeof(struct event))
@@ -257,18 +258,18 @@ void rig_run(struct rig *rig, int64_t milliseconds)
 struct relay_record rig_record(struct rig *rig)
 {
     struct relay_record record;
-    store_begin_reading(rig->core.store);
-    ck_assert(store_relay(rig->core.store, rig->relay, &record));
-    ck_assert(store_commit(rig->core.store));
+    store_begin_reading(rig->ingest.store);
+    ck_assert(store_relay(rig->ingest.store, rig->relay, &record));
+    ck_assert(store_commit(rig->ingest.store));
     return record;
 }
 
 size_t rig_watches(struct rig *rig, struct span *spans, size_t capacity)
 {
     struct buffer found = {0};
-    store_begin_reading(rig->core.store);
-    store_load_watches(rig->core.store, rig->relay, 0, &found);
-    ck_assert(store_commit(rig->core.store));
+    store_begin_reading(rig->ingest.store);
+    store_load_watches(rig->ingest.store, rig->relay, 0, &found);
+    ck_assert(store_commit(rig->ingest.store));
     size_t count = found.size / sizeof *spans;
     memcpy(spans, buffer_text(&found).bytes, (count < capacity ? count : capacity) * sizeof *spans);
     buffer_finish(&found);

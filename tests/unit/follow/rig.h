@@ -1,8 +1,8 @@
 /* One follower on a virtual clock, with a store and a small relay that answers at once. */
 #pragma once
 
-#include "daemon/core/core.h"
 #include "daemon/follow/follower.h"
+#include "daemon/ingest/ingest.h"
 #include "storage/relays.h"
 
 enum {
@@ -12,7 +12,7 @@ enum {
 struct rig {
     struct follower *follower;
     struct moment now;
-    struct core core;
+    struct ingest ingest;
     int64_t relay;
 
     /* How the relay behaves. */

@@ -15,7 +15,7 @@ static int64_t add_ply(struct id id)
     ck_assert(event_end(&event, text_of("")));
     event_pack(&event, &packed);
     int64_t no = store_add_event(
-        store, &(struct filing){buffer_text(&packed), session, KIND_PLY, {1, 0, 0}, false});
+        store, &(struct event_row){buffer_text(&packed), session, KIND_PLY, {.relay = 1}, false});
     buffer_finish(&packed);
     event_finish(&event);
     return no;

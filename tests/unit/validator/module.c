@@ -26,10 +26,10 @@ static struct text fake_call(void *context, struct text request)
     return text_of(verdict && fake.lie ? fake.lie : fake.answer);
 }
 
-static bool fake_hear(void *module, struct hearing *hearing)
+static bool fake_hear(void *module, struct kernel_query *query)
 {
     return fake.silent ||
-           module_hear(module, (struct module_line){fake_call, NULL}, hearing, SIZE_MAX);
+           module_answer(module, (struct module_line){fake_call, NULL}, query, SIZE_MAX);
 }
 
 static void fake_destroy(struct module *module)
@@ -43,7 +43,7 @@ static void fake_destroy(struct module *module)
 static struct exhibit *found_under_module(const char *game, const char *abi)
 {
     fake.module = (struct module){
-        .digest = scene.names['W' - 'A'], .hear = fake_hear, .destroy = fake_destroy};
+        .digest = scene.names['W' - 'A'], .answer = fake_hear, .destroy = fake_destroy};
     ck_assert(module_describe(&fake.module, (struct module_line){fake_call, NULL}));
     ck_assert(library_add_module(scene.library, &fake.module));
     struct exhibit *system = add(KIND_RULE_SYSTEM, 'X', 1, "",

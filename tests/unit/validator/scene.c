@@ -8,7 +8,7 @@
 
 struct scene scene;
 
-static bool visit_where(bool by_id, const struct id *id, exhibit_visitor *visit, void *reader)
+static bool visit_where(bool by_id, const struct id *id, event_visitor *visit, void *reader)
 {
     for (const struct exhibit *exhibit = scene.exhibits; exhibit; exhibit = exhibit->next) {
         struct id key = by_id ? exhibit->event.id : event_subject(&exhibit->event);
@@ -20,14 +20,14 @@ static bool visit_where(bool by_id, const struct id *id, exhibit_visitor *visit,
 }
 
 static bool visit_event(void *context, const struct id *id, const struct witness *witness,
-                        exhibit_visitor *visit, void *reader)
+                        event_visitor *visit, void *reader)
 {
     (void)context, (void)witness;
     return visit_where(true, id, visit, reader);
 }
 
 static bool visit_about(void *context, const struct id *id, const struct witness *witness,
-                        exhibit_visitor *visit, void *reader)
+                        event_visitor *visit, void *reader)
 {
     (void)context, (void)witness;
     return visit_where(false, id, visit, reader);

@@ -1,6 +1,6 @@
 #include "tests/unit/validator/scene.h"
 
-#include "validator/record.h"
+#include "validator/dump.h"
 
 #include <cJSON.h>
 #include <stdio.h>
@@ -91,18 +91,18 @@ START_TEST(says_why_there_is_no_game)
     ASSERT_HAS(story(NULL), "came first on the same founding\",\"start\":null");
 }
 
-struct dump {
-    struct record *record;
+struct copy {
+    struct dump *dump;
     size_t count;
 };
 
-static void dump_add(void *reader, const struct event *event, const struct delivery *delivery)
+static void copy_add(void *reader, const struct event *event, const struct delivery *delivery)
 {
-    struct dump *dump = reader;
+    struct copy *copy = reader;
     (void)delivery;
-    ck_assert_ptr_null(record_signature(dump->record, &event->id));
-    ck_assert(record_add(dump->record, event));
-    dump->count++;
+    ck_assert_ptr_null(dump_signature(copy->dump, &event->id));
+    ck_assert(dump_add(copy->dump, event));
+    copy->count++;
 }
 
 START_TEST(the_evidence_alone_gives_the_same_judgement)
@@ -118,12 +118,12 @@ START_TEST(the_evidence_alone_gives_the_same_judgement)
     add(KIND_ATTESTATION, 'X', 1, "", "['e','%s','','attests']", id_hex(&foreign->event.id).text);
     add(KIND_PLY, 'X', T0, "x", "['e','$S','','game_session']");
 
-    struct dump dump = {record_create(1), 0};
-    ck_assert(judge_evidence(&scene.archive, &scene.session->event.id, dump_add, &dump));
-    ck_assert_uint_eq(dump.count, _i ? 18 : 10);
-    scene.archive = record_archive(dump.record);
+    struct copy copy = {dump_create(1), 0};
+    ck_assert(judge_evidence(&scene.archive, &scene.session->event.id, copy_add, &copy));
+    ck_assert_uint_eq(copy.count, _i ? 18 : 10);
+    scene.archive = dump_archive(copy.dump);
     ASSERT_REASON(claim, "canonical");
-    record_destroy(dump.record);
+    dump_destroy(copy.dump);
 }
 
 void unit_tests(TCase *tests)

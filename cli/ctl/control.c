@@ -1,0 +1,71 @@
+/* recheck, reload, ban and unban. */
+#include "cli/ctl/judging.h"
+#include "cli/ctl/terminal.h"
+#include "cli/ctl/words.h"
+
+int verb_recheck(const struct command *command)
+{
+    struct link link = link_of(command);
+    int count = words_read(&link, command, NULL, 0, 1);
+    link_begin(&link, "recheck");
+    words_add_id(&link, "target", NIP19_EVENT, count ? command->words[0] : NULL);
+    long long scheduled = number_at(link_ask_for_people(&link), "scheduled");
+    bool done = judging_await(&link, INT32_MAX);
+    if (link.status == EXIT_FINE && !link.json)
+        say(stdout, "%s %lld session%s", done ? "rechecked" : "still rechecking", scheduled,
+            scheduled == 1 ? "" : "s");
+    return link_finish(&link);
+}
+
+int verb_reload(const struct command *command)
+{
+    struct link link = link_of(command);
+    words_read(&link, command, NULL, 0, 0);
+    link_begin(&link, "reload");
+    if (link_ask_for_people(&link))
+        puts("reloaded");
+    return link_finish(&link);
+}
+
+static struct npub npub_of(const char *hex)
+{
+    struct id pubkey = {0};
+    return hex && id_parse(&pubkey, text_of(hex)) ? nip19_npub(&pubkey) : (struct npub){"?"};
+}
+
+static void set_ban(struct link *link, const char *verb, const char *key)
+{
+    link_begin(link, verb);
+    words_add_id(link, "player", NIP19_PUBKEY, key);
+    const cJSON *answer = link_ask_for_people(link);
+    if (!answer)
+        return;
+    static const char *const outcomes[2][2] = {
+        {"was not banned", "is no longer banned"},
+        {"was banned already", "can start no more games; its running ones go on"}};
+    say(stdout, "%s %s", npub_of(string_at(answer, "player")).text,
+        outcomes[cJSON_IsTrue(item_at(answer, "banned"))]
+                [cJSON_IsTrue(item_at(answer, "changed"))]);
+}
+
+int verb_ban(const struct command *command)
+{
+    struct link link = link_of(command);
+    if (words_read(&link, command, NULL, 0, 1) > 0) {
+        set_ban(&link, "ban", command->words[0]);
+        return link_finish(&link);
+    }
+    link_begin(&link, "bans");
+    const cJSON *bans = item_at(link_ask_for_people(&link), "bans");
+    for (const cJSON *key = bans ? bans->child : NULL; key; key = key->next)
+        say(stdout, "%s  %s", npub_of(key->valuestring).text, key->valuestring);
+    return link_finish(&link);
+}
+
+int verb_unban(const struct command *command)
+{
+    struct link link = link_of(command);
+    if (words_read(&link, command, NULL, 1, 1) > 0)
+        set_ban(&link, "unban", command->words[0]);
+    return link_finish(&link);
+}

@@ -1,0 +1,71 @@
+#include "cli/ctl/draft.h"
+#include "cli/ctl/terminal.h"
+#include "cli/ctl/words.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+struct selection {
+    const char *relay, *session;
+    bool published;
+};
+
+static bool ask_for_page(struct link *link, const struct selection *selection, int64_t after,
+                         int64_t last)
+{
+    link_begin(link, "export");
+    link_add_string(link, "relay", selection->relay);
+    words_add_id(link, "target", NIP19_EVENT, selection->session);
+    buffer_add_string(&link->request, selection->published ? ",\"published\":true" : "");
+    link_add_number(link, "after", after);
+    link_add_number(link, "last", last);
+    return link_send(link);
+}
+
+static long long print_pages(struct link *link, const struct selection *selection)
+{
+    bool shares_terminal = isatty(STDOUT_FILENO);
+    long long count = 0;
+    for (;;) {
+        int64_t after = link_next(link, "after");
+        int64_t last = link_next(link, "last");
+        /* The daemon reads the next page while this one is written. */
+        if (after >= 0)
+            ask_for_page(link, selection, after, last);
+        count += link_print_list(link);
+        if (after < 0 || !link_receive(link))
+            return count;
+        if (!shares_terminal)
+            show_progress("%lld events, %.0f%%", count, 100.0 * (double)after / (double)last);
+    }
+}
+
+int verb_export(const struct command *command)
+{
+    static char output[1 << 17];
+    struct link link = link_of(command);
+    struct selection selection = {0};
+    const struct word_option options[] = {{"--relay", &selection.relay, NULL},
+                                          {"--session", &selection.session, NULL},
+                                          {"--published", NULL, &selection.published},
+                                          {0}};
+    const char *path = words_read(&link, command, options, 0, 1) ? command->words[0] : "-";
+    bool to_file = strcmp(path, "-") != 0;
+    if (!!selection.relay + !!selection.session + selection.published > 1)
+        link_fail(&link, EXIT_USAGE, "give only one of --relay, --session and --published");
+    if (!ask_for_page(&link, &selection, -1, -1) || !link_receive(&link))
+        return link_finish(&link);
+    struct draft draft;
+    int file = to_file ? draft_create(&draft, &link, path) : -1;
+    if (file >= 0 && dup2(file, STDOUT_FILENO) < 0)
+        link_fail(&link, EXIT_ERROR, "%s: %s", path, strerror(errno));
+    setvbuf(stdout, output, _IOFBF, sizeof output);
+    long long count = link.status == EXIT_FINE ? print_pages(&link, &selection) : 0;
+    link_flush(&link);
+    if (file >= 0)
+        draft_finish(&draft, &link, file);
+    int status = link_finish(&link);
+    if (status == EXIT_FINE && isatty(STDERR_FILENO))
+        say(stderr, "exported %lld events", count);
+    return status;
+}

@@ -1,0 +1,248 @@
+/*
+ * A session must not be judged on half of a dump. So Plies and attestations are sent first, the
+ * events that found sessions once those are committed, and Conclusions last, oldest first.
+ */
+#include "cli/ctl/alterations.h"
+#include "cli/ctl/dump_reader.h"
+#include "cli/ctl/judging.h"
+#include "cli/ctl/terminal.h"
+#include "cli/ctl/words.h"
+#include "nostr/packed.h"
+#include "validator/kinds.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+enum {
+    BATCH_BYTES = 256 << 10,
+    BATCHES_IN_FLIGHT = 48
+};
+
+struct held_event {
+    uint16_t kind;
+    uint64_t created_at;
+    size_t offset, size; /* in `packed` */
+    struct dump_place place;
+};
+
+struct sent_event {
+    struct id id;
+    struct dump_place place;
+    bool refused;
+};
+
+struct import {
+    struct link link;
+    struct dump_reader reader;
+    struct alterations alterations;
+    const char *relay;
+
+    struct buffer places[BATCHES_IN_FLIGHT]; /* a ring: struct sent_event, for each batch */
+    size_t sent, answered;
+    struct buffer held, packed;
+    long long stored, duplicates, ignored, unstored, withheld;
+};
+
+static void begin_batch(struct import *import)
+{
+    link_begin(&import->link, "import");
+    link_add_string(&import->link, "relay", import->relay);
+    buffer_add_string(&import->link.request, ",\"events\":[");
+    buffer_clear(&import->places[import->sent % BATCHES_IN_FLIGHT]);
+}
+
+static void note_refusal(struct import *import, struct dump_place place, const char *outcome)
+{
+    if (strcmp(outcome, "forged") == 0)
+        dump_refuse(&import->reader, place, "its signature is wrong");
+    else if (strcmp(outcome, "oversized") == 0 || strcmp(outcome, "malformed") == 0)
+        dump_refuse(&import->reader, place, "it is too large, and is not evidence");
+    else if (import->unstored++ == 0)
+        say(stderr, "sankictl: %s:%llu: not stored: %s", place.file, (unsigned long long)place.line,
+            strcmp(outcome, "banned") == 0     ? "it involves a banned key"
+            : strcmp(outcome, "no_space") == 0 ? "free disk space is under min_free"
+                                               : "the database cannot be written");
+}
+
+static bool take_answer(struct import *import)
+{
+    const struct buffer *places = &import->places[import->answered++ % BATCHES_IN_FLIGHT];
+    const cJSON *answer = link_receive(&import->link) ? link_parse(&import->link) : NULL;
+    if (!answer)
+        return false;
+    import->stored += number_at(answer, "stored");
+    import->duplicates += number_at(answer, "duplicate");
+    struct sent_event *sent = (struct sent_event *)places->bytes;
+    size_t count = places->size / sizeof *sent;
+    const cJSON *refusal;
+    cJSON_ArrayForEach(refusal, item_at(answer, "refused"))
+    {
+        size_t index = (size_t)number_at(refusal, "index");
+        if (index < count) {
+            sent[index].refused = true;
+            note_refusal(import, sent[index].place, string_at(refusal, "outcome"));
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!sent[i].refused)
+            alterations_note_genuine(&import->alterations, &sent[i].id);
+    show_progress("%llu events read, %lld stored", (unsigned long long)import->reader.events,
+                  import->stored);
+    return true;
+}
+
+/* Sends the batch, and waits until no more than `allowed` are unanswered. */
+static bool send_batch(struct import *import, size_t allowed)
+{
+    const struct buffer *places = &import->places[import->sent % BATCHES_IN_FLIGHT];
+    import->link.request.failed |= places->failed;
+    buffer_add_char(&import->link.request, ']');
+    /* An empty batch would be answered ahead of the others; the first tests the connection. */
+    bool fine =
+        (places->size == 0 && import->sent > 0) || (link_send(&import->link) && ++import->sent);
+    while (fine && import->sent - import->answered > allowed)
+        fine = take_answer(import);
+    begin_batch(import);
+    return fine && import->link.status == EXIT_FINE;
+}
+
+static bool add_to_batch(struct import *import, const struct event *event, struct dump_place place)
+{
+    struct buffer *places = &import->places[import->sent % BATCHES_IN_FLIGHT];
+    struct buffer *request = &import->link.request;
+    buffer_add_string(request, places->size ? "," : "");
+    event_write(event, request);
+    buffer_add(places, &(struct sent_event){event->id, place, false}, sizeof(struct sent_event));
+    return request->size < BATCH_BYTES || send_batch(import, BATCHES_IN_FLIGHT - 1);
+}
+
+static bool take_event(void *context, const struct event *event, struct dump_place place)
+{
+    struct import *import = context;
+    if (event->kind == KIND_PLY || event->kind == KIND_ATTESTATION)
+        return add_to_batch(import, event, place);
+    if (!kind_is_sanki(event->kind)) {
+        /* Its id is its hash, so whatever its signature, that id is no evidence. */
+        alterations_note_genuine(&import->alterations, &event->id);
+        import->ignored++;
+        return true;
+    }
+    struct held_event held = {event->kind, event->created_at, import->packed.size, 0, place};
+    event_pack(event, &import->packed);
+    held.size = import->packed.size - held.offset;
+    buffer_add(&import->held, &held, sizeof held);
+    return !(import->packed.failed || import->held.failed) ||
+           link_fail(&import->link, EXIT_ERROR, "out of memory");
+}
+
+static bool suspect_event(void *context, struct event *event, struct dump_place place)
+{
+    struct import *import = context;
+    return alterations_suspect(&import->alterations, event, place) ||
+           link_fail(&import->link, EXIT_ERROR, "out of memory");
+}
+
+/* Once the daemon has checked the signatures of all that was sent. */
+static void report_alterations(struct import *import)
+{
+    const struct held_event *held = (const struct held_event *)import->held.bytes;
+    if (import->link.status != EXIT_FINE || !send_batch(import, 0))
+        return;
+    for (size_t i = 0; i < import->held.size / sizeof *held; i++)
+        alterations_note_unchecked(
+            &import->alterations,
+            (const struct packed_head *)(import->packed.bytes + held[i].offset));
+    if (!alterations_report(&import->alterations, &import->reader))
+        link_fail(&import->link, EXIT_ERROR, "out of memory");
+}
+
+static int by_kind_and_age(const void *left, const void *right)
+{
+    const struct held_event *a = left;
+    const struct held_event *b = right;
+    if (a->kind != b->kind)
+        return a->kind - b->kind;
+    return (a->created_at > b->created_at) - (a->created_at < b->created_at);
+}
+
+static void send_held(struct import *import, bool ignore_damage)
+{
+    struct held_event *held = (struct held_event *)import->held.bytes;
+    size_t count = import->held.size / sizeof *held;
+    struct event event = {0};
+    if (count > 0)
+        qsort(held, count, sizeof *held, by_kind_and_age);
+    for (size_t i = 0; i < count && import->link.status == EXIT_FINE; i++) {
+        if ((i == 0 || held[i].kind != held[i - 1].kind) && send_batch(import, 0) &&
+            !ignore_damage && (import->reader.damaged || import->unstored)) {
+            import->withheld = (long long)(count - i);
+            break;
+        }
+        if (event_unpack(&event,
+                         (struct text){import->packed.bytes + held[i].offset, held[i].size}))
+            add_to_batch(import, &event, held[i].place);
+        else
+            link_fail(&import->link, EXIT_ERROR, "out of memory");
+    }
+    event_finish(&event);
+    send_batch(import, 0);
+}
+
+static void report(struct import *import)
+{
+    unsigned long long refused = import->reader.refused;
+    unsigned long long damaged = import->reader.damaged;
+    if (import->link.json)
+        say(stdout,
+            "{\"stored\":%lld,\"duplicates\":%lld,\"ignored\":%lld,\"refused\":%llu,"
+            "\"damaged\":%llu,\"not_stored\":%lld,\"withheld\":%lld}",
+            import->stored, import->duplicates, import->ignored, refused, damaged, import->unstored,
+            import->withheld);
+    else
+        say(stdout, "%lld stored, %lld held already, %lld of other kinds ignored, %llu refused",
+            import->stored, import->duplicates, import->ignored, refused);
+    if (!import->relay && !import->link.json)
+        say(stdout, "No --relay was named, so these events count as untimed.");
+    fflush(stdout);
+    if (import->withheld)
+        link_fail(&import->link, EXIT_ERROR,
+                  "evidence may be missing, so %lld events that found or conclude sessions were"
+                  " withheld; fix the cause and import again, or see --ignore-damage",
+                  import->withheld);
+    else if (damaged || import->unstored)
+        link_fail(&import->link, EXIT_ERROR,
+                  "%llu parts of the dump are damaged, and %lld events were not stored", damaged,
+                  import->unstored);
+}
+
+int verb_import(const struct command *command)
+{
+    struct import import = {
+        .link = link_of(command),
+        .reader = {.take = take_event, .context = &import, .suspect = suspect_event}};
+    struct link *link = &import.link;
+    bool ignore_damage = false;
+    const struct word_option options[] = {
+        {"--relay", &import.relay, NULL}, {"--ignore-damage", NULL, &ignore_damage}, {0}};
+    int count = words_read(link, command, options, 1, INT_MAX);
+    int64_t inquiries = judging_inquiries(link);
+    if (!alterations_init(&import.alterations))
+        link_fail(link, EXIT_ERROR, "out of memory");
+    begin_batch(&import);
+    bool read = send_batch(&import, 0);
+    for (int i = 0; i < count && read; i++)
+        read = dump_read(&import.reader, command->words[i]);
+    if (!read)
+        link_fail(link, EXIT_ERROR, "the import stopped, and sent no session or Conclusion");
+    report_alterations(&import);
+    send_held(&import, ignore_damage);
+    judging_await(link, inquiries);
+    if (link->status == EXIT_FINE)
+        report(&import);
+    for (size_t i = 0; i < BATCHES_IN_FLIGHT; i++)
+        buffer_finish(&import.places[i]);
+    alterations_finish(&import.alterations);
+    buffer_finish(&import.held);
+    buffer_finish(&import.packed);
+    return link_finish(link);
+}

@@ -1,0 +1,18 @@
+/* What `kernel` and `perft` share: --rules MANIFEST, among a fixed number of other words. */
+#pragma once
+
+#include "cli/ctl/verbs.h"
+#include "kernel/sanki.h"
+
+enum {
+    OPERANDS_MAX = 2
+};
+
+struct rules_verb {
+    const char *usage;
+    int operand_count;
+    int (*run)(const struct sanki_rules *rules, char **operands, bool json);
+};
+
+/* Only words that start with -- are options, since a FEEN often starts with one dash. */
+int run_with_rules(const struct command *command, struct rules_verb verb);

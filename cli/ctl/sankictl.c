@@ -1,0 +1,144 @@
+#include "base/text.h"
+#include "cli/ctl/verbs.h"
+
+#include <stdio.h>
+
+#define LISTING_OPTIONS                                                                            \
+    "  --player KEY    only sessions that this key plays in\n"                                     \
+    "  --since TIME    from then: 2027-01-31, 2027-01-31T12:00:00Z, a Unix time, or 2h for\n"      \
+    "  --until TIME    two hours ago\n"                                                            \
+    "  --limit N       the newest N (50 unless given)\n"                                           \
+    "  --all           with no limit\n"
+
+#define RULES_OPTION "  --rules MANIFEST  play by that rule system, not the reference rules\n\n"
+
+static const struct verb {
+    const char *name;
+    int (*run)(const struct command *command);
+    const char *arguments;
+    const char *summary;
+    const char *details; /* options and an example */
+} verbs[] = {
+    {"status", verb_status, "", "health, counts, lag, queues and our key",
+     "Example: sankictl --json status | jq .judgements\n"},
+    {"relays", verb_relays, "", "each relay's state, clock and completeness",
+     "Example: sankictl relays\n"},
+    {"explain", verb_explain, "[--story] ID", "a Conclusion's or session's judgement and game",
+     "  --story  with --json, give the whole game and not just the judgement\n\n"
+     "Example: sankictl explain 3fa85f64\n"},
+    {"sessions", verb_sessions, "[OPTION]...", "list sessions, newest first",
+     "  --state STATE   open, valid, invalid, pending or unverifiable\n" LISTING_OPTIONS
+     "\nExample: sankictl sessions --player npub1... --since 7d\n"},
+    {"conclusions", verb_conclusions, "[OPTION]...", "list judged Conclusions, newest first",
+     "  --state STATE   valid, invalid, pending or unverifiable\n" LISTING_OPTIONS
+     "\nExample: sankictl conclusions --state invalid --since 2027-01-01\n"},
+    {"watch", verb_watch, "[--state STATE]", "print judgements as they are made or changed",
+     "Example: sankictl --json watch --state invalid\n"},
+    {"rules", verb_rules, "", "rule systems held, and unknown ones seen",
+     "Example: sankictl rules\n"},
+    {"import", verb_import, "[OPTION]... FILE...",
+     "store the events of dumps (- is standard input)",
+     "  --relay URL      vouch that the dump is this relay's whole record of its sessions;\n"
+     "                   without this, the events count as untimed\n"
+     "  --ignore-damage  send sessions and Conclusions even if part of the dump is damaged or\n"
+     "                   was not stored, although a lost Ply can make a verdict false\n\n"
+     "Example: strfry export | sankictl import --relay wss://relay.example.org -\n"},
+    {"export", verb_export, "[OPTION] [FILE]", "write the received events, one a line",
+     "  --relay URL   only what that relay delivered\n"
+     "  --session ID  only what counts as that session's evidence\n"
+     "  --published   our own results and notices instead\n\n"
+     "Example: sankictl export --session 3fa85f64 | sankictl verify -\n"},
+    {"recheck", verb_recheck, "[ID]", "judge one session, or all, again",
+     "Example: sankictl recheck 3fa85f64\n"},
+    {"reload", verb_reload, "", "read the configuration and the rules again",
+     "A bad file leaves the old settings running.\n\nExample: sankictl reload\n"},
+    {"backup", verb_backup, "FILE", "copy the running daemon's database",
+     "FILE must not exist. The key is not copied.\n\n"
+     "Example: sankictl backup /var/backups/sankid-$(date +%F).db\n"},
+    {"ban", verb_ban, "[KEY]", "keep a key from starting games, or list the bans",
+     "It holds on the built-in relay. Running games can finish.\n\n"
+     "Example: sankictl ban npub1...\n"},
+    {"unban", verb_unban, "KEY", "lift a ban", "Example: sankictl unban npub1...\n"},
+    {"verify", verb_verify, "[OPTION]... FILE...", "judge the Conclusions in event dumps",
+     "  --module FILE    judge by that WebAssembly module, in place of the reference rules\n"
+     "  --rules PATH     also hold that manifest, or a directory of manifests and modules\n"
+     "  --ignore-damage  give verdicts although part of the input is unreadable\n\n"
+     "Example: zcat games.jsonl.gz | sankictl verify -\n"},
+    {"kernel", verb_kernel, "[OPTION]", "answer kernel ABI requests, one a line",
+     RULES_OPTION "Example: echo '{\"op\":\"describe\"}' | sankictl kernel\n"},
+    {"perft", verb_perft, "[OPTION] FEEN DEPTH", "count legal move sequences",
+     RULES_OPTION "Example: sankictl perft '4k^3/8/8/8/8/8/8/R3K^3 / W/w' 5\n"},
+};
+
+static int usage(FILE *out, int status)
+{
+    fputs("usage: sankictl [--socket PATH] [--json] VERB ...\n\n", out);
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        fprintf(out, "  %-12s %-24s %s\n", verbs[i].name, verbs[i].arguments, verbs[i].summary);
+    fputs(
+        "\n  --socket PATH  the daemon's admin.sock, if it is not in the default state directory\n"
+        "  --json         one JSON object a line, for scripts\n\n"
+        "An ID or KEY is hex, enough of its first digits, or NIP-19 (note, nevent, npub, "
+        "nprofile).\n"
+        "`sankictl VERB --help` says more.\n\n"
+        "Examples:\n"
+        "  sankictl status\n"
+        "  sankictl conclusions --state invalid --since 24h\n"
+        "  sankictl explain 3fa85f64\n"
+        "  sankictl --json verify dump.jsonl\n\n"
+        "Exit status: 0 fine, 1 error, 2 usage, 3 daemon not running, 4 invalid Conclusion "
+        "found.\n",
+        out);
+    return status;
+}
+
+static int run(const char *name, const struct command *command, bool help)
+{
+    for (const struct verb *verb = verbs; verb < verbs + COUNT_OF(verbs); verb++) {
+        if (strcmp(name, verb->name) != 0)
+            continue;
+        if (!help)
+            return verb->run(command);
+        printf("usage: sankictl %s %s\n\n%s: %s.\n\n%s", name, verb->arguments, name, verb->summary,
+               verb->details);
+        return EXIT_FINE;
+    }
+    fprintf(stderr, "sankictl: unknown %s '%s'\n", name[0] == '-' ? "option" : "verb", name);
+    return usage(stderr, EXIT_USAGE);
+}
+
+int main(int argc, char **argv)
+{
+    /* Our own options may stand anywhere; the other words close up at the front. */
+    struct command command = {0};
+    bool help = false;
+    int count = 0;
+    int at = 1;
+    for (; at < argc && strcmp(argv[at], "--") != 0; at++) {
+        const char *word = argv[at];
+        if (strcmp(word, "--json") == 0) {
+            command.json = true;
+        } else if (text_starts(text_of(word), "--socket=")) {
+            command.socket = strchr(word, '=') + 1;
+        } else if (strcmp(word, "--socket") == 0) {
+            if (!(command.socket = argv[++at]))
+                return usage(stderr, EXIT_USAGE);
+        } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 ||
+                   (count == 0 && strcmp(word, "help") == 0)) {
+            help = true;
+        } else if (strcmp(word, "--version") == 0) {
+            puts("sankictl " SANKID_VERSION);
+            return EXIT_FINE;
+        } else {
+            argv[1 + count++] = argv[at];
+        }
+    }
+    while (at < argc)
+        argv[1 + count++] = argv[at++];
+    argv[1 + count] = NULL;
+    if (count == 0)
+        return help ? usage(stdout, EXIT_FINE) : usage(stderr, EXIT_USAGE);
+    command.count = count - 1;
+    command.words = argv + 2;
+    return run(argv[1], &command, help);
+}

@@ -1,0 +1,1 @@
+club_sources = files('club.c')

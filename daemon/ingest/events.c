@@ -1,0 +1,155 @@
+#include "daemon/ingest/steps.h"
+#include "storage/agenda.h"
+#include "storage/bans.h"
+#include "storage/pins.h"
+#include "storage/subjects.h"
+
+enum {
+    /* Events that come in bulk come with others of their session: one judging serves them all. */
+    BULK_DELAY_MS = 250
+};
+
+static const struct packed_head *head_of(const struct item *item)
+{
+    return (const struct packed_head *)item->data;
+}
+
+void ingest_screen(struct ingest *ingest, struct item *items)
+{
+    store_begin_reading(ingest->store);
+    for (struct item *item = items; item; item = item->next) {
+        if (item->signature != SIGNATURE_UNCHECKED)
+            continue;
+        /* The id was hashed from the values, so the same id and signature is the same event. */
+        item->holding = store_holding(ingest->store, &item->row.subject, head_of(item));
+        if (item->holding.same_sig)
+            item->signature = SIGNATURE_GENUINE;
+        else if (id_map_get(&ingest->in_flight, &item->id))
+            item->signature = SIGNATURE_LIKE_ANOTHER;
+        else
+            id_map_put(&ingest->in_flight, &item->id, 1); /* only saves work, so it may fail */
+    }
+    /* A failed read finds nothing, which only costs signature checks. */
+    store_commit(ingest->store);
+}
+
+void ingest_verify(struct verifier *verifier, struct item *item)
+{
+    const struct packed_head *head = head_of(item);
+    if (item->signature != SIGNATURE_UNCHECKED)
+        return;
+    item->checked = true;
+    item->signature = SIGNATURE_GENUINE;
+    if (!verifier_check(verifier, &head->id, &head->pubkey, head->sig))
+        item->signature = SIGNATURE_FORGED;
+}
+
+static bool starts_a_game(const struct item *item)
+{
+    return kind_sets_up(item->row.kind) && item->row.kind != KIND_RULE_SYSTEM;
+}
+
+static bool involves_banned_key(struct ingest *ingest, const struct item *item)
+{
+    if (!ingest_had_memory(ingest, event_unpack(&ingest->event, item->row.packed)))
+        return false;
+    bool banned = store_is_banned(ingest->store, &ingest->event.pubkey);
+    for (size_t i = 0; i < ingest->event.tag_count && !banned; i++) {
+        const struct tag *tag = &ingest->event.tags[i];
+        struct id pubkey;
+        banned = tag_is(tag, "p") && text_is(tag_item(tag, 3), "player") &&
+                 id_parse(&pubkey, tag_item(tag, 1)) && store_is_banned(ingest->store, &pubkey);
+    }
+    return banned;
+}
+
+/* Whether a game that is under way may need the event. */
+static bool is_needed(struct ingest *ingest, const struct item *item)
+{
+    const struct event_row *row = &item->row;
+    /* A Game Session is a rival that could void one that is held; a founding may be awaited. */
+    if (kind_sets_up(row->kind))
+        return store_subject(ingest->store, &row->subject).wanted ||
+               (!row->served && store_sessions_founded(ingest->store, &row->subject));
+    if (kind_is_play(row->kind))
+        return !row->served || store_subject(ingest->store, &row->subject).event;
+    return row->kind == KIND_ATTESTATION;
+}
+
+/* NIP-01: the later revision stays, or at a tie the one with the lesser id. */
+static bool displace_revision(struct ingest *ingest, const struct item *item)
+{
+    int64_t no = store_event_at(ingest->store, &item->row.subject);
+    const struct event *held = &ingest->event;
+    if (!no || !store_load_event(ingest->store, no, &ingest->event))
+        return true;
+    if (held->created_at > item->created_at ||
+        (held->created_at == item->created_at && id_compare(&held->id, &item->id) < 0))
+        return false;
+    store_remove_event(ingest->store, no);
+    return true;
+}
+
+static enum outcome admit(struct ingest *ingest, const struct item *item)
+{
+    const struct event_row *row = &item->row;
+    if (kind_is_play(row->kind) && store_subject(ingest->store, &row->subject).sealed)
+        return OUTCOME_DUPLICATE;
+    if (row->served && starts_a_game(item) && involves_banned_key(ingest, item))
+        return OUTCOME_BANNED;
+    if (ingest->short_of_space && !is_needed(ingest, item)) {
+        store_add_to_counter(ingest->store, "refused_for_space", !row->served);
+        return OUTCOME_NO_SPACE;
+    }
+    if (!kind_is_sanki(row->kind) && !displace_revision(ingest, item))
+        return OUTCOME_DUPLICATE;
+    return OUTCOME_STORED;
+}
+
+static void touch_sessions(struct ingest *ingest, const struct item *item, int64_t copied_by)
+{
+    struct appointment when = {ingest->now.monotonic_ms + (item->urgent ? 0 : BULK_DELAY_MS),
+                               !item->urgent};
+    store_touch(ingest->store, &item->row.subject, copied_by, when);
+    if (item->row.kind == KIND_GAME_SESSION)
+        store_touch(ingest->store, &item->id, copied_by, when);
+}
+
+static bool tells_nothing_new(const struct item *item)
+{
+    return item->holding.same_sig && item->holding.relay == item->row.arrival.relay &&
+           item->holding.served >= item->row.served;
+}
+
+enum outcome ingest_event(struct ingest *ingest, struct item *item)
+{
+    id_map_remove(&ingest->in_flight, &item->id);
+    if (tells_nothing_new(item))
+        return OUTCOME_DUPLICATE;
+    /* Items ahead of this one have been applied since it was screened. */
+    struct holding holding = item->holding;
+    if (!store_still_holds(ingest->store, &holding))
+        holding = store_holding(ingest->store, &item->row.subject, head_of(item));
+    if (item->signature == SIGNATURE_LIKE_ANOTHER && !holding.same_sig) {
+        item->signature = SIGNATURE_UNCHECKED;
+        ingest_verify(ingest->verifier, item);
+    }
+    if (item->signature == SIGNATURE_FORGED)
+        return OUTCOME_FORGED;
+
+    if (holding.no) {
+        if (store_add_copy(ingest->store, &holding, &item->row))
+            touch_sessions(ingest, item, item->row.arrival.relay);
+        if (item->row.served && !holding.served)
+            ingest_tell(ingest, &ingest->news.served, holding.no);
+        return OUTCOME_DUPLICATE;
+    }
+    enum outcome outcome = admit(ingest, item);
+    if (outcome != OUTCOME_STORED)
+        return outcome;
+    int64_t no = store_add_event(ingest->store, &item->row);
+    touch_sessions(ingest, item, 0);
+    if (item->row.served)
+        ingest_tell(ingest, &ingest->news.served, no);
+    return OUTCOME_STORED;
+}

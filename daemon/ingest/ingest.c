@@ -1,0 +1,98 @@
+#include "daemon/ingest/steps.h"
+#include "storage/agenda.h"
+#include "validator/library.h"
+
+#include <sys/random.h>
+
+enum {
+    /* How long one transaction goes on taking sessions from the agenda. */
+    JUDGING_SLICE_MS = 10,
+    /* A session that took longer then rests, so that a flood gets a tenth of the writer at most. */
+    SLOW_SESSION_MS = 5,
+    REST_FACTOR = 10
+};
+
+void news_finish(struct news *news)
+{
+    buffer_finish(&news->served);
+    buffer_finish(&news->judged);
+    news->work = false;
+}
+
+bool ingest_init(struct ingest *ingest, struct store *store, const struct signer *signer)
+{
+    *ingest = (struct ingest){.store = store, .signer = signer, .verifier = verifier_create()};
+    store_archive_init(&ingest->archive, store);
+    return ingest->verifier && getrandom(&ingest->in_flight.seed, sizeof(uint64_t), 0) > 0;
+}
+
+void ingest_finish(struct ingest *ingest)
+{
+    news_finish(&ingest->news);
+    library_release(ingest->library);
+    verifier_destroy(ingest->verifier);
+    id_map_finish(&ingest->in_flight);
+    id_map_finish(&ingest->advised);
+    store_archive_finish(&ingest->archive);
+    ruling_finish(&ingest->ruling);
+    event_finish(&ingest->event);
+    event_finish(&ingest->published);
+    buffer_finish(&ingest->outlets);
+    buffer_finish(&ingest->packed);
+    buffer_finish(&ingest->json);
+    buffer_finish(&ingest->old_json);
+    *ingest = (struct ingest){0};
+}
+
+static void judge_or_put_off(struct ingest *ingest, int64_t session, struct moment (*clock)(void))
+{
+    struct rest *oldest = ingest->resting;
+    int64_t began = ingest->now.monotonic_ms;
+    for (struct rest *rest = ingest->resting; rest < ingest->resting + RESTING_MAX; rest++) {
+        if (rest->session == session && rest->until > began) {
+            store_schedule(ingest->store, session, (struct appointment){rest->until, true});
+            return;
+        }
+        if (rest->until < oldest->until)
+            oldest = rest;
+    }
+    revise_session(ingest, session);
+    ingest->now = clock();
+    int64_t took = ingest->now.monotonic_ms - began;
+    if (took > SLOW_SESSION_MS)
+        *oldest = (struct rest){session, ingest->now.monotonic_ms + REST_FACTOR * took};
+}
+
+static void judge_agenda(struct ingest *ingest, struct moment (*clock)(void))
+{
+    ingest->now = clock();
+    int64_t end = ingest->now.monotonic_ms + JUDGING_SLICE_MS;
+    int64_t session;
+    while (ingest->now.monotonic_ms < end &&
+           (session = store_take_session(ingest->store, ingest->now.monotonic_ms)))
+        judge_or_put_off(ingest, session, clock);
+}
+
+bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clock)(void),
+                  int64_t *next_ms)
+{
+    ingest->now = clock();
+    store_begin(ingest->store);
+    /* A transaction that writes nothing succeeds on a full disk too, and would pass for recovery.
+     */
+    store_add_to_counter(ingest->store, "recoveries", ingest->failing);
+    for (struct item *item = items; item; item = item->next) {
+        if (item->request) {
+            ingest_request(ingest, item);
+            item->outcome = OUTCOME_STORED;
+        } else if (item->signature != SIGNATURE_REFUSED) {
+            item->outcome = ingest_event(ingest, item);
+        }
+    }
+    judge_agenda(ingest, clock);
+    *next_ms = store_next_appointment(ingest->store);
+    ingest->failing = !store_commit(ingest->store);
+    if (ingest->failing)
+        news_finish(&ingest->news);
+    return !ingest->failing;
+}

@@ -1,0 +1,80 @@
+/*
+ * Everything that writes: it stores items, judges sessions and signs what is published. It has no
+ * socket, thread or clock of its own. The pipeline runs it on the writer's thread, and the
+ * simulation runs it directly.
+ */
+#pragma once
+
+#include "base/clock.h"
+#include "base/id_map.h"
+#include "config/config.h"
+#include "daemon/ingest/item.h"
+#include "nostr/keys.h"
+#include "storage/archive.h"
+#include "validator/judge.h"
+
+/* What a commit changed, for those who are listening. */
+struct news {
+    struct buffer served; /* int64_t: events that the feed now serves, in order */
+    struct buffer judged; /* int64_t: judgements that are new or changed */
+    bool work;            /* there are new inquiries or outbox entries */
+};
+
+void news_finish(struct news *news);
+
+enum {
+    RESTING_MAX = 32
+};
+
+/* A relay that we connect to. */
+struct outlet {
+    int64_t relay;
+    bool notices, results;
+};
+
+struct ingest {
+    struct store *store;
+    struct moment now;
+    struct news news;
+    bool short_of_space; /* while set, nothing that starts a game is stored */
+
+    const struct signer *signer;
+    struct library *library;
+    int64_t outbox_size;
+    bool failing;
+    struct buffer outlets; /* struct outlet */
+    struct id_map advised; /* the relays that the log has advised about */
+    struct verifier *verifier;
+    struct id_map in_flight;
+    struct store_archive archive;
+    struct ruling ruling;
+    int64_t notices_left[2]; /* by seat, in the session being revised; -1 until counted */
+    struct event event, published;
+    struct buffer packed, json, old_json;
+
+    /* Sessions that were slow to judge, and when each may take the writer's time again. */
+    struct rest {
+        int64_t session, until;
+    } resting[RESTING_MAX];
+};
+
+/* Borrows the store and the signer. False when out of memory. */
+bool ingest_init(struct ingest *ingest, struct store *store, const struct signer *signer);
+void ingest_finish(struct ingest *ingest);
+
+/* Inside a transaction: records the relays' settings, and retains the library. */
+void ingest_configure(struct ingest *ingest, const struct config *config, struct library *library);
+
+/* Marks the items whose signature needs no check: requests, refusals and events that are held. */
+void ingest_screen(struct ingest *ingest, struct item *items);
+
+/* On any thread: checks the signature if the item is SIGNATURE_UNCHECKED. */
+void ingest_verify(struct verifier *verifier, struct item *item);
+
+/*
+ * Applies screened and verified items, judges for a short while, and commits. On false nothing
+ * has happened: the items may be applied again. `next_ms` gets the monotonic time at which a
+ * session needs judging, or -1. The caller empties ingest->news.
+ */
+bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clock)(void),
+                  int64_t *next_ms);

@@ -1,0 +1,18 @@
+# What runs with no socket, thread or clock; the simulation links it too.
+ingest_sources = files(
+  'configure.c',
+  'events.c',
+  'ingest.c',
+  'item.c',
+  'publishing.c',
+  'reports.c',
+  'requests.c',
+  'retention.c',
+  'revision.c',
+  'waiting.c',
+)
+ingest = declare_dependency(
+  link_with: static_library('ingest', ingest_sources, dependencies: [storage, config]),
+  dependencies: [storage, config],
+)
+pipeline_sources = files('pipeline.c', 'worker.c', 'writer.c')

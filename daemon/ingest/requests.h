@@ -1,0 +1,140 @@
+/*
+ * All that can be asked of the writer, apart from storing an event. What a request says of a relay
+ * is in seconds on that relay's clock, and is submitted after the events that it speaks for.
+ */
+#pragma once
+
+#include "config/config.h"
+#include "storage/events.h"
+#include "storage/relays.h"
+#include "storage/retention.h"
+#include "validator/clock_policy.h"
+#include "validator/judge.h"
+
+enum request_type {
+    REQUEST_CONFIGURE,
+    REQUEST_NIP11,
+    REQUEST_WATCH,
+    REQUEST_CURSOR,
+    REQUEST_SCAN,
+    REQUEST_ANSWERS,
+    REQUEST_OUTBOX,
+    REQUEST_LOOK_UP,
+    REQUEST_REJUDGE,
+    REQUEST_RECHECK,
+    REQUEST_BAN,
+    REQUEST_RETENTION
+};
+
+/* What the queries for one inquiry showed. */
+struct session_answer {
+    struct id session;
+    bool conclusive; /* as the inquiry was */
+
+    /* The inquiry's deletion requests were asked for, after the rest had been answered. */
+    bool deletions_asked;
+    bool deletions_listed[2]; /* by seat: none of that player's can be missing */
+};
+
+/* Where retention has got to. */
+struct retention_progress {
+    struct stray_policy strays;
+    int64_t pruned_to;             /* the last session looked at in this round */
+    int64_t pruned_ms, expired_ms; /* when the last round, and the outbox's expiry, ended */
+    int64_t free_bytes;
+    bool short_of_space, flooded;
+};
+
+/* A slice of retention's work. If the transaction fails, it starts from `before` again. */
+struct retention_slice {
+    const char *database;
+    int64_t evidence_age, outbox_age, min_free_bytes;
+    bool may_remove;
+    struct retention_progress before;
+    struct retention_progress after; /* out, like the rest */
+    bool unfinished, removed_strays;
+};
+
+/* Members marked "out" are filled by the writer, and hold once the item is OUTCOME_STORED. */
+struct request {
+    enum request_type type;
+    union {
+        /* Both are borrowed until the item is done. */
+        struct {
+            const struct config *config;
+            struct library *library;
+        } configure;
+
+        /* The relay's NIP-11 was read, or it has none for good and so advertises nothing. */
+        struct {
+            int64_t relay, read_at;
+            struct advertised advertised;
+        } nip11;
+
+        /*
+         * All that the relay accepted in the span was pushed to us. It replaces an earlier report
+         * with the same start, so a watch can be cut back.
+         */
+        struct {
+            int64_t relay;
+            struct span span;
+        } watch;
+
+        /* The follower's place, which comes back as relay_record.position. */
+        struct {
+            int64_t relay;
+            char position[RELAY_POSITION_MAX];
+        } cursor;
+
+        /* A query for all its Sanki events began then, and ran to its true end. */
+        struct {
+            int64_t relay, begun_at;
+        } scan;
+
+        /*
+         * The queries for some inquiries began then, and were proved whole or proved nothing. The
+         * tail has `count` struct session_answer, and then, in any order, the id of each Game
+         * Session and Ply that they returned: one that we hold and is not there has vanished.
+         */
+        struct {
+            int64_t relay, begun_at;
+            bool proved;
+            size_t count;
+        } answers;
+
+        /* What became of an outbox entry. For a reissue, the tail is the packed event. */
+        struct {
+            int64_t relay, event;
+            enum outbox_fate {
+                OUTBOX_ACCEPTED,
+                OUTBOX_POSTPONED,
+                OUTBOX_REISSUED
+            } fate;
+            int64_t time; /* when it is due again, or the reissue's date */
+        } outbox;
+
+        /* Whether the feed serves an event, of which a copy may still be in flight. */
+        struct {
+            struct id subject;
+            struct packed_head head;
+            bool served; /* out */
+        } look_up;
+
+        /* A module has answered about this session. */
+        struct id rejudge;
+
+        struct {
+            bool all;
+            struct id session;
+            int64_t scheduled; /* out */
+        } recheck;
+
+        struct {
+            struct id pubkey;
+            bool banned;
+            bool changed; /* out */
+        } ban;
+
+        struct retention_slice *retention; /* borrowed until the item is done */
+    };
+};

@@ -1,0 +1,109 @@
+#include "base/log.h"
+#include "daemon/ingest/steps.h"
+#include "storage/agenda.h"
+#include "storage/subjects.h"
+
+enum {
+    /* When to look again at a session that could not be judged, should nothing else prompt it. */
+    RETRY_MS = 5000,
+    MODULE_RETRY_MS = 60000
+};
+
+static bool is_final(enum reason reason)
+{
+    return state_of(reason) == STATE_VALID || state_of(reason) == STATE_INVALID;
+}
+
+/* Whether a final verdict stays as it was published, in place of this judgement. */
+static bool outlasts(enum reason verdict, const struct judgement *judgement, bool closed)
+{
+    bool contradicted =
+        is_final(judgement->on_merits) && state_of(judgement->on_merits) != state_of(verdict);
+    /* Waiting for more is no ground for a correction. Nor is losing the means to judge again. */
+    return judgement->reason == REASON_INCOMPLETE ||
+           (closed && state_of(judgement->reason) == STATE_UNVERIFIABLE && !contradicted);
+}
+
+/* Stores the judgement, revises its notice and returns its number; 0 when nothing changed. */
+static int64_t revise_judgement(struct ingest *ingest, int64_t session,
+                                const struct judgement *judgement, bool closed)
+{
+    buffer_clear(&ingest->old_json);
+    struct judgement_record record =
+        store_judgement(ingest->store, &judgement->conclusion, &ingest->old_json);
+    if (record.no && is_final(record.reason) && outlasts(record.reason, judgement, closed))
+        return 0;
+    buffer_clear(&ingest->json);
+    judgement_write(judgement, &ingest->json);
+    if (!ingest_had_memory(ingest, !ingest->json.failed) ||
+        text_equal(buffer_text(&ingest->json), buffer_text(&ingest->old_json)))
+        return 0;
+
+    if (record.no && is_final(record.reason) && record.reason != judgement->reason)
+        log_line(LOG_INFO, "Conclusion %s was %s and is now %s",
+                 id_hex(&judgement->conclusion).text, reason_name(record.reason),
+                 reason_name(judgement->reason));
+    record.session = session;
+    revise_notice(ingest, &record, judgement);
+    store_save_judgement(ingest->store, &record, judgement, buffer_text(&ingest->json));
+    ingest_tell(ingest, &ingest->news.judged, record.no);
+    return record.no;
+}
+
+static void revise_judgements(struct ingest *ingest, int64_t session)
+{
+    struct session_record record = store_session(ingest->store, session);
+    const struct judgement *decisive = NULL;
+    int64_t decisive_no = 0;
+    /* Nothing can join a self-timed record once it was complete; an attestation always can. */
+    bool closed = record.relay && !ingest->ruling.inquiry.attested;
+    if (!closed)
+        record.relay = ingest->ruling.relay;
+    ingest->notices_left[0] = -1;
+    for (size_t i = 0; i < ingest->ruling.count; i++) {
+        const struct judgement *judgement = &ingest->ruling.judgements[i];
+        int64_t no = revise_judgement(ingest, session, judgement, closed);
+        /* A new canonical Conclusion gives the result; else losing the old one voids it. */
+        if (no && (judgement->reason == REASON_CANONICAL ||
+                   (no == record.result_conclusion && !decisive))) {
+            decisive = judgement;
+            decisive_no = no;
+        }
+    }
+    if (decisive)
+        revise_result(ingest, session, &record, decisive, decisive_no);
+    store_save_session(ingest->store, session, &record, &ingest->ruling);
+}
+
+static void note_interests(struct ingest *ingest, int64_t session)
+{
+    const struct id *asked = (const struct id *)ingest->archive.asked.bytes;
+    for (size_t i = 0; i < ingest->archive.asked.size / sizeof *asked; i++)
+        store_add_interest(ingest->store, &asked[i], session);
+}
+
+static void try_again(struct ingest *ingest, int64_t session, int64_t delay_ms)
+{
+    store_schedule(ingest->store, session,
+                   (struct appointment){ingest->now.monotonic_ms + delay_ms, true});
+}
+
+void revise_session(struct ingest *ingest, int64_t session)
+{
+    struct id id;
+    if (!store_subject_id(ingest->store, session, &id) || store_subject(ingest->store, &id).sealed)
+        return;
+    buffer_clear(&ingest->archive.asked);
+    if (!judge_session(&ingest->archive.archive, ingest->library, &id, &ingest->ruling)) {
+        if (!store_failed(ingest->store))
+            log_line(LOG_WARNING, "out of memory while judging session %s; will try again",
+                     id_hex(&id).text);
+        try_again(ingest, session, RETRY_MS);
+        return;
+    }
+    note_interests(ingest, session);
+    revise_judgements(ingest, session);
+    plan_inquiries(ingest, session);
+    if (ingest->ruling.awaits_module)
+        try_again(ingest, session, MODULE_RETRY_MS);
+}

@@ -1,0 +1,148 @@
+/* The one thread that runs the writer. */
+#include "base/log.h"
+#include "daemon/ingest/pipeline_state.h"
+
+#include <malloc.h>
+#include <stdio.h>
+
+enum {
+    RETRY_MS = 200,
+    /* With no event for this long, caches go back to the system. */
+    IDLE_MS = 5000
+};
+
+static void screen(struct pipeline *pipeline)
+{
+    struct queue items = queue_take_all(&pipeline->unscreened);
+    pthread_mutex_unlock(&pipeline->lock);
+    ingest_screen(pipeline->ingest, items.first);
+    pthread_mutex_lock(&pipeline->lock);
+    for (struct item *item = items.first; item; item = item->next) {
+        item->ready = item->signature != SIGNATURE_UNCHECKED;
+        if (item->ready)
+            continue;
+        *(pipeline->unchecked ? &pipeline->last_unchecked->next_unchecked : &pipeline->unchecked) =
+            item;
+        pipeline->last_unchecked = item;
+        pipeline->unchecked_count++;
+    }
+    queue_append(&pipeline->checking, items);
+    pipeline_advance(pipeline);
+    if (pipeline->unchecked)
+        pthread_cond_signal(&pipeline->workers_needed);
+}
+
+/* Returns whether the batch held an event. */
+static bool hand_over(struct pipeline *pipeline, struct queue batch)
+{
+    struct news *news = &pipeline->ingest->news;
+    bool had_event = news->judged.size > 0;
+    for (const struct item *item = batch.first; item; item = item->next)
+        had_event |= !item->request;
+    queue_append(&pipeline->committed, batch);
+    /* Listeners are told on a best-effort basis; the database has it all. */
+    buffer_add(&pipeline->news.served, news->served.bytes, news->served.size);
+    buffer_add(&pipeline->news.judged, news->judged.bytes, news->judged.size);
+    pipeline->news.work |= news->work;
+    news_finish(news);
+    if (pipeline->status.failure[0])
+        log_line(LOG_INFO, "the database can be written again");
+    pipeline->status.failure[0] = '\0';
+    pipeline->status.commits++;
+    return had_event;
+}
+
+static void put_back(struct pipeline *pipeline, struct queue batch)
+{
+    const struct store *store = pipeline->ingest->store;
+    if (!pipeline->status.failure[0])
+        log_line(LOG_ERR, "cannot write the database: %s%s", store_error(store),
+                 store_damaged(store) ? "" : "; will keep trying");
+    snprintf(pipeline->status.failure, sizeof pipeline->status.failure, "%s", store_error(store));
+    pipeline->status.damaged = store_damaged(store);
+    queue_append(&batch, queue_take_all(&pipeline->ready));
+    for (struct item *item; (item = queue_pop(&batch));) {
+        if (item->impatient && item->signature != SIGNATURE_REFUSED)
+            item->outcome = OUTCOME_FAILED;
+        queue_push(item->impatient ? &pipeline->committed : &pipeline->ready, item);
+    }
+    pipeline->ready_is_urgent = true;
+}
+
+/* Monotonic milliseconds; -1 for never. */
+struct deadlines {
+    int64_t agenda, retry, idle;
+};
+
+static bool write_batch(struct pipeline *pipeline, struct deadlines *deadlines)
+{
+    struct queue batch = {0};
+    if (pipeline_has_batch(pipeline)) {
+        batch = queue_take_all(&pipeline->ready);
+        pipeline->ready_is_urgent = false;
+    }
+    pipeline->busy_since = clock_now().monotonic_ms;
+    pthread_mutex_unlock(&pipeline->lock);
+    bool written = ingest_apply(pipeline->ingest, batch.first, clock_now, &deadlines->agenda);
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->busy_since = 0;
+
+    int64_t now = clock_now().monotonic_ms;
+    if (!written) {
+        put_back(pipeline, batch);
+        deadlines->agenda = deadlines->retry = now + RETRY_MS;
+    } else if (hand_over(pipeline, batch)) {
+        deadlines->idle = now + IDLE_MS;
+    }
+    pipeline->wake(pipeline->context);
+    return written;
+}
+
+static void sleep_until(struct pipeline *pipeline, int64_t deadline, int64_t now)
+{
+    if (deadline < 0) {
+        pthread_cond_wait(&pipeline->writer_needed, &pipeline->lock);
+        return;
+    }
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    int64_t nanoseconds = time.tv_nsec + (deadline - now) * 1000000;
+    time.tv_sec += nanoseconds / 1000000000;
+    time.tv_nsec = nanoseconds % 1000000000;
+    pthread_cond_timedwait(&pipeline->writer_needed, &pipeline->lock, &time);
+}
+
+void *pipeline_run_writer(void *argument)
+{
+    struct pipeline *pipeline = argument;
+    struct deadlines deadlines = {0, 0, -1};
+    pthread_mutex_lock(&pipeline->lock);
+    for (;;) {
+        if (pipeline->unscreened.first)
+            screen(pipeline);
+        int64_t now = clock_now().monotonic_ms;
+        bool stopping = pipeline->stopping;
+        bool agenda_is_due = !stopping && deadlines.agenda >= 0 && deadlines.agenda <= now;
+        if ((pipeline_has_batch(pipeline) || agenda_is_due) &&
+            (stopping || now >= deadlines.retry)) {
+            if (!write_batch(pipeline, &deadlines) && stopping)
+                break;
+        } else if (pipeline->unscreened.first) {
+            continue;
+        } else if (stopping && !pipeline->checking.first) {
+            break;
+        } else if (deadlines.agenda < 0 && deadlines.idle >= 0 && deadlines.idle <= now) {
+            deadlines.idle = -1;
+            store_release_memory(pipeline->ingest->store);
+            malloc_trim(0);
+        } else {
+            sleep_until(pipeline,
+                        stopping                ? -1
+                        : deadlines.agenda >= 0 ? deadlines.agenda
+                                                : deadlines.idle,
+                        now);
+        }
+    }
+    pthread_mutex_unlock(&pipeline->lock);
+    return NULL;
+}

@@ -1,0 +1,1 @@
+readers_sources = files('readers.c')

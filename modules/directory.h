@@ -1,0 +1,14 @@
+/* Adds rule systems from files to a library. Each call is false after appending to `error`. */
+#pragma once
+
+#include "modules/pool.h"
+
+/*
+ * Every module and manifest in the directory (or the one file), known by its content and not by its
+ * name. A module that cannot run is held with its fault. `listener` may be NULL.
+ */
+bool rules_read_directory(struct library *library, const char *path,
+                          const struct listener *listener, struct buffer *error);
+
+/* Has one module judge in place of the reference rules, and wherever a Rule System names it. */
+bool rules_substitute(struct library *library, const char *path, struct buffer *error);

@@ -1,3 +1,0 @@
-unit_suites += {
-  'core-agenda': [files('agenda.c'), [core]],
-}

@@ -1,0 +1,3 @@
+unit_suites += {
+  'ingest-agenda': [files('agenda.c'), [ingest]],
+}

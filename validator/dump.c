@@ -1,0 +1,178 @@
+#include "validator/dump.h"
+
+#include "base/id_map.h"
+#include "nostr/packed.h"
+#include "validator/kinds.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+enum {
+    BLOCK_SIZE = 1 << 20
+};
+
+struct entry {
+    const struct entry *next; /* with the same subject */
+    uint32_t size;
+    uint16_t kind;
+    bool concluded; /* this or one after it is a Conclusion */
+    char packed[];
+};
+
+struct block {
+    struct block *previous;
+    alignas(struct entry) char bytes[];
+};
+
+struct dump {
+    struct id_map by_id;      /* to its entry */
+    struct id_map by_subject; /* to the latest entry */
+    struct buffer sessions;   /* struct id */
+    struct block *block;
+    size_t used, capacity; /* of that block */
+    struct buffer scratch;
+    const char *doubt;
+};
+
+struct dump *dump_create(uint64_t seed)
+{
+    struct dump *dump = calloc(1, sizeof *dump);
+    if (dump)
+        dump->by_id.seed = dump->by_subject.seed = seed;
+    return dump;
+}
+
+void dump_destroy(struct dump *dump)
+{
+    if (!dump)
+        return;
+    while (dump->block) {
+        struct block *block = dump->block;
+        dump->block = block->previous;
+        free(block);
+    }
+    id_map_finish(&dump->by_id);
+    id_map_finish(&dump->by_subject);
+    buffer_finish(&dump->sessions);
+    buffer_finish(&dump->scratch);
+    free(dump);
+}
+
+static const struct entry *entry_at(const struct id_map *map, const struct id *id)
+{
+    return (const struct entry *)(uintptr_t)id_map_get(map, id);
+}
+
+static struct entry *entry_create(struct dump *dump, size_t packed_size)
+{
+    size_t size = (sizeof(struct entry) + packed_size + alignof(struct entry) - 1) /
+                  alignof(struct entry) * alignof(struct entry);
+    if (size > dump->capacity - dump->used) {
+        size_t capacity = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+        struct block *block = malloc(sizeof *block + capacity);
+        if (!block)
+            return NULL;
+        block->previous = dump->block;
+        dump->block = block;
+        dump->used = 0;
+        dump->capacity = capacity;
+    }
+    dump->used += size;
+    return (struct entry *)(dump->block->bytes + dump->used - size);
+}
+
+bool dump_add_packed(struct dump *dump, struct text packed, unsigned kind, const struct id *subject)
+{
+    const struct id *id = &((const struct packed_head *)packed.bytes)->id;
+    if (!kind_is_sanki(kind) || entry_at(&dump->by_id, id))
+        return true;
+    struct entry *entry = packed.size <= UINT32_MAX ? entry_create(dump, packed.size) : NULL;
+    if (!entry)
+        return false;
+    const struct entry *next = entry_at(&dump->by_subject, subject);
+    bool concluded = next && next->concluded;
+    *entry = (struct entry){next, (uint32_t)packed.size, (uint16_t)kind,
+                            concluded || kind == KIND_CONCLUSION};
+    memcpy(entry->packed, packed.bytes, packed.size);
+    if (entry->concluded && !concluded)
+        buffer_add(&dump->sessions, subject, sizeof *subject);
+    return !dump->sessions.failed && id_map_put(&dump->by_subject, subject, (uintptr_t)entry) &&
+           id_map_put(&dump->by_id, id, (uintptr_t)entry);
+}
+
+bool dump_add(struct dump *dump, const struct event *event)
+{
+    struct id subject = event_subject(event);
+    buffer_clear(&dump->scratch);
+    event_pack(event, &dump->scratch);
+    return !dump->scratch.failed &&
+           dump_add_packed(dump, buffer_text(&dump->scratch), event->kind, &subject);
+}
+
+const uint8_t *dump_signature(const struct dump *dump, const struct id *id)
+{
+    const struct entry *entry = entry_at(&dump->by_id, id);
+    return entry ? ((const struct packed_head *)entry->packed)->sig : NULL;
+}
+
+const struct id *dump_session(const struct dump *dump, size_t index)
+{
+    const struct id *sessions = (const struct id *)dump->sessions.bytes;
+    return index < dump->sessions.size / sizeof *sessions ? &sessions[index] : NULL;
+}
+
+static bool visit_entries(const struct entry *entry, size_t limit, event_visitor *visit,
+                          void *reader)
+{
+    struct event event = {0};
+    for (; entry && limit > 0; entry = entry->next, limit--) {
+        if (!event_unpack(&event, (struct text){entry->packed, entry->size}))
+            break;
+        visit(reader, &event, &(struct delivery){.by_witness = true});
+    }
+    event_finish(&event);
+    return !entry || limit == 0;
+}
+
+static bool visit_event(void *context, const struct id *id, const struct witness *witness,
+                        event_visitor *visit, void *reader)
+{
+    (void)witness;
+    const struct entry *entry = entry_at(&((const struct dump *)context)->by_id, id);
+    return !entry || !kind_sets_up(entry->kind) || visit_entries(entry, 1, visit, reader);
+}
+
+static bool visit_about(void *context, const struct id *subject, const struct witness *witness,
+                        event_visitor *visit, void *reader)
+{
+    (void)witness;
+    return visit_entries(entry_at(&((const struct dump *)context)->by_subject, subject), SIZE_MAX,
+                         visit, reader);
+}
+
+static bool give_witness(void *context, const struct id *session,
+                         const struct designation *designation, int64_t from,
+                         struct witness *witness)
+{
+    const char *doubt = ((const struct dump *)context)->doubt;
+    (void)session, (void)designation, (void)from;
+    *witness = (struct witness){.relay = 1,
+                                .name = "",
+                                .followed = true,
+                                .met = true,
+                                .tolerance = 1,
+                                .keeps_evidence = true,
+                                .complete_at = doubt ? -1 : INT64_MAX,
+                                .doubt = doubt};
+    return true;
+}
+
+void dump_doubt(struct dump *dump, const char *doubt)
+{
+    dump->doubt = doubt;
+}
+
+struct archive dump_archive(struct dump *dump)
+{
+    return (struct archive){dump, visit_event, visit_about, give_witness};
+}
