@@ -114,6 +114,9 @@ static const char service[] =
 /* Entry N takes a database from version N to N + 1. A released entry never changes. */
 static const char *const *const migrations[] = {
     (const char *const[]){events, relays, judgements, service, NULL},
+    (const char *const[]){
+        NULL,
+    },
 };
 
 static int64_t check_version(struct store *store)

@@ -106,7 +106,7 @@ bool oracle_is_met(const struct oracle *oracle, struct store *store, const struc
         const struct publication *publication = publication_at(oracle, i);
         buffer_clear(&json);
         struct judgement_record dump = store_judgement(store, &truth->conclusion, &json);
-        met = dump.no && record.reason == truth->reason &&
+        met = dump.no && dump.reason == truth->reason &&
               publication->made == (kind_due(truth) != 0) &&
               (kind_due(truth) != KIND_LABEL || was_written(relay, &publication->id));
         if (!met && explain)
