@@ -5,6 +5,7 @@
         relay.wait_for(lambda: relay.written(kind=1985))
 
 Events are dicts, and nothing about them is checked. Attributes may be changed at any time.
+Pushing an event that is dated over three seconds ago shows sankid that the relay is no clock.
 """
 import bisect
 import contextlib
@@ -20,8 +21,10 @@ from websockets.frames import Opcode
 # Renamed in websockets 11.
 ServerProtocol = getattr(server, "ServerProtocol", None) or server.ServerConnection
 
-CLOCK = {"supported_nips": [1, 11],
-         "limitation": {"created_at_lower_limit": 1, "created_at_upper_limit": 5}}
+# A clock from when it is first seen, which may delete; and one that has always kept everything.
+WINDOW = {"supported_nips": [1, 9, 11, 40],
+          "limitation": {"created_at_lower_limit": 1, "created_at_upper_limit": 5}}
+CLOCK = {**WINDOW, "supported_nips": [1, 11], "sankid": {"keeps_evidence": True, "clock_since": 1}}
 STOCK = {"supported_nips": [1, 2, 4, 9, 11, 22, 28, 40, 70, 77], "limitation": {"max_limit": 500}}
 
 

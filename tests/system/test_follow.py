@@ -124,7 +124,7 @@ def test_a_second_relay_costs_no_second_signature_check(sankid):
     with ScriptedRelay() as first, ScriptedRelay() as second:
         daemon = sankid({**following(first.url), **following(second.url, "second")})
         wait_until_live(wait_until_live(daemon), 1)
-        game = mate(second.url)
+        game = mate(second.url, at=ago(0))
         first.add(*game.events)
         daemon.wait_for_reason(game.claim, "untimed")
         second.add(*game.events)

@@ -81,7 +81,7 @@ def test_a_relay_that_goes_silent_is_dropped_and_caught_up_with(sankid):
     with ScriptedRelay() as relay:
         daemon = follow(sankid, relay)
         relay.clients[0].silent = True
-        game = mate(relay.url, at=ago(4))
+        game = mate(relay.url, at=ago(0))
         relay.add(*game.events)
         daemon.wait_for_reason(game.claim, "canonical")
         assert "ping" in state_of(daemon)["last_error"]

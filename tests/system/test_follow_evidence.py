@@ -10,17 +10,15 @@ from followed import (ago, asks_for_plies_of, follow, lie, mate, state_of, wait_
                       wait_until_live, without)
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
-from scripted_relay import CLOCK, ScriptedRelay
+from scripted_relay import CLOCK, WINDOW, ScriptedRelay
 from signing import Key, tag_values
-
-DELETING_CLOCK = {**CLOCK, "supported_nips": [1, 9, 11, 40]}
 
 
 def test_the_mating_ply_may_come_after_the_conclusion(sankid):
     lenient = {**CLOCK, "limitation": {"created_at_lower_limit": 3}}
     with ScriptedRelay(nip11=lenient) as relay:
         daemon = follow(sankid, relay)
-        game = mate(relay.url, at=ago(4))
+        game = mate(relay.url, at=ago(0))
         asked = []
 
         def admit_at_the_last_moment(client, name, filters):
@@ -39,7 +37,7 @@ def test_a_relay_whose_clock_is_30_s_behind_is_given_its_time(sankid):
         relay.clock_offset = -30
         daemon = follow(sankid, relay)
         assert 30 <= state_of(daemon)["clock_lag"] <= 32
-        game, asked = lie(relay.url, at=ago(32)), []
+        game, asked = lie(relay.url, at=ago(30)), []
         relay.on_request = lambda client, name, filters: (
             asks_for_plies_of(game, filters) and asked.append(time.time() - 30))
         relay.add(*game.events)
@@ -71,7 +69,7 @@ def test_a_pairing_that_names_a_stranger_gives_no_result(sankid):
 @pytest.mark.parametrize("how", ["deleted", "expired"])
 @pytest.mark.parametrize("watching", [True, False])
 def test_a_ply_that_the_relay_dropped(sankid, how, watching):
-    with ScriptedRelay(nip11=DELETING_CLOCK) as relay:
+    with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = watching and follow(sankid, relay)
         game = Game(relay.url, at=None if watching else ago(300))
         game.play(FOOLS_MATE[:2])
@@ -84,13 +82,13 @@ def test_a_ply_that_the_relay_dropped(sankid, how, watching):
             relay.add(game.players["first"].sign(5, [["e", blunder["id"]]]))
         claim = game.conclude("checkmate", "second")
         relay.add(claim)
-        daemon = daemon or follow(sankid, relay)
+        daemon = daemon or follow(sankid, relay, trusted_since="2020-01-01")
         daemon.wait_for_reason(claim, "canonical" if watching else "unwatched")
         assert relay.writes == []
 
 
 def test_a_restart_does_not_end_the_watch(sankid):
-    with ScriptedRelay(nip11=DELETING_CLOCK) as relay:
+    with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = follow(sankid, relay)
         game = Game(relay.url)
         game.play(FOOLS_MATE[:2])
@@ -107,7 +105,7 @@ def test_a_restart_does_not_end_the_watch(sankid):
 def test_a_copy_with_a_bad_signature_does_not_keep_out_the_genuine_event(sankid):
     with ScriptedRelay() as relay:
         daemon = follow(sankid, relay)
-        game = mate(relay.url, at=ago(4))
+        game = mate(relay.url, at=ago(0))
         relay.add({**game.mating, "sig": game.claim["sig"]})
         wait_for(lambda: daemon.status()["refused"]["forged"] == 1)
         relay.add(*game.events)
@@ -129,8 +127,8 @@ def test_a_known_id_and_signature_on_other_content_are_refused(sankid):
 def test_the_order_of_arrival_does_not_matter(sankid):
     with ScriptedRelay() as relay:
         daemon = follow(sankid, relay)
-        honest = [mate(relay.url, at=ago(4)) for _ in range(10)]
-        false = [lie(relay.url, at=ago(2)) for _ in range(10)]
+        honest = [mate(relay.url, at=ago(0)) for _ in range(10)]
+        false = [lie(relay.url, at=ago(0)) for _ in range(10)]
         events = [event for game in honest + false for event in game.events]
         random.Random(1).shuffle(events)
         relay.add(*events, push=False)
@@ -148,8 +146,8 @@ def test_a_conclusion_alone_makes_us_fetch_its_game(sankid):
         daemon = follow(sankid, relay)
         game = mate(relay.url, at=ago(3600), matchmaker=Key())
         relay.add(*without(game.events, game.claim), push=False)
-        relay.add(game.claim)
-        daemon.wait_for_reason(game.claim, "canonical")
+        relay.add(claim := game.conclude("checkmate", "second", at=ago(0)))
+        daemon.wait_for_reason(claim, "canonical")
 
 
 def test_an_attested_conclusion_copied_without_its_plies_is_not_judged(sankid):

@@ -73,7 +73,7 @@ def test_a_document_that_breaks_off_does_not_replace_the_last(sankid, response):
         answered = answering(relay, response)
         relay.drop_clients()
         relay.wait_for(lambda: len(answered) >= 3)
-        game = mate(relay.url, at=ago(4))
+        game = mate(relay.url, at=ago(0))
         relay.add(*game.events)
         daemon.wait_for_reason(game.claim, "canonical")
         assert "NIP-11" in state_of(daemon)["last_error"]

@@ -123,7 +123,7 @@ ENDINGS = {
 def test_a_query_that_breaks_off_proves_nothing(sankid, ending):
     with ScriptedRelay() as relay:
         daemon = follow(sankid, relay)
-        game, broken = mate(relay.url, at=ago(4)), []
+        game, broken = mate(relay.url, at=ago(0)), []
 
         def break_off(client, name, filters):
             if 3422 in filters[0]["kinds"] or game.mating not in relay.select(filters[0]):
@@ -146,7 +146,7 @@ def test_a_query_that_breaks_off_proves_nothing(sankid, ending):
 def test_a_session_that_the_relay_refuses_to_serve_holds_back_no_other(sankid):
     with ScriptedRelay() as relay:
         daemon = follow(sankid, relay)
-        cursed, *others = [lie(relay.url, at=ago(2)) for _ in range(9)]
+        cursed, *others = [lie(relay.url, at=ago(0)) for _ in range(9)]
         relay.on_request = lambda client, name, filters: (
             asks_for_plies_of(cursed, filters) and not client.send("CLOSED", name, "error: no"))
         relay.add(*(event for game in [cursed, *others] for event in game.events))

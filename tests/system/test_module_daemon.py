@@ -5,6 +5,7 @@ import resource
 import signal
 
 from daemon import following
+from followed import ago
 from programs import wait_for
 from redraft import RELAY, T0
 from sanki import FOOLS_MATE, Game
@@ -18,8 +19,8 @@ def settings(relay, directory, **rules):
     return {**following(relay.url, public_url=RELAY), "rules": {"directory": directory, **rules}}
 
 
-def drawn(relay, **options):
-    game = Game(RELAY, at=T0, **options)
+def drawn(relay, at=None, **options):
+    game = Game(RELAY, at=at, **options)
     claim = game.conclude("agreement")
     relay.add(*game.events)
     return claim
@@ -56,7 +57,7 @@ def test_adding_a_module_settles_the_sessions_that_waited(sankid, tmp_path):
 def test_a_runner_that_cannot_start_for_now_fails_nothing(sankid, tmp_path):
     event, rules = rule_system(build(tmp_path / "m"))
     with ScriptedRelay([event]) as relay:
-        first = drawn(relay, rules=rules)
+        first = drawn(relay, T0, rules=rules)
         daemon = sankid(settings(relay, tmp_path))
         daemon.wait_for_reason(first, "canonical")
         limits = resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE)
@@ -83,8 +84,8 @@ def test_a_result_outlasts_a_module_that_can_no_longer_run(sankid, tmp_path):
         results = daemon.results()
         daemon.environment = {"SANKI_MODULE_RUNNER": str(tmp_path / "absent")}
         daemon.restart()
-        for second in (1, 2):
-            relay.add(later := game.conclude("agreement", at=T0 + second))
+        for seat in game.players:
+            relay.add(later := game.conclude("agreement", by=seat, at=ago(0)))
             daemon.wait_for_reason(later, "module_failed")
         assert daemon.results() == results
 
@@ -92,10 +93,10 @@ def test_a_result_outlasts_a_module_that_can_no_longer_run(sankid, tmp_path):
 def test_a_looping_module_stalls_no_other_session(sankid, tmp_path):
     event, rules = rule_system(build(tmp_path / "m", FAULTS["loops"]))
     with ScriptedRelay([event]) as relay:
-        stuck = [drawn(relay, rules=rules) for _ in range(100)]
+        stuck = [drawn(relay, T0, rules=rules) for _ in range(100)]
         daemon = sankid(settings(relay, tmp_path))
         wait_for(lambda: "ran out of time" in daemon.log())
-        game = Game(RELAY, at=T0)
+        game = Game(RELAY)
         game.play(FOOLS_MATE)
         claim = game.conclude("checkmate", winner="second")
         relay.add(*game.events)
@@ -108,7 +109,7 @@ def test_a_looping_module_stalls_no_other_session(sankid, tmp_path):
 def test_the_module_overrules_the_native_kernel_loudly(sankid, tmp_path):
     event, rules = rule_system(build(tmp_path / "m"))
     with ScriptedRelay([event]) as relay:
-        claim = drawn(relay, rules=rules)
+        claim = drawn(relay, T0, rules=rules)
         daemon = sankid(settings(relay, tmp_path, reference_id=event["id"]))
         daemon.wait_for_reason(claim, "canonical")
         assert daemon.log().count("DISAGREES") == 1

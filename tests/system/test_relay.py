@@ -70,7 +70,8 @@ def test_meaning_is_never_a_reason_to_refuse(sankid):
     game = LiveGame(daemon.url)
     game.play(["e2e5", "not a move", "<b>"])
     game.conclude("illegalmove", winner="first")
-    publish_all(daemon, game.events[::-1])
+    daemon.publish(game.founding)
+    publish_all(daemon, game.events[:0:-1])
     assert len(daemon.query({})) == len(game.events)
 
 

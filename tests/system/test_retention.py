@@ -170,7 +170,7 @@ def test_a_game_refused_under_the_floor_is_fetched_however_long_that_lasted(sank
         config = following(relay.url)
         daemon = sankid({**config, "retention": {"min_free": "1000T"}})
         wait_until_live(daemon)
-        relay.add(*(game := mated(relay.url)).events)
+        relay.add(*(game := mated(relay.url, at=None)).events)
         daemon.wait_for_reason(game.conclusion, "missing_session")
         daemon.stop()
         with contextlib.closing(sqlite3.connect(daemon.database)) as database, database:
@@ -186,10 +186,11 @@ def test_a_game_refused_under_the_floor_is_fetched_however_long_that_lasted(sank
 
 def test_under_the_floor_the_rival_of_a_running_game_is_kept(sankid):
     with ScriptedRelay() as relay:
-        game = mated(relay.url)
-        rival = game.accept(at=LONG_AGO - 1)
-        relay.add(*game.events[:2])
         daemon = wait_until_live(sankid(following(relay.url)))
+        game = mated(relay.url, at=stamp())
+        rival = game.accept(at=game.session["created_at"] - 1)
+        relay.add(*game.events[:2])
+        wait_for(lambda: game.id in held(daemon))
         daemon.configure({**following(relay.url), "retention": {"min_free": "1000T"}})
         daemon.ask("reload")
         wait_for(lambda: not daemon.status()["healthy"])

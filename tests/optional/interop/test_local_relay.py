@@ -63,7 +63,7 @@ def test_a_history_past_the_cap_gives_the_deserved_judgements(sankid, tmp_path, 
 def test_more_notices_than_its_rate_limit_all_arrive_once(sankid):  # noqa: F811
     with local_relay() as relay:
         daemon = follow(sankid, relay, **VOUCHED)
-        games = [lie(relay.url, at=ago(2)) for _ in range(WRITES_ALLOWED + 15)]
+        games = [lie(relay.url, at=ago(0)) for _ in range(WRITES_ALLOWED + 15)]
         load(relay, [event for game in games for event in game.events])
         daemon.wait_for_counts(invalid=len(games))
         wait_for(lambda: daemon.status()["outbox"] == 0, timeout=300)
