@@ -37,6 +37,9 @@ const char *sanki_legality_text(enum sanki_legality legality)
         [SANKI_ROYAL_UNSAFE] = "it leaves the mover in check",
         [SANKI_NIFU] = "the file already holds such a piece of the mover's (nifu)",
         [SANKI_UCHIFUZUME] = "this piece may not be dropped to give mate (uchifuzume)",
+        [SANKI_GAME_OVER] = "the game has ended",
+        [SANKI_NOT_CHESS] = "SAN is only for chess against chess",
+        [SANKI_AMBIGUOUS] = "more than one piece can make it",
     };
     return (size_t)legality < COUNT_OF(phrases) ? phrases[legality] : "";
 }

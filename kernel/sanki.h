@@ -2,8 +2,9 @@
  * libsanki: the Sanki kernel (sashite.sanki.kernel/1) and its JSON interface.
  *
  * Nothing here does I/O, reads a clock, keeps global state or aborts on bad data. Rules, positions
- * and replays never change once made, so any number of threads may share them. Pointers must be
- * valid unless a comment allows NULL. Returned strings live as long as the rules they came from.
+ * and replays never change once made, so any number of threads may share them; a game is for one
+ * thread at a time. Pointers must be valid unless a comment allows NULL. Returned strings live as
+ * long as the rules they came from.
  */
 #ifndef SANKI_H
 #define SANKI_H
@@ -24,6 +25,8 @@ extern "C" {
 enum {
     SANKI_FEEN_SIZE = 320,         /* holds any FEEN and its terminator */
     SANKI_MOVE_SIZE = 32,          /* holds any compact Ply content and its terminator */
+    SANKI_NOTATION_SIZE = 16,      /* holds any move in PMN or SAN and its terminator */
+    SANKI_FEN_SIZE = 112,          /* holds any FEN and its terminator */
     SANKI_ERROR_SIZE = 256,        /* holds any message from sanki_rules_load */
     SANKI_DIGEST_SIZE = 65,        /* 64 hex digits and a terminator */
     SANKI_DOCUMENT_MAX = 32 << 20, /* a longer manifest or GGN document is refused */
@@ -126,6 +129,9 @@ size_t sanki_position_write(const struct sanki_position *position, char feen[SAN
 enum sanki_seat sanki_position_turn(const struct sanki_position *position);
 const char *sanki_position_variant(const struct sanki_position *position, enum sanki_seat seat);
 
+/* Whether one of the seat's royals is attacked, whatever the markers say. */
+bool sanki_in_check(const struct sanki_position *position, enum sanki_seat seat);
+
 struct sanki_piece {
     const char *name;       /* in its side's variant, such as "chariot"; "" if it has none */
     enum sanki_seat side;   /* the case of its letter */
@@ -160,7 +166,10 @@ enum sanki_legality {
     SANKI_WRONG_ACTOR,
     SANKI_ROYAL_UNSAFE,
     SANKI_NIFU,
-    SANKI_UCHIFUZUME
+    SANKI_UCHIFUZUME,
+    SANKI_GAME_OVER, /* only from sanki_game_play */
+    SANKI_NOT_CHESS, /* only from the SAN calls */
+    SANKI_AMBIGUOUS  /* only from sanki_san_parse */
 };
 
 /* A phrase for people, such as "it leaves the mover in check". */
@@ -175,6 +184,79 @@ enum sanki_status sanki_classify(const struct sanki_position *position);
 
 /* Counts legal move sequences, whatever draws lie on the way. 0 past SANKI_PERFT_DEPTH_MAX. */
 uint64_t sanki_perft(const struct sanki_position *position, unsigned depth);
+
+/*
+ * Notation. A writer takes a Ply's content, and leaves "" unless the move is legal. A parser sets
+ * `move` only if it is legal. `position` is the one before the move.
+ */
+
+/* PMN serves every pairing: e2-e4, e4+d5, e1~g1, F*e4, b2+b1=t/f. No other spelling is read. */
+enum sanki_legality sanki_pmn_write(const struct sanki_position *position, const char *content,
+                                    size_t size, char pmn[SANKI_NOTATION_SIZE]);
+enum sanki_legality sanki_pmn_parse(const struct sanki_position *position, const char *pmn,
+                                    size_t size, struct sanki_move *move);
+
+/*
+ * Whether SAN and FEN apply: both sides move as in chess, and a chess program would take the
+ * position. If so, they apply to the rest of the game too.
+ */
+bool sanki_position_is_chess(const struct sanki_position *position);
+
+/* The parser also reads 0-0, e8Q, Ng1-f3 and UCI's g1f3, and does not check x, +, #, ! or ?. */
+enum sanki_legality sanki_san_write(const struct sanki_position *position, const char *content,
+                                    size_t size, char san[SANKI_NOTATION_SIZE]);
+enum sanki_legality sanki_san_parse(const struct sanki_position *position, const char *san,
+                                    size_t size, struct sanki_move *move);
+
+/* What a FEN counts and a position does not. */
+struct sanki_counters {
+    uint32_t reversible; /* half-moves since the last irreversible one */
+    uint32_t half_moves; /* since the game's first move */
+};
+
+/*
+ * Both are false unless the position is chess, and in both `counters` may be NULL. An en passant
+ * square is written only where the capture is legal. The text may leave out both of its numbers.
+ */
+bool sanki_fen_write(const struct sanki_position *position, const struct sanki_counters *counters,
+                     char fen[SANKI_FEN_SIZE]);
+bool sanki_fen_parse(struct sanki_position *position, struct sanki_counters *counters,
+                     const struct sanki_rules *rules, const char *fen, size_t size);
+
+/* Games: moves without clocks, for a bot or a viewer */
+
+struct sanki_verdict {
+    enum sanki_status status;
+    uint8_t result[2]; /* by seat: 100 and 0, or 50 and 50 */
+};
+
+struct sanki_game;
+
+/* `counters` may be NULL. The position's rules must outlive the game. NULL when out of memory. */
+struct sanki_game *sanki_game_create(const struct sanki_position *start,
+                                     const struct sanki_counters *counters);
+void sanki_game_destroy(struct sanki_game *game); /* NULL is fine */
+
+/* Plays the content if it is legal and the game has not ended, and otherwise changes nothing. */
+enum sanki_legality sanki_game_play(struct sanki_game *game, const char *content, size_t size);
+
+/* Takes back the last half-move. False at the start. */
+bool sanki_game_undo(struct sanki_game *game);
+
+/* The current position. It belongs to the game, and changes with it. */
+const struct sanki_position *sanki_game_position(const struct sanki_game *game);
+
+struct sanki_game_state {
+    size_t length;            /* half-moves that can be undone */
+    struct sanki_verdict end; /* SANKI_ONGOING until the position, repetition or a limit ends it */
+    struct sanki_counters counters;
+    uint32_t occurrences; /* of the current position, this one included */
+};
+
+struct sanki_game_state sanki_game_state(const struct sanki_game *game);
+
+/* The half-moves played, from 0. False past the last. */
+bool sanki_game_move(const struct sanki_game *game, size_t index, struct sanki_move *move);
 
 /* Sessions */
 
@@ -208,11 +290,6 @@ struct sanki_session {
     uint64_t start;                /* t0 */
     const struct sanki_ply *plies; /* in any order */
     size_t ply_count;
-};
-
-struct sanki_verdict {
-    enum sanki_status status;
-    uint8_t result[2]; /* by seat: 100 and 0, or 50 and 50 */
 };
 
 enum sanki_error {

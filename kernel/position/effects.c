@@ -6,7 +6,7 @@ static token a2_prime_hand_canonicalisation(token piece)
 }
 
 /* The demote table is the victim's variant's; the rest is the capturer's. */
-static token capture_mutation(const struct position *position, token victim)
+token capture_mutation(const struct position *position, token victim)
 {
     const struct army *capturer = army_on_move(position);
     const struct army *owner = position->armies[side_of(victim)];

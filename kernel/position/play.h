@@ -16,6 +16,9 @@ static inline struct move move_by(const struct special *special)
     return (struct move){special->from, special->to, 0, special->form, special->key};
 }
 
+/* What enters the hand when the side to move takes `victim`. */
+token capture_mutation(const struct position *position, token victim);
+
 /* E1 to E5. Passes the turn, and returns whether the move is irreversible. */
 bool apply_effect(struct position *position, struct move move);
 

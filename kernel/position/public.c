@@ -36,6 +36,12 @@ const char *sanki_position_variant(const struct sanki_position *position, enum s
     return inner.rules->variants[inner.armies[seat != SANKI_FIRST]->variant].name;
 }
 
+bool sanki_in_check(const struct sanki_position *position, enum sanki_seat seat)
+{
+    struct position inner = position_import(position);
+    return in_check(&inner, seat != SANKI_FIRST);
+}
+
 static struct sanki_piece describe_piece(const struct position *position, struct hand_item item,
                                          unsigned holder, unsigned square)
 {

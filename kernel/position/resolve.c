@@ -165,3 +165,13 @@ char *content_write(char *out, struct text quote, unsigned from, unsigned to, co
     out = write_word(out, quote, destination, 2, ',');
     return write_word(out, quote, actor, actor ? strlen(actor) : 0, ']');
 }
+
+struct sanki_move move_export(const struct position *position, struct move move)
+{
+    struct sanki_move exported = {.from = move.from, .to = move.to};
+    bool named =
+        move.letter && (move.from == SANKI_HAND || choices_of(position, move.from, move.to));
+    content_write(exported.content, text_of("\""), move.from, move.to,
+                  named ? army_on_move(position)->letters[move.letter].name : NULL);
+    return exported;
+}

@@ -36,15 +36,15 @@ static const struct sanki_ply *s1_select(const struct sanki_replay *replay, stru
     return NULL;
 }
 
-static struct sanki_verdict verdict_of_position(const struct link *link)
+struct sanki_verdict verdict_of_position(const struct position *position, struct history history)
 {
-    enum sanki_status status = a9_classify(&link->position, link->history);
+    enum sanki_status status = a9_classify(position, history);
     if (status == SANKI_ONGOING)
         return (struct sanki_verdict){SANKI_ONGOING, {0, 0}};
     unsigned score = status == SANKI_CHECKMATE   ? 0
-                     : status == SANKI_STALEMATE ? link->position.rules->session.stalemated_score
+                     : status == SANKI_STALEMATE ? position->rules->session.stalemated_score
                                                  : 50;
-    return verdict_scoring(status, link->position.turn, score);
+    return verdict_scoring(status, position->turn, score);
 }
 
 static void play_chain(struct sanki_replay *replay)
@@ -66,8 +66,8 @@ static void play_chain(struct sanki_replay *replay)
         bool in_time = s2_charge(replay->control, &link->clocks[ply->seat],
                                  s2_elapsed(link->anchor, ply->timing));
         link->anchor = s2_next_anchor(link->anchor, ply->timing);
-        replay->end =
-            in_time ? verdict_of_position(link) : verdict_scoring(SANKI_TIMEOUT, ply->seat, 0);
+        replay->end = in_time ? verdict_of_position(&link->position, link->history)
+                              : verdict_scoring(SANKI_TIMEOUT, ply->seat, 0);
     }
 }
 

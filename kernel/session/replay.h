@@ -34,6 +34,9 @@ struct sanki_replay {
 /* How many half-moves the chain has at a cutoff. */
 size_t replay_length_at(const struct sanki_replay *replay, uint64_t cutoff);
 
+/* A9's status, with its result. */
+struct sanki_verdict verdict_of_position(const struct position *position, struct history history);
+
 static inline struct sanki_verdict verdict_scoring(enum sanki_status status, unsigned seat,
                                                    unsigned score)
 {
