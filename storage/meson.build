@@ -14,6 +14,7 @@ storage_sources = files(
   'outbox_delivery.c',
   'postings.c',
   'prefixes.c',
+  'profiles.c',
   'pruning.c',
   'relays.c',
   'schema.c',
