@@ -14,8 +14,14 @@ add_project_arguments(
 )
 root = include_directories('.')
 
-cjson = dependency('libcjson', include_type: 'system')
 crypto = dependency('libcrypto')
+subdir('base')
+subdir('kernel')
+if not get_option('daemon')
+  subdir_done()
+endif
+
+cjson = dependency('libcjson', include_type: 'system')
 inih = dependency('inih')
 lws = dependency('libwebsockets', include_type: 'system')
 secp256k1 = dependency('libsecp256k1')
@@ -24,9 +30,7 @@ ssl = dependency('libssl')
 systemd = dependency('libsystemd')
 threads = dependency('threads')
 
-subdir('base')
 subdir('nostr')
-subdir('kernel')
 subdir('config')
 subdir('validator')
 subdir('storage')

@@ -32,7 +32,13 @@ libsanki = shared_library('sanki',
   version: meson.project_version(), soversion: 0, install: true,
 )
 install_headers('sanki.h')
+
+# Given the target, meson would list its private parts, and users would need OpenSSL's headers.
+# The second set of variables makes build/meson-uninstalled/ work with nothing installed.
 import('pkgconfig').generate(
   name: 'libsanki', filebase: 'libsanki', description: 'The Sanki rules kernel',
-  libraries: ['-L${libdir}', '-lsanki'],
+  libraries: ['${search}', '-lsanki'], subdirs: [], extra_cflags: '-I${headers}',
+  unescaped_variables: {'search': '-L${libdir}', 'headers': '${includedir}'},
+  unescaped_uninstalled_variables: {
+    'search': '-L${prefix}/kernel -Wl,-rpath,${prefix}/kernel', 'headers': '${srcdir}/kernel'},
 )

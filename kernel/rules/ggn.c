@@ -5,6 +5,7 @@
 struct side_tables {
     struct army *army;
     struct buffer specials;
+    uint64_t dropped; /* the letters that some possibility drops */
 };
 
 struct entry {
@@ -25,6 +26,8 @@ static void add_possibility(struct entry *entry, const struct special *special)
     struct army *army = entry->side->army;
     bool drop = special->from == SANKI_HAND;
     squares path = drop ? 0 : entry->rules->geometry.between[special->from][special->to];
+    if (drop && state_of(entry->mover) == TOKEN_BARE)
+        entry->side->dropped |= only(letter_of(entry->mover));
     if (!is_regular(special, path)) {
         army->irregular |= (special->enemy & only(special->to)) != 0;
         buffer_add(&entry->side->specials, special, sizeof *special);
@@ -142,6 +145,8 @@ static void check_letter(const struct compiler *compiler, const struct node *doc
         uint16_t *row = &army->rows[piece / 2];
         if (!*row && (piece == plain || can_bear(army, letter_of(piece), state)))
             node_refuse(&entry, "missing, though play can produce this token");
+        if (piece == plain && army->drops & ~side->dropped & only(letter_of(piece)))
+            node_refuse(&entry, "it is in `drops.letters`, but has no move from the hand (*)");
         if (!*row)
             *row = (uint16_t)row_of(army, plain);
         if (row_of(army, plain) &&

@@ -60,6 +60,7 @@ def test_a_bad_manifest(tmp_path, path, value, cause):
     ("R:-K^", GONE, ": missing"),
     ("R:-K^", {}, ": a state marker can't change what a piece captures"),
     ("R:P^", {}, ": the manifest says that this piece is not royal"),
+    ("r:h", {}, ": it is in `drops.letters`, but has no move from the hand"),
     ("R:P.i9", {}, ": not a square or *"),
     ("R:P.a2.a2", [], ": not a square other than the source"),
     ("R:P.a2.a3", [{"diff": {}}], "[0].diff: unknown member"),
@@ -72,6 +73,11 @@ def test_a_bad_manifest(tmp_path, path, value, cause):
 def test_a_bad_table(tmp_path, path, value, cause):
     ggn = changed(river_ggn(), path, value)
     assert f": variants.river.ggn.{path}{cause}" in refusal(save(tmp_path, river_rules(ggn), ggn))
+
+
+def test_drops_that_the_reference_tables_cannot_make(tmp_path):
+    manifest = changed(reference_manifest(), "variants.chess.drops.letters", ["N"])
+    assert ": variants.chess.ggn.W:N: it is in `drops.letters`" in refusal(save(tmp_path, manifest))
 
 
 @pytest.mark.parametrize("text, cause", [
