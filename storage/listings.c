@@ -11,16 +11,16 @@ _Static_assert(STATE_VALID == 0 && STATE_INVALID == 1 && STATE_PENDING == 2 &&
 /* The judgement that stands for a session, as in storage/lookup.h. */
 #define LEADING(column, session)                                                                   \
     "(SELECT " column " FROM judgements WHERE session = " session " AND reason != 5"               \
-    " ORDER BY reason != 0, created_at DESC, no DESC LIMIT 1)"
+    " ORDER BY reason = 0 DESC, created_at DESC, no DESC LIMIT 1)"
 
-/* ?1 is the player, ?2 the state, ?3 the earliest time, ?4 and ?5 the place, and ?6 the limit. */
+/* ?1 is the player, ?2 the state, ?3 the earliest time, ?4 and ?5 the place, ?6 the limit, and
+ * ?7 the reason or -1. */
 #define IN_RANGE(table)                                                                            \
     table ".created_at BETWEEN ?3 AND ?4 AND (" table ".created_at < ?4 OR " table ".no < ?5)"
 #define NEWEST_FIRST " ORDER BY 1 DESC, 2 DESC LIMIT ?6"
 
 #define SESSIONS(condition)                                                                        \
-    "SELECT created_at, no FROM sessions s WHERE " condition                                       \
-    " AND " IN_RANGE("s") " AND (?2 = 5 OR ?2 = coalesce(" LEADING("state", "s.no") ", 4))"
+    "SELECT created_at, no FROM sessions s WHERE ?7 < 0 AND " condition " AND " IN_RANGE("s")
 #define JUDGEMENTS(condition)                                                                      \
     "SELECT created_at, no FROM judgements j WHERE " condition " AND " IN_RANGE("j")
 
@@ -30,10 +30,11 @@ static int64_t list(struct store *store, const char *sql, struct listing *listin
                     row_writer *write, struct buffer *out)
 {
     int64_t count = 0;
-    sqlite3_stmt *rows = sql_query(
-        store, sql,
-        ARGS(ID_OR_NULL(listing->player, listing->player), INT(listing->state), INT(listing->since),
-             INT(listing->until), INT(listing->until_no), INT(listing->limit)));
+    sqlite3_stmt *rows =
+        sql_query(store, sql,
+                  ARGS(ID_OR_NULL(listing->player, listing->player), INT(listing->state),
+                       INT(listing->since), INT(listing->until), INT(listing->until_no),
+                       INT(listing->limit), INT(listing->by_reason ? (int)listing->reason : -1)));
     while (sql_row(store, rows)) {
         listing->until = sqlite3_column_int64(rows, 0);
         listing->until_no = sqlite3_column_int64(rows, 1);
@@ -86,12 +87,13 @@ static void write_session(struct store *store, int64_t created_at, int64_t no, s
 int64_t store_list_sessions(struct store *store, struct listing *listing, struct buffer *out)
 {
     static const char by_time[] = SESSIONS("1") NEWEST_FIRST;
+    static const char by_state[] = SESSIONS("state = ?2") NEWEST_FIRST;
     static const char by_player[] =
-        SESSIONS("first = ?1") " UNION ALL " SESSIONS("second = ?1") NEWEST_FIRST;
-    static const char by_state[] =
-        SESSIONS("no IN (SELECT session FROM judgements WHERE state = ?2)") NEWEST_FIRST;
-    bool rare = listing->state != STATE_VALID && listing->state < STATE_COUNT;
-    const char *sql = listing->player ? by_player : rare ? by_state : by_time;
+        SESSIONS("first = ?1 AND ?2 IN (5, +state)") " UNION ALL " SESSIONS(
+            "second = ?1 AND ?2 IN (5, +state)") NEWEST_FIRST;
+    const char *sql = listing->player                 ? by_player
+                      : listing->state == LISTING_ANY ? by_time
+                                                      : by_state;
     return list(store, sql, listing, write_session, out);
 }
 
@@ -106,13 +108,19 @@ static void write_judgement(struct store *store, int64_t created_at, int64_t no,
 int64_t store_list_judgements(struct store *store, struct listing *listing, struct buffer *out)
 {
     /* SQLite merges the four ordered runs of the index. */
-#define RUN(state) JUDGEMENTS("state = " #state " AND ?2 IN (5, " #state ")")
+#define RUN(state) JUDGEMENTS("?7 < 0 AND state = " #state " AND ?2 IN (5, " #state ")")
     static const char by_time[] =
         RUN(0) " UNION ALL " RUN(1) " UNION ALL " RUN(2) " UNION ALL " RUN(3) NEWEST_FIRST;
     static const char by_player[] =
-        JUDGEMENTS("?2 IN (5, +state) AND session IN (SELECT no FROM sessions WHERE first = ?1"
+        JUDGEMENTS("?2 IN (5, +state) AND ?7 IN (-1, +reason)"
+                   " AND session IN (SELECT no FROM sessions WHERE first = ?1"
                    " UNION ALL SELECT no FROM sessions WHERE second = ?1)") NEWEST_FIRST;
-    return list(store, listing->player ? by_player : by_time, listing, write_judgement, out);
+    static const char by_reason[] = JUDGEMENTS("reason = ?7") NEWEST_FIRST;
+    if (listing->by_reason && listing->state != LISTING_ANY &&
+        listing->state != (int)state_of(listing->reason))
+        return 0;
+    const char *sql = listing->player ? by_player : listing->by_reason ? by_reason : by_time;
+    return list(store, sql, listing, write_judgement, out);
 }
 
 size_t store_unknown_rules(struct store *store, struct unknown_rules *rules, size_t capacity)
@@ -154,6 +162,9 @@ struct totals store_totals(struct store *store)
     for (int state = 0; state < STATE_COUNT; state++)
         totals.judgements[state] = sql_number(
             store, "SELECT value FROM counters WHERE name = 'state' || ?", ARGS(INT(state)));
+    for (int reason = 0; reason < REASON_COUNT; reason++)
+        totals.reasons[reason] = sql_number(
+            store, "SELECT value FROM counters WHERE name = 'reason' || ?", ARGS(INT(reason)));
     return totals;
 }
 

@@ -16,6 +16,8 @@ struct listing {
     int64_t since, limit;
     /* Rows come from before this place, which moves to the last one given. */
     int64_t until, until_no;
+    bool by_reason; /* only judgements with this `reason` */
+    enum reason reason;
 };
 
 /* Each appends JSON objects with commas between, and returns how many. */
@@ -31,7 +33,7 @@ struct unknown_rules {
 size_t store_unknown_rules(struct store *store, struct unknown_rules *rules, size_t capacity);
 
 struct totals {
-    int64_t events, published, sessions, judgements[STATE_COUNT];
+    int64_t events, published, sessions, judgements[STATE_COUNT], reasons[REASON_COUNT];
     int64_t strays, stray_bytes, strays_removed, sessions_pruned;
     int64_t outbox, outbox_dropped;
     int64_t agenda, inquiries;

@@ -111,10 +111,38 @@ static const char service[] =
     /* Events that retention found to belong to no session. */
     "CREATE TABLE strays(event INTEGER PRIMARY KEY, size INTEGER NOT NULL);";
 
+/* The state of a session is that of its leading judgement: see storage/listings.c. */
+#define SET_STATE                                                                                  \
+    "UPDATE sessions SET state = coalesce((SELECT state FROM judgements"                           \
+    " WHERE session = sessions.no AND reason != 5"                                                 \
+    " ORDER BY reason = 0 DESC, created_at DESC, no DESC), 4)"
+#define COUNT_REASON(row, amount)                                                                  \
+    " INSERT INTO counters VALUES('reason' || " row ".reason, " amount ")"                         \
+    " ON CONFLICT DO UPDATE SET value = value + excluded.value;"
+
+/* clang-format off */
+static const char listings[] =
+    "CREATE INDEX judgements_by_lead ON judgements(session, reason = 0, created_at)"
+    " WHERE reason != 5;"
+    "ALTER TABLE sessions ADD state INTEGER NOT NULL DEFAULT 4;" SET_STATE ";"
+    "CREATE INDEX sessions_by_state ON sessions(state, created_at);"
+    "CREATE INDEX judgements_by_reason ON judgements(reason, created_at);"
+    /* The counters reason0 and so on count the judgements with each enum reason. */
+    "INSERT INTO counters SELECT 'reason' || reason, count(*) FROM judgements GROUP BY reason;"
+    "CREATE TRIGGER reason_added AFTER INSERT ON judgements BEGIN"
+    COUNT_REASON("new", "1") SET_STATE " WHERE no = new.session; END;"
+    "CREATE TRIGGER reason_removed AFTER DELETE ON judgements BEGIN"
+    COUNT_REASON("old", "-1") SET_STATE " WHERE no = old.session; END;"
+    "CREATE TRIGGER reason_changed AFTER UPDATE OF reason ON judgements"
+    " WHEN new.reason != old.reason BEGIN"
+    COUNT_REASON("old", "-1") COUNT_REASON("new", "1") SET_STATE " WHERE no = new.session; END;";
+/* clang-format on */
+
 /* Entry N takes a database from version N to N + 1. A released entry never changes. */
 static const char *const *const migrations[] = {
     (const char *const[]){events, relays, judgements, service, NULL},
     (const char *const[]){
+        listings,
         NULL,
     },
 };

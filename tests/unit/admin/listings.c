@@ -53,12 +53,11 @@ START_TEST(a_page_comes_from_indexes)
     memset(&player, DIGIT_ZERO, sizeof player);
     player.bytes[31] = '7';
     for (int sessions = 0; sessions < 2; sessions++) {
-        struct listing listing = {questions[_i].by_player ? &player : NULL,
-                                  questions[_i].state,
-                                  0,
-                                  PAGE,
-                                  questions[_i].until,
-                                  INT64_MAX};
+        struct listing listing = {.player = questions[_i].by_player ? &player : NULL,
+                                  .state = questions[_i].state,
+                                  .limit = PAGE,
+                                  .until = questions[_i].until,
+                                  .until_no = INT64_MAX};
         steps = 0;
         int64_t rows =
             (sessions ? store_list_sessions : store_list_judgements)(store, &listing, &out);
@@ -66,6 +65,44 @@ START_TEST(a_page_comes_from_indexes)
         ck_assert_int_lt(steps, SESSIONS / 4);
     }
     buffer_finish(&out);
+}
+
+static int64_t rows_of(int64_t (*list)(struct store *, struct listing *, struct buffer *),
+                       struct listing listing)
+{
+    struct buffer out = {0};
+    listing.limit = PAGE;
+    listing.until = listing.until_no = INT64_MAX;
+    steps = 0;
+    int64_t rows = list(store, &listing, &out);
+    ck_assert_int_lt(steps, SESSIONS / 4);
+    buffer_finish(&out);
+    return rows;
+}
+
+START_TEST(states_and_reasons_follow_the_judgements)
+{
+    struct listing open = {.state = LISTING_OPEN};
+    struct listing unwatched = {
+        .state = LISTING_ANY, .by_reason = true, .reason = REASON_UNWATCHED};
+    ck_assert_int_eq(rows_of(store_list_sessions, open), 0);
+    ck_assert_int_eq(rows_of(store_list_judgements, unwatched), 0);
+
+    sql_run(store, "UPDATE judgements SET state = ?, reason = ? WHERE session > 3",
+            ARGS(INT(STATE_UNVERIFIABLE), INT(REASON_UNWATCHED)));
+    sql_run(store, "DELETE FROM judgements WHERE session IN (1, 9)", NULL);
+    ck_assert_int_eq(rows_of(store_list_sessions, open), 2);
+    ck_assert_int_eq(rows_of(store_list_sessions, (struct listing){.state = STATE_VALID}), 2);
+    ck_assert_int_eq(rows_of(store_list_sessions, (struct listing){.state = STATE_UNVERIFIABLE}),
+                     PAGE);
+    ck_assert_int_eq(rows_of(store_list_judgements, unwatched), PAGE);
+    unwatched.state = STATE_VALID;
+    ck_assert_int_eq(rows_of(store_list_judgements, unwatched), 0);
+
+    struct totals totals = store_totals(store);
+    ck_assert_int_eq(totals.reasons[REASON_CANONICAL], 2);
+    ck_assert_int_eq(totals.reasons[REASON_WRONG_VERDICT], 0);
+    ck_assert_int_eq(totals.reasons[REASON_UNWATCHED], SESSIONS - 4);
 }
 
 START_TEST(prefixes_and_totals_come_from_indexes)
@@ -88,5 +125,6 @@ void unit_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, fill, close_store);
     tcase_add_loop_test(tests, a_page_comes_from_indexes, 0, COUNT_OF(questions));
+    tcase_add_test(tests, states_and_reasons_follow_the_judgements);
     tcase_add_test(tests, prefixes_and_totals_come_from_indexes);
 }
