@@ -120,6 +120,7 @@ struct config *config_load(const struct config_arguments *arguments, struct buff
         config_destroy(config);
         return NULL;
     }
+    config->club = config->relay_count == 0;
     config_name_feed(config, config->listen_port);
     return config;
 }

@@ -13,6 +13,7 @@ struct relay_config {
     bool keeps_evidence;
     struct id *timestampers; /* whose whole record it holds; each is named by one relay only */
     size_t timestamper_count;
+    bool publish_only; /* follow = false */
     bool publish_notices, publish_results;
     char *ca_file; /* certificates to trust instead of the system's, or NULL */
 };
@@ -22,8 +23,11 @@ struct config {
     char *key_file; /* NULL: `key` in the state directory, created on first start */
     int log_level;  /* a syslog priority */
 
-    struct relay_config *relays; /* with none, we are our own timing relay */
+    struct relay_config *relays;
     size_t relay_count;
+
+    /* [club] */
+    bool club; /* we are a timing relay ourselves */
 
     /* [feed] */
     char *listen_host; /* a numeric address */

@@ -132,19 +132,44 @@ static void pet_watchdog(lws_sorted_usec_list_t *timer)
                      (lws_usec_t)service->watchdog_us / 3);
 }
 
+static bool is_caught_up(void *context)
+{
+    struct daemon *daemon = context;
+    bool caught_up = !pipeline_status(daemon->pipeline).failure[0];
+    for (size_t i = 0; i < daemon->config->relay_count; i++)
+        caught_up &= daemon->config->relays[i].publish_only ||
+                     followers_status(daemon->followers, i).state == FOLLOWER_LIVE;
+    return caught_up;
+}
+
+static bool start_admin(struct daemon *daemon, struct buffer *error)
+{
+    struct admin_parts parts = {.lws = daemon->lws,
+                                .config = daemon->config,
+                                .library = &daemon->library,
+                                .store = daemon->store,
+                                .pipeline = daemon->pipeline,
+                                .readers = daemon->readers,
+                                .status = daemon->status,
+                                .caught_up = is_caught_up,
+                                .reload = daemon_reload,
+                                .daemon = daemon};
+    return (daemon->admin = admin_create(&parts, error));
+}
+
 static bool start(struct service *service, struct buffer *error)
 {
     struct daemon *daemon = &service->daemon;
     if (!daemon_read_settings(daemon, &daemon->config, &daemon->library, error))
         return false;
     log_set_level(daemon->config->log_level);
-    bool is_relay = daemon->config->relay_count == 0;
+    daemon->status = (struct status_source){daemon_status, daemon};
+    bool is_relay = daemon->config->club;
     if (!open_state(service, error) || !create_loop(daemon, error) ||
         !(daemon->feed = feed_create(daemon, error)) || !configure_ingest(service, error) ||
         !(daemon->readers = readers_create(daemon->database, wake_loop, daemon, error)) ||
         !(daemon->pipeline = pipeline_create(&service->ingest, wake_loop, daemon)) ||
-        (is_relay && !(daemon->club = club_create(daemon, error))) ||
-        !(daemon->admin = admin_create(daemon, error)) ||
+        (is_relay && !(daemon->club = club_create(daemon, error))) || !start_admin(daemon, error) ||
         !(daemon->followers = followers_create(daemon, error)))
         return false;
     retention_start(&daemon->retention, daemon);

@@ -1,23 +1,24 @@
-/* What the parts of the daemon share. Everything here belongs to the loop's thread. */
+/* Every part, for the files of this folder alone. It belongs to the loop's thread. */
 #pragma once
 
 #include "daemon/ingest/pipeline.h"
 #include "daemon/readers/readers.h"
 #include "daemon/retention_timer.h"
+#include "daemon/status/status.h"
 
 struct daemon {
     /* Made with explicit vhosts and TLS initialised; each part creates its own vhosts. */
     struct lws_context *lws;
 
-    /* A reload replaces both. A job that judges retains the library. */
-    struct config *config;
-    struct library *library;
+    struct config *config;   /* a reload replaces what it holds, and not its address */
+    struct library *library; /* a reload replaces it; a job that judges retains it */
 
     const struct signer *signer;
     const char *database; /* its path */
     struct store *store;  /* for quick reads */
     struct pipeline *pipeline;
     struct readers *readers;
+    struct status_source status;
     struct moment started;
     const struct config_arguments *arguments;
     bool stopping;
@@ -36,9 +37,11 @@ bool daemon_run(const struct config_arguments *arguments, struct buffer *error);
 bool daemon_read_settings(struct daemon *daemon, struct config **config, struct library **library,
                           struct buffer *error);
 
+/* For daemon->status. */
+struct status *daemon_status(void *context);
+
 /*
  * Reads the configuration and the rules again. `done`, which may be NULL, gets NULL once they are
  * in force, or else a message, with the old ones still running.
  */
-void daemon_reload(struct daemon *daemon, void (*done)(void *context, const char *error),
-                   void *context);
+void daemon_reload(void *daemon, void (*done)(void *context, const char *error), void *context);

@@ -1,5 +1,6 @@
 subdir('ingest')
 subdir('readers')
+subdir('status')
 subdir('club')
 subdir('feed')
 subdir('admin')
@@ -11,6 +12,7 @@ sankid = executable('sankid',
     'main.c',
     'reload.c',
     'retention_timer.c',
+    'snapshot.c',
     'state_dir.c',
   ),
   admin_sources,
@@ -20,6 +22,7 @@ sankid = executable('sankid',
   pipeline_sources,
   readers_sources,
   rules_sources,
+  status_sources,
   dependencies: [ingest, rule_loader, lws, ssl, systemd, threads],
   install: true,
 )

@@ -60,11 +60,11 @@ static void configure_loop(struct item *item)
         finish(reload, "the daemon is stopping");
         return;
     }
-    struct config *old_config = daemon->config;
+    struct config old_config = *daemon->config;
     struct library *old_library = daemon->library;
-    daemon->config = reload->config;
+    *daemon->config = *reload->config;
     daemon->library = reload->library;
-    reload->config = old_config;
+    *reload->config = old_config;
     reload->library = old_library;
     log_set_level(daemon->config->log_level);
     followers_reconfigure(daemon->followers);
@@ -126,8 +126,7 @@ static void on_settings_read(struct job *job)
         finish((struct reload *)job, error);
 }
 
-void daemon_reload(struct daemon *daemon, void (*done)(void *context, const char *error),
-                   void *context)
+void daemon_reload(void *daemon, void (*done)(void *context, const char *error), void *context)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -142,5 +141,5 @@ void daemon_reload(struct daemon *daemon, void (*done)(void *context, const char
                               .daemon = daemon,
                               .done = done,
                               .context = context};
-    readers_submit(daemon->readers, &reload->job);
+    readers_submit(reload->daemon->readers, &reload->job);
 }

@@ -1,7 +1,9 @@
 #include "daemon/retention_timer.h"
 
 #include "base/log.h"
-#include "daemon/admin/status.h"
+#include "daemon/admin/admin.h"
+#include "daemon/daemon.h"
+#include "daemon/follow/followers.h"
 
 enum {
     INTERVAL_MS = 2000,
@@ -53,7 +55,8 @@ static bool spare_relays_behind(struct daemon *daemon, struct stray_policy *poli
     int64_t spared[SPARED_RELAYS_MAX];
     size_t count = 0;
     for (size_t i = 0; i < daemon->config->relay_count; i++) {
-        if (relay_is_live(daemon, i))
+        if (daemon->config->relays[i].publish_only ||
+            followers_status(daemon->followers, i).state == FOLLOWER_LIVE)
             continue;
         struct relay_record relay;
         store_begin_reading(daemon->store);

@@ -14,5 +14,5 @@ struct rules_verb {
     int (*run)(const struct sanki_rules *rules, char **operands, bool json);
 };
 
-/* Only words that start with -- are options, since a FEEN often starts with one dash. */
+/* A FEEN often starts with one dash, which getopt_long would take for an option. */
 int run_with_rules(const struct command *command, struct rules_verb verb);

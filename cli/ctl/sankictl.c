@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/ctl/verbs.h"
 
+#include <getopt.h>
 #include <stdio.h>
 
 #define LISTING_OPTIONS                                                                            \
@@ -109,32 +110,35 @@ static int run(const char *name, const struct command *command, bool help)
 
 int main(int argc, char **argv)
 {
-    /* Our own options may stand anywhere; the other words close up at the front. */
+    static const struct option options[] = {{"json", no_argument, NULL, 'j'},
+                                            {"socket", required_argument, NULL, 's'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {0}};
+    /* These may stand anywhere. The other words, which are the verb's, close up at the front. */
     struct command command = {0};
     bool help = false;
     int count = 0;
-    int at = 1;
-    for (; at < argc && strcmp(argv[at], "--") != 0; at++) {
-        const char *word = argv[at];
-        if (strcmp(word, "--json") == 0) {
+    int next = 1;
+    for (int found; (found = getopt_long_only(argc, argv, "-:", options, NULL)) != -1;
+         next = optind) {
+        if (found == 'j') {
             command.json = true;
-        } else if (text_starts(text_of(word), "--socket=")) {
-            command.socket = strchr(word, '=') + 1;
-        } else if (strcmp(word, "--socket") == 0) {
-            if (!(command.socket = argv[++at]))
-                return usage(stderr, EXIT_USAGE);
-        } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 ||
-                   (count == 0 && strcmp(word, "help") == 0)) {
-            help = true;
-        } else if (strcmp(word, "--version") == 0) {
+        } else if (found == 's') {
+            command.socket = optarg;
+        } else if (found == ':') {
+            return usage(stderr, EXIT_USAGE);
+        } else if (found == 'v') {
             puts("sankictl " SANKID_VERSION);
             return EXIT_FINE;
+        } else if (found == 'h' || (count == 0 && strcmp(argv[next], "help") == 0)) {
+            help = true;
         } else {
-            argv[1 + count++] = argv[at];
+            argv[1 + count++] = argv[next];
         }
     }
-    while (at < argc)
-        argv[1 + count++] = argv[at++];
+    while (next < argc)
+        argv[1 + count++] = argv[next++];
     argv[1 + count] = NULL;
     if (count == 0)
         return help ? usage(stdout, EXIT_FINE) : usage(stderr, EXIT_USAGE);

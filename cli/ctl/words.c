@@ -3,45 +3,52 @@
 #include "config/values.h"
 #include "storage/prefixes.h"
 
+#include <assert.h>
 #include <ctype.h>
+#include <getopt.h>
 #include <time.h>
 
-/* Returns how many words it took after this one. */
-static int take_option(struct link *link, const struct word_option *option, const char *word,
-                       const char *following)
+enum {
+    OPERAND = 1, /* what getopt_long returns for one, when it keeps them in order */
+    OPTIONS_MAX = 16
+};
+
+static void take_option(struct link *link, const struct word_option *option)
 {
-    struct text name = {word, strcspn(word, "=")};
-    const char *joined = word[name.size] ? word + name.size + 1 : NULL;
-    while (option && option->name && !text_is(name, option->name))
-        option++;
-    if (!option || !option->name || (joined && !option->value))
-        link_fail(link, EXIT_USAGE, "unknown option '%s'; try --help", word);
-    else if (!option->value)
+    if (!option->value)
         *option->given = true;
     else if (*option->value)
         link_fail(link, EXIT_USAGE, "%s is given twice", option->name);
-    else if (!(*option->value = joined ? joined : following))
-        link_fail(link, EXIT_USAGE, "%s needs a value", word);
     else
-        return !joined;
-    return 0;
+        *option->value = optarg;
 }
 
 int words_read(struct link *link, const struct command *command, const struct word_option *options,
                int least, int most)
 {
-    char **words = command->words;
-    int count = 0;
-    bool options_ended = false;
-    for (int at = 0; at < command->count; at++) {
-        if (options_ended || words[at][0] != '-' || !words[at][1])
-            words[count++] = words[at];
-        else if (strcmp(words[at], "--") == 0)
-            options_ended = true;
-        else
-            at += take_option(link, options, words[at],
-                              at + 1 < command->count ? words[at + 1] : NULL);
+    struct option table[OPTIONS_MAX] = {0};
+    for (int i = 0; options && options[i].name; i++) {
+        assert(i + 1 < OPTIONS_MAX);
+        table[i] = (struct option){options[i].name + strlen("--"),
+                                   options[i].value ? required_argument : no_argument, NULL, 'o'};
     }
+    char **words = command->words;
+    char **argv = words - 1; /* the verb stands for the program's name */
+    int count = 0;
+    optind = 0;
+    for (int found, which = 0;
+         (found = getopt_long_only(command->count + 1, argv, "-:", table, &which)) != -1;) {
+        if (found == OPERAND)
+            words[count++] = optarg;
+        else if (found == 'o' && options)
+            take_option(link, &options[which]);
+        else
+            link_fail(link, EXIT_USAGE,
+                      found == ':' ? "%s needs a value" : "unknown option '%s'; try --help",
+                      argv[optind - 1]);
+    }
+    while (optind <= command->count)
+        words[count++] = argv[optind++];
     if (count < least)
         link_fail(link, EXIT_USAGE, "an argument is missing; try --help");
     if (count > most)

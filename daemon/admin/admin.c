@@ -9,6 +9,11 @@ enum {
     WATCH_BACKLOG_MAX = 8 << 20
 };
 
+struct admin {
+    struct admin_parts parts;
+    struct connections *connections;
+};
+
 static const struct verb {
     const char *name;
     void (*run)(struct call *call);
@@ -45,9 +50,9 @@ static const struct verb *verb_of(struct call *call)
     return NULL;
 }
 
-void admin_take_line(void *admin, struct client *client, struct text line)
+void admin_take_line(void *parts, struct client *client, struct text line)
 {
-    struct call *call = call_begin(admin, client, line);
+    struct call *call = call_begin(parts, client, line);
     if (!call) {
         /* Hangs up: a missing answer would leave the client waiting. */
         client->out.failed = true;
@@ -86,7 +91,7 @@ void admin_announce(struct admin *admin, const int64_t *judgements, size_t count
         next = client->next;
         if (!client->watching || count == 0)
             continue;
-        if (!read && !(read = read_judgements(admin->daemon->store, judgements, count, &lines))) {
+        if (!read && !(read = read_judgements(admin->parts.store, judgements, count, &lines))) {
             buffer_clear(&lines);
             client_dismiss(client, "cannot read the database");
         } else if (client->out.size > WATCH_BACKLOG_MAX) {
@@ -99,20 +104,20 @@ void admin_announce(struct admin *admin, const int64_t *judgements, size_t count
     buffer_finish(&lines);
 }
 
-struct admin *admin_create(struct daemon *daemon, struct buffer *error)
+struct admin *admin_create(const struct admin_parts *parts, struct buffer *error)
 {
     struct admin *admin = calloc(1, sizeof *admin);
     if (!admin) {
         buffer_add_string(error, "out of memory");
         return NULL;
     }
-    admin->daemon = daemon;
-    admin->connections = connections_create(daemon, admin_take_line, admin, error);
-    if (!admin->connections) {
-        free(admin);
-        return NULL;
-    }
-    return admin;
+    admin->parts = *parts;
+    admin->connections = connections_create(parts->lws, parts->config->state_dir, admin_take_line,
+                                            &admin->parts, error);
+    if (admin->connections)
+        return admin;
+    free(admin);
+    return NULL;
 }
 
 bool admin_is_transferring(const struct admin *admin)
@@ -125,14 +130,11 @@ bool admin_is_transferring(const struct admin *admin)
 
 void admin_stop(struct admin *admin)
 {
-    if (!admin)
-        return;
     connections_stop(admin->connections);
 }
 
 void admin_destroy(struct admin *admin)
 {
-    if (admin)
-        connections_destroy(admin->connections);
+    connections_destroy(admin->connections);
     free(admin);
 }

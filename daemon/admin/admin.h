@@ -1,18 +1,32 @@
-/* The admin and plugin sockets, health, metrics and retention. */
+/* The admin and plugin sockets. */
 #pragma once
 
-#include "daemon/daemon.h"
+#include "daemon/readers/readers.h"
+#include "daemon/status/status.h"
 
-struct admin *admin_create(struct daemon *daemon, struct buffer *error);
+struct lws_context;
+
+/* All borrowed, and for the loop's thread. */
+struct admin_parts {
+    struct lws_context *lws;
+    const struct config *config;
+    struct library *const *library; /* a reload replaces it */
+    struct store *store;            /* for quick reads */
+    struct pipeline *pipeline;
+    struct readers *readers;
+    struct status_source status;
+
+    /* Whether we hold all that our relays do, as far as can be told. */
+    bool (*caught_up)(void *daemon);
+    /* `done` gets NULL once the new settings are in force, or else a message. */
+    void (*reload)(void *daemon, void (*done)(void *context, const char *error), void *context);
+    void *daemon;
+};
+
+struct admin *admin_create(const struct admin_parts *parts, struct buffer *error);
 
 /* Tells `sankictl watch` of judgements that were just committed. */
 void admin_announce(struct admin *admin, const int64_t *judgements, size_t count);
-
-/* Appends Prometheus text. */
-void admin_write_metrics(struct admin *admin, struct buffer *out);
-
-/* Appends a JSON object that says what is wrong, if anything; true when healthy. */
-bool admin_write_health(struct admin *admin, struct buffer *out);
 
 /* Whether an import or export is under way, so that nothing may be removed. */
 bool admin_is_transferring(const struct admin *admin);

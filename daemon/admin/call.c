@@ -7,15 +7,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-struct call *call_begin(struct admin *admin, struct client *client, struct text line)
+struct call *call_begin(const struct admin_parts *parts, struct client *client, struct text line)
 {
     struct call *call = malloc(sizeof *call + line.size);
     if (!call)
         return NULL;
-    *call = (struct call){.admin = admin,
+    *call = (struct call){.parts = parts,
                           .client = client,
                           .load = CLIENT_LOAD_MAX,
-                          .library = library_retain(admin->daemon->library)};
+                          .library = library_retain(*parts->library)};
     memcpy(call->line, line.bytes, line.size);
     client->calls++;
     client->load += call->load;
@@ -46,10 +46,20 @@ bool call_fail(struct call *call, const char *format, ...)
     return false;
 }
 
-void call_end(struct call *call)
+static void release(struct call *call)
 {
     struct client *client = call->client;
-    struct buffer *out = &client->out;
+    client->calls--;
+    client->load -= call->load;
+    library_release(call->library);
+    buffer_finish(&call->answer);
+    free(call);
+    client_resume(client);
+}
+
+void call_end(struct call *call)
+{
+    struct buffer *out = &call->client->out;
     buffer_add_char(out, '{');
     if (call->arguments.id >= 0)
         buffer_printf(out, "\"id\":%lld,", (long long)call->arguments.id);
@@ -61,13 +71,25 @@ void call_end(struct call *call)
         buffer_add(out, call->answer.bytes, call->answer.size);
     }
     buffer_add_string(out, "}\n");
+    release(call);
+}
 
-    client->calls--;
-    client->load -= call->load;
-    library_release(call->library);
-    buffer_finish(&call->answer);
-    free(call);
-    client_resume(client);
+void call_end_with(struct call *call, cJSON *document)
+{
+    char id[24];
+    snprintf(id, sizeof id, "%lld", (long long)call->arguments.id);
+    char *printed = call->arguments.id < 0 || cJSON_AddRawToObject(document, "id", id)
+                        ? cJSON_PrintUnformatted(document)
+                        : NULL;
+    cJSON_Delete(document);
+    if (printed) {
+        buffer_printf(&call->client->out, "%s\n", printed);
+        free(printed);
+        release(call);
+    } else {
+        call_fail(call, "out of memory");
+        call_end(call);
+    }
 }
 
 static void check_read(struct call *call, struct store *store)
@@ -95,7 +117,7 @@ static void end_read(struct job *job)
 void call_read_now(struct call *call, void (*read)(struct call *, struct store *))
 {
     call->read = read;
-    run_read(&call->job, call->admin->daemon->store);
+    run_read(&call->job, call->parts->store);
     call_end(call);
 }
 
@@ -104,13 +126,13 @@ void call_read(struct call *call, void (*read)(struct call *, struct store *))
     call->read = read;
     call->job.run = run_read;
     call->job.done = end_read;
-    readers_submit(call->admin->daemon->readers, &call->job);
+    readers_submit(call->parts->readers, &call->job);
 }
 
 void call_look(struct call *call, void (*look)(struct call *, struct store *, struct request *),
                struct request *request)
 {
-    struct store *store = call->admin->daemon->store;
+    struct store *store = call->parts->store;
     store_begin_reading(store);
     look(call, store, request);
     check_read(call, store);
@@ -139,8 +161,8 @@ void call_write(struct call *call, const struct request *request,
     item->owner = call;
     item->done = end_write;
     item->urgent = item->impatient = true;
-    pipeline_submit(call->admin->daemon->pipeline, item);
-    pipeline_flush(call->admin->daemon->pipeline);
+    pipeline_submit(call->parts->pipeline, item);
+    pipeline_flush(call->parts->pipeline);
 }
 
 static bool find(struct call *call, struct store *store, struct text digits, const char *noun,

@@ -1,18 +1,14 @@
-/* A request, from its line to its answer. */
+/* One line of the admin protocol, from its arrival to its answer. */
 #pragma once
 
+#include "daemon/admin/admin.h"
 #include "daemon/admin/arguments.h"
 #include "daemon/admin/connections.h"
 #include "storage/lookup.h"
 
-struct admin {
-    struct daemon *daemon;
-    struct connections *connections;
-};
-
 struct call {
     struct job job; /* first, for its callbacks */
-    struct admin *admin;
+    const struct admin_parts *parts;
     struct client *client;
     size_t load;
     struct arguments arguments;
@@ -34,7 +30,7 @@ struct call {
 };
 
 /* Reads the line, and has `failed` set if it is no request. NULL when out of memory. */
-struct call *call_begin(struct admin *admin, struct client *client, struct text line);
+struct call *call_begin(const struct admin_parts *parts, struct client *client, struct text line);
 
 /* Lets the client's next requests start before this one ends, up to a bound on their size. */
 void call_overlap(struct call *call, size_t size);
@@ -44,6 +40,9 @@ bool call_fail(struct call *call, const char *format, ...) __attribute__((format
 
 /* A verb ends with exactly one of the following, which answers and frees the call. */
 void call_end(struct call *call);
+
+/* Takes the object, which is the whole answer; NULL says that memory ran out. */
+void call_end_with(struct call *call, cJSON *document);
 
 /* Each runs the function in a transaction: at once, or in a job. */
 void call_read_now(struct call *call, void (*read)(struct call *, struct store *));

@@ -1,7 +1,9 @@
 /* The two listening sockets and their clients: lines in, lines out. */
 #pragma once
 
-#include "daemon/daemon.h"
+#include "base/buffer.h"
+
+struct lws_context;
 
 struct client {
     bool trusted;      /* it came by admin.sock */
@@ -14,8 +16,7 @@ struct client {
     struct client *next;
 
     struct connections *connections; /* the rest is private */
-    int socket;                      /* -1 once closed */
-    uint32_t awaited;
+    struct lws *wsi;                 /* NULL once closed */
     bool ended, serving;
     struct buffer in, out;
     size_t searched;
@@ -28,11 +29,13 @@ enum {
 typedef void line_handler(void *context, struct client *client, struct text line);
 
 /* NULL after appending why to `error`. */
-struct connections *connections_create(struct daemon *daemon, line_handler *handle, void *context,
-                                       struct buffer *error);
+struct connections *connections_create(struct lws_context *lws, const char *directory,
+                                       line_handler *handle, void *context, struct buffer *error);
 
 /* Removes the sockets and takes no more lines. Answers can still be sent. */
 void connections_stop(struct connections *connections);
+
+/* After the lws context is gone. */
 void connections_destroy(struct connections *connections);
 
 struct client *connections_clients(const struct connections *connections);

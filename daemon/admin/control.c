@@ -1,6 +1,26 @@
-/* The verbs that change something: recheck, reload and bans. */
+/* The verbs that operate the daemon: status, recheck, reload and bans. */
 #include "daemon/admin/verbs.h"
 #include "storage/bans.h"
+
+#include <stdlib.h>
+
+static void tell_status(struct call *call, cJSON *(*render)(const struct status *))
+{
+    struct status *status = call->parts->status.take(call->parts->status.context);
+    cJSON *document = status ? render(status) : NULL;
+    free(status);
+    call_end_with(call, document);
+}
+
+void admin_status(struct call *call)
+{
+    tell_status(call, status_json);
+}
+
+void admin_relays(struct call *call)
+{
+    tell_status(call, status_relays_json);
+}
 
 static void find_session(struct call *call, struct store *store, struct request *request)
 {
@@ -38,7 +58,7 @@ static void reloaded(void *context, const char *error)
 
 void admin_reload(struct call *call)
 {
-    daemon_reload(call->admin->daemon, reloaded, call);
+    call->parts->reload(call->parts->daemon, reloaded, call);
 }
 
 static void find_player(struct call *call, struct store *store, struct request *request)
@@ -62,7 +82,7 @@ static void set_ban(struct call *call, bool banned)
 
 void admin_ban(struct call *call)
 {
-    if (!call->admin->daemon->club)
+    if (!call->parts->config->club)
         call_fail(call,
                   "a ban holds only on the built-in relay, and this daemon follows other relays");
     set_ban(call, true);

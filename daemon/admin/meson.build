@@ -4,11 +4,8 @@ admin_sources = files(
   'call.c',
   'connections.c',
   'control.c',
-  'listener.c',
   'lookups.c',
-  'metrics.c',
   'plugin.c',
   'rules.c',
-  'status.c',
   'transfer.c',
 )

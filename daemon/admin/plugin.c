@@ -1,5 +1,4 @@
 /* The two questions that the strfry plugin may ask. */
-#include "daemon/admin/status.h"
 #include "daemon/admin/verbs.h"
 #include "storage/subjects.h"
 
@@ -44,10 +43,7 @@ static void find_evidence(struct call *call, struct store *store)
 
 void admin_evidence(struct call *call)
 {
-    struct daemon *daemon = call->admin->daemon;
-    call->behind = pipeline_status(daemon->pipeline).failure[0];
-    for (size_t i = 0; i < daemon->config->relay_count; i++)
-        call->behind |= !relay_is_live(daemon, i);
+    call->behind = !call->parts->caught_up(call->parts->daemon);
     if (!call->arguments.ids.bytes)
         call->arguments.ids = text_of("");
     (call->arguments.ids.size <= EVIDENCE_AT_ONCE_BYTES ? call_read_now : call_read)(call,

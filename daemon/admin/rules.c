@@ -74,7 +74,7 @@ static void list_rules(struct call *call, struct store *store)
 void admin_rules(struct call *call)
 {
     buffer_add_string(&call->answer, "\"directory\":");
-    buffer_add_json_string(&call->answer, text_of(call->admin->daemon->config->rules_dir));
+    buffer_add_json_string(&call->answer, text_of(call->parts->config->rules_dir));
     buffer_add_char(&call->answer, ',');
     call_read(call, list_rules);
 }

@@ -43,13 +43,13 @@ static void imported(struct item *item)
 
 static bool plan_row(struct call *call, struct event_row *row)
 {
-    struct daemon *daemon = call->admin->daemon;
+    struct store *store = call->parts->store;
     struct relay_record relay = {.no = RELAY_UNKNOWN};
     if (call->arguments.relay.bytes) {
-        store_begin_reading(daemon->store);
-        find_relay(call, daemon->store, &relay);
-        if (!store_commit(daemon->store))
-            call_fail(call, "cannot read the database: %s", store_error(daemon->store));
+        store_begin_reading(store);
+        find_relay(call, store, &relay);
+        if (!store_commit(store))
+            call_fail(call, "cannot read the database: %s", store_error(store));
     }
     int64_t now = clock_now().wall_ms / 1000;
     *row =
@@ -77,7 +77,7 @@ static struct item *read_item(struct call *call, struct json *json, struct event
 
 static void submit_events(struct call *call, const struct event_row *row)
 {
-    struct pipeline *pipeline = call->admin->daemon->pipeline;
+    struct pipeline *pipeline = call->parts->pipeline;
     struct json json = json_of(call->arguments.events);
     struct event event = {0};
     uint64_t index = 0;

@@ -3,8 +3,8 @@
 
 #include "daemon/admin/call.h"
 
-/* A line_handler that runs the verb named. */
-void admin_take_line(void *admin, struct client *client, struct text line);
+/* A line_handler that runs the verb named, with a struct admin_parts. */
+void admin_take_line(void *parts, struct client *client, struct text line);
 
 void admin_status(struct call *call);
 void admin_relays(struct call *call);

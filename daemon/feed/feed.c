@@ -175,10 +175,9 @@ uint16_t feed_port(const struct feed *feed)
     return feed->port;
 }
 
-void feed_describe(const struct feed *feed, cJSON *status)
+struct feed_status feed_status(const struct feed *feed)
 {
-    cJSON_AddNumberToObject(status, "connections", feed->websockets.count);
-    cJSON_AddNumberToObject(status, "subscriptions", feed->subscriptions.count);
+    return (struct feed_status){feed->websockets.count, feed->subscriptions.count};
 }
 
 void feed_stop(struct feed *feed)

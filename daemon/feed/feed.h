@@ -3,8 +3,6 @@
 
 #include "daemon/daemon.h"
 
-#include <cJSON.h>
-
 struct feed *feed_create(struct daemon *daemon, struct buffer *error);
 
 /* The port that it listens on, which the system chooses when the configuration says 0. */
@@ -16,8 +14,11 @@ void feed_begin_turn(struct feed *feed);
 /* Delivers events that were just committed to the subscriptions that want them. */
 void feed_announce(struct feed *feed, const int64_t *events, size_t count);
 
-/* Adds "connections" and "subscriptions". */
-void feed_describe(const struct feed *feed, cJSON *status);
+struct feed_status {
+    size_t connections, subscriptions;
+};
+
+struct feed_status feed_status(const struct feed *feed);
 
 /* Submits no more items or jobs. */
 void feed_stop(struct feed *feed);

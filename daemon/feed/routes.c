@@ -1,6 +1,5 @@
 #include "daemon/feed/routes.h"
 
-#include "daemon/admin/admin.h"
 #include "daemon/feed/documents.h"
 #include "daemon/feed/http.h"
 #include "daemon/feed/information.h"
@@ -73,11 +72,11 @@ void routes_answer(struct connection *connection, struct text path, bool informa
         information_write(daemon, &body);
         http_respond_with(connection, HTTP_STATUS_OK, "application/nostr+json", &body);
     } else if (text_is(path, "/metrics")) {
-        admin_write_metrics(daemon->admin, &body);
+        status_write_metrics(daemon->status, &body);
         http_respond_with(connection, HTTP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8",
                           &body);
     } else if (text_is(path, "/health")) {
-        bool healthy = admin_write_health(daemon->admin, &body);
+        bool healthy = status_write_health(daemon->status, &body);
         http_respond_with(connection, healthy ? HTTP_STATUS_OK : HTTP_STATUS_SERVICE_UNAVAILABLE,
                           JSON_TYPE, &body);
     } else if (!answer_by_id(connection, path) && !answer_page(connection, path)) {

@@ -142,7 +142,7 @@ struct follower_status follower_status(const struct follower *follower)
 {
     const struct sweep *deep = &follower->sweeps.deep;
     struct follower_status status = {
-        .state = "down",
+        .state = FOLLOWER_DOWN,
         .last_error = follower->last_error,
         .clock_lag =
             (follower->now.wall_ms - relay_clock_ms(&follower->clock, follower->now)) / 1000,
@@ -154,8 +154,9 @@ struct follower_status follower_status(const struct follower *follower)
     };
     bool caught_up = follower->sweeps.planned && !deep->running && follower->sweeps.unstored == 0;
     if (follower->link == LINK_CONNECTING || (follower->link == LINK_UP && !follower->meeting.done))
-        status.state = "connecting";
+        status.state = FOLLOWER_CONNECTING;
     else if (follower->link == LINK_UP)
-        status.state = caught_up && follower->live.state == LIVE_OPEN ? "live" : "catching_up";
+        status.state =
+            caught_up && follower->live.state == LIVE_OPEN ? FOLLOWER_LIVE : FOLLOWER_CATCHING_UP;
     return status;
 }

@@ -82,8 +82,15 @@ bool follower_reconfigure(struct follower *follower, const struct relay_config *
 /* Submits its last reports and drops the connection. After that it only waits for its items. */
 void follower_stop(struct follower *follower);
 
+enum follower_state {
+    FOLLOWER_DOWN,
+    FOLLOWER_CONNECTING,
+    FOLLOWER_CATCHING_UP,
+    FOLLOWER_LIVE
+};
+
 struct follower_status {
-    const char *state;      /* connecting, catching_up, live or down */
+    enum follower_state state;
     const char *last_error; /* "" when there has been none */
     int64_t clock_lag;      /* seconds by which the relay's clock is behind ours */
     int64_t complete_to;    /* we have asked for all that it held by then; -1 at first */

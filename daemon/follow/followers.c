@@ -92,23 +92,12 @@ void followers_wake(struct followers *followers)
         follower_wake(link_follower(entry->link));
 }
 
-void followers_describe(const struct followers *followers, size_t index, cJSON *relay)
+struct follower_status followers_status(const struct followers *followers, size_t index)
 {
-    struct follower_status status = {"down", "it could not be set up", .complete_to = -1};
     for (const struct entry *entry = followers->entries; entry; entry = entry->next)
         if (entry->config == &followers->daemon->config->relays[index])
-            status = follower_status(link_follower(entry->link));
-    cJSON_AddStringToObject(relay, "state", status.state);
-    if (status.last_error[0])
-        cJSON_AddStringToObject(relay, "last_error", status.last_error);
-    else
-        cJSON_AddNullToObject(relay, "last_error");
-    cJSON_AddNumberToObject(relay, "clock_lag", (double)status.clock_lag);
-    if (status.complete_to >= 0)
-        cJSON_AddNumberToObject(relay, "complete_to", (double)status.complete_to);
-    else
-        cJSON_AddNullToObject(relay, "complete_to");
-    cJSON_AddNumberToObject(relay, "reconnections", (double)status.reconnections);
+            return follower_status(link_follower(entry->link));
+    return (struct follower_status){FOLLOWER_DOWN, "it could not be set up", .complete_to = -1};
 }
 
 void followers_stop(struct followers *followers)

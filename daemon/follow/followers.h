@@ -2,8 +2,7 @@
 #pragma once
 
 #include "daemon/daemon.h"
-
-#include <cJSON.h>
+#include "daemon/follow/follower.h"
 
 struct followers *followers_create(struct daemon *daemon, struct buffer *error);
 
@@ -13,11 +12,8 @@ void followers_reconfigure(struct followers *followers);
 /* There are new inquiries or outbox entries. */
 void followers_wake(struct followers *followers);
 
-/*
- * What only the connection knows of config->relays[index]: "state" (connecting, catching_up, live
- * or down), "last_error", "clock_lag", "complete_to" and "reconnections".
- */
-void followers_describe(const struct followers *followers, size_t index, cJSON *relay);
+/* Of config->relays[index]. */
+struct follower_status followers_status(const struct followers *followers, size_t index);
 
 /* Submits its last reports, and nothing after. */
 void followers_stop(struct followers *followers);

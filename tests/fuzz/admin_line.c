@@ -3,8 +3,6 @@
  * sockets, threads and other parts of the daemon are stood in for.
  */
 #include "daemon/admin/verbs.h"
-#include "daemon/feed/feed.h"
-#include "daemon/follow/followers.h"
 #include "validator/library.h"
 
 #include <stdlib.h>
@@ -12,7 +10,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 static struct ingest ingest;
-static struct daemon sankid;
+static struct library *library;
+static struct admin_parts parts;
 static struct item *submitted, **last = &submitted;
 
 void readers_submit(struct readers *readers, struct job *job)
@@ -34,31 +33,24 @@ void pipeline_flush(struct pipeline *pipeline)
     (void)pipeline;
 }
 
-struct pipeline_status pipeline_status(struct pipeline *pipeline)
+static struct status *take_status(void *context)
 {
-    (void)pipeline;
-    return (struct pipeline_status){0};
+    (void)context;
+    struct status *status = calloc(1, sizeof *status);
+    if (status)
+        *status = (struct status){.config = parts.config, .pubkey = signer_pubkey(ingest.signer)};
+    return status;
 }
 
-void daemon_reload(struct daemon *daemon, void (*done)(void *, const char *), void *context)
+static bool is_caught_up(void *daemon)
+{
+    return !daemon;
+}
+
+static void reload(void *daemon, void (*done)(void *, const char *), void *context)
 {
     (void)daemon;
     done(context, NULL);
-}
-
-uint16_t feed_port(const struct feed *feed)
-{
-    return feed != NULL;
-}
-
-void feed_describe(const struct feed *feed, cJSON *status)
-{
-    (void)feed, (void)status;
-}
-
-void followers_describe(const struct followers *followers, size_t index, cJSON *relay)
-{
-    (void)followers, (void)index, (void)relay;
 }
 
 static void apply_submitted(void)
@@ -80,28 +72,29 @@ static void apply_submitted(void)
 static void start(void)
 {
     struct buffer error = {0};
-    sankid = (struct daemon){
+    library = library_create();
+    parts = (struct admin_parts){
         .config = config_load(&(struct config_arguments){.state_dir = "state"}, &error),
-        .library = library_create(),
-        .signer = signer_create((const uint8_t[32]){1}),
+        .library = &library,
         .store = store_open(":memory:", STORE_WRITE, &error),
-        .club = (struct club *)&ingest, /* only ever tested for NULL */
+        .status = {take_status, NULL},
+        .caught_up = is_caught_up,
+        .reload = reload,
     };
-    if (!ingest_init(&ingest, sankid.store, sankid.signer))
+    if (!ingest_init(&ingest, parts.store, signer_create((const uint8_t[32]){1})))
         abort();
     store_begin(ingest.store);
-    ingest_configure(&ingest, sankid.config, sankid.library);
+    ingest_configure(&ingest, parts.config, library);
     store_commit(ingest.store);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    if (!sankid.store)
+    if (!parts.store)
         start();
-    struct admin admin = {.daemon = &sankid};
     /* While it is being served, a client's answers stay in its buffer. */
     struct client client = {.trusted = true, .serving = true};
-    admin_take_line(&admin, &client, (struct text){(const char *)bytes, size});
+    admin_take_line(&parts, &client, (struct text){(const char *)bytes, size});
     if (submitted)
         apply_submitted();
 

@@ -1,6 +1,6 @@
 # name: [further sources, dependencies]
 fuzz_targets = {
-  'admin_line': [admin_sources + rules_sources, [ingest, rule_loader, lws]],
+  'admin_line': [admin_sources + rules_sources + status_sources, [ingest, rule_loader, lws]],
   'abi': [[], [kernel]],
   'client_message': [[], [nostr]],
   'config': [[], [config]],

@@ -1,6 +1,7 @@
 """The line protocol, on both sockets."""
 import contextlib
 import json
+import resource
 import socket
 
 from daemon import following
@@ -104,3 +105,15 @@ def test_pages_give_each_row_once_even_within_one_second(sankid):
             listed += [row["session"] for row in page["sessions"]]
             place = page["next"]
     assert sorted(listed) == sorted(game.id for game in games)
+
+
+def test_sankictl_gets_in_when_descriptors_run_out(sankid):
+    daemon = sankid()
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (64, 64))
+    with contextlib.ExitStack() as stack:
+        for _ in range(80):
+            stack.enter_context(socket.create_connection(("127.0.0.1", daemon.port)))
+        wait_for(lambda: "accepts no connections" in daemon.log())
+        # More often than there are spare descriptors, so each must come back.
+        for _ in range(10):
+            assert daemon.status()["version"]

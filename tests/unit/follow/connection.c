@@ -85,7 +85,7 @@ START_TEST(a_relay_that_hangs_up_on_http_has_no_document)
     rig.hangs_up_on_http = true;
     rig_run(&rig, 1000);
     ck_assert_int_ge(rig_record(&rig).met_at, RIG_EPOCH);
-    ck_assert_str_eq(follower_status(rig.follower).state, "live");
+    ck_assert_int_eq(follower_status(rig.follower).state, FOLLOWER_LIVE);
     ck_assert_str_eq(follower_status(rig.follower).last_error, "");
 }
 

@@ -34,7 +34,7 @@ START_TEST(a_history_is_called_whole_only_when_it_is)
                     (uint8_t)roll(&dice, 4));
         rig_run(&rig, 20000);
         bool scanned = rig_record(&rig).scanned_at >= 0;
-        ck_assert_str_eq(follower_status(rig.follower).state, "live");
+        ck_assert_int_eq(follower_status(rig.follower).state, FOLLOWER_LIVE);
         ck_assert_msg(!scanned || all_taken(), "seed %d lost events", (int)seed);
         ck_assert_msg(scanned || !rig.nip77, "seed %d gave up", (int)seed);
         whole += scanned && !rig.nip77;

@@ -1,0 +1,96 @@
+/* Asks every part how it is doing. */
+#include "daemon/daemon.h"
+#include "daemon/feed/feed.h"
+#include "daemon/follow/followers.h"
+#include "modules/rules.h"
+#include "storage/outbox.h"
+
+#include <stdlib.h>
+
+static const char *why_clock(const struct relay_record *record)
+{
+    if (record->built_in)
+        return "it is the built-in relay";
+    if (record->past_tolerance > 0)
+        return "the operator vouches for it with past_tolerance";
+    if (record->advertised_tolerance > 0)
+        return "its NIP-11 gives a strict created_at_lower_limit";
+    return record->met_at < 0 ? "its NIP-11 has not been read yet"
+                              : "its NIP-11 gives no strict time window for Sanki's kinds, and "
+                                "past_tolerance is not set";
+}
+
+static void read_record(struct relay_status *relay, struct store *store)
+{
+    struct relay_record record = {.met_at = -1, .trusted_since = -1, .vouched_since = -1};
+    struct witness witness;
+    store_relay_named(store, relay->public_url, &record);
+    relay_as_witness(&record, INT64_MAX, &witness);
+    relay->clock = witness.tolerance > 0;
+    relay->clock_reason = why_clock(&record);
+    relay->tolerance = witness.tolerance;
+    relay->clock_since = relay->clock && witness.clock_since < INT64_MAX ? witness.clock_since : -1;
+    relay->keeps_evidence = witness.keeps_evidence;
+    relay->outbox = store_outbox_size(store, record.no);
+}
+
+static void add_relay(struct status *status, struct store *store, struct relay_status relay)
+{
+    read_record(&relay, store);
+    status->relays[status->relay_count++] = relay;
+    int64_t complete_to = relay.connection.complete_to;
+    if (complete_to < 0)
+        status->lag = -1;
+    else if (status->lag >= 0 && status->now - complete_to > status->lag)
+        status->lag = status->now - complete_to;
+}
+
+static void add_relays(struct status *status, const struct daemon *daemon)
+{
+    const struct config *config = daemon->config;
+    if (daemon->club)
+        add_relay(status, daemon->store,
+                  (struct relay_status){
+                      .label = "built-in",
+                      .url = config->public_url.name,
+                      .public_url = config->public_url.name,
+                      .connection = {.state = FOLLOWER_LIVE, .complete_to = status->now}});
+    for (size_t i = 0; i < config->relay_count; i++)
+        add_relay(status, daemon->store,
+                  (struct relay_status){.label = config->relays[i].label,
+                                        .url = config->relays[i].url.name,
+                                        .public_url = config->relays[i].public_url.name,
+                                        .connection = followers_status(daemon->followers, i)});
+}
+
+struct status *daemon_status(void *context)
+{
+    struct daemon *daemon = context;
+    struct status *status =
+        malloc(sizeof *status + (daemon->config->relay_count + 1) * sizeof *status->relays);
+    if (!status)
+        return NULL;
+    struct moment now = clock_now();
+    struct feed_status feed = feed_status(daemon->feed);
+    struct module_counts modules = rules_module_counts();
+    *status = (struct status){
+        .config = daemon->config,
+        .pubkey = signer_pubkey(daemon->signer),
+        .now = now.wall_ms / 1000,
+        .uptime = (now.monotonic_ms - daemon->started.monotonic_ms) / 1000,
+        .port = feed_port(daemon->feed),
+        .connections = feed.connections,
+        .subscriptions = feed.subscriptions,
+        .pipeline = pipeline_status(daemon->pipeline),
+        .module_failures = modules.failures,
+        .module_disagreements = modules.disagreements,
+        .free_bytes = daemon->retention.state.free_bytes,
+        .short_of_space = daemon->retention.state.short_of_space,
+    };
+    store_begin_reading(daemon->store);
+    status->totals = store_totals(daemon->store);
+    add_relays(status, daemon);
+    if (!store_commit(daemon->store))
+        status->unreadable = store_error(daemon->store);
+    return status;
+}

@@ -1,0 +1,1 @@
+status_sources = files('health.c', 'json.c', 'metrics.c')
