@@ -19,11 +19,11 @@ static bool refuse(struct buffer *error, const char *path, const char *why)
 }
 
 static struct module *module_add(struct library *library, const char *path, struct text code,
-                                 const struct listener *listener, struct buffer *error)
+                                 const struct module_wakeup *wakeup, struct buffer *error)
 {
     struct id digest = sha256(code.bytes, code.size);
     struct module *module = library_find_module(library, &digest);
-    if (module || ((module = pool_create(code, listener)) && library_add_module(library, module)))
+    if (module || ((module = host_create(code, wakeup)) && library_add_module(library, module)))
         return module;
     refuse(error, path, "out of memory or file descriptors");
     return NULL;
@@ -56,7 +56,7 @@ static bool is_module(struct text bytes)
 
 /* A manifest may lean on a module, so modules are read in a pass of their own. */
 static bool file_add(struct library *library, const char *path, bool modules,
-                     const struct listener *listener, struct buffer *error)
+                     const struct module_wakeup *wakeup, struct buffer *error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
@@ -65,7 +65,7 @@ static bool file_add(struct library *library, const char *path, bool modules,
     bool added = rules_file_read(&file, path, error);
     struct text bytes = buffer_text(&file);
     if (added && modules && is_module(bytes)) {
-        added = module_add(library, path, bytes, listener, error);
+        added = module_add(library, path, bytes, wakeup, error);
     } else if (added && !modules && !is_module(bytes) &&
                memmem(bytes.bytes, bytes.size, "\"sashite.sanki.rules", 20)) {
         cJSON *manifest = cJSON_ParseWithLength(bytes.bytes, bytes.size);
@@ -82,13 +82,13 @@ static int is_visible(const struct dirent *entry)
 }
 
 bool rules_read_directory(struct library *library, const char *path,
-                          const struct listener *listener, struct buffer *error)
+                          const struct module_wakeup *wakeup, struct buffer *error)
 {
     struct dirent **entries;
     int count = scandir(path, &entries, is_visible, alphasort);
     if (count < 0 && errno == ENOTDIR)
-        return file_add(library, path, true, listener, error) &&
-               file_add(library, path, false, listener, error);
+        return file_add(library, path, true, wakeup, error) &&
+               file_add(library, path, false, wakeup, error);
     if (count < 0)
         return refuse(error, path, strerror(errno));
     bool added = true;
@@ -96,7 +96,7 @@ bool rules_read_directory(struct library *library, const char *path,
         for (int i = 0; added && i < count; i++) {
             char file[PATH_MAX + NAME_MAX];
             snprintf(file, sizeof file, "%s/%s", path, entries[i]->d_name);
-            added = file_add(library, file, pass == 0, listener, error);
+            added = file_add(library, file, pass == 0, wakeup, error);
         }
     }
     for (int i = 0; i < count; i++)

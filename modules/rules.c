@@ -2,43 +2,15 @@
 
 #include "base/log.h"
 #include "modules/directory.h"
-#include "validator/finding.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdatomic.h>
 #include <unistd.h>
-
-static _Atomic uint64_t failures, disagreements;
-
-struct module_counts rules_module_counts(void)
-{
-    return (struct module_counts){failures, disagreements};
-}
-
-static void note_failure(const struct module *module, const struct id *session, const char *why)
-{
-    failures++;
-    log_line(LOG_WARNING, "module %s failed on session %s: %s", id_hex(&module->digest).text,
-             id_hex(session).text, why);
-}
-
-static void note_disagreement(const struct module *module, const struct id *session,
-                              const struct question *question)
-{
-    disagreements++;
-    log_line(LOG_ERR,
-             "module %s DISAGREES with the native kernel on session %s at cutoff %" PRIu64
-             ": it gives %s, the native kernel %s. The module wins; please report this",
-             id_hex(&module->digest).text, id_hex(session).text, question->cutoff,
-             claim_text(&question->verdict).text, claim_text(&question->native).text);
-}
 
 struct library *rules_load(const struct config *config,
                            void (*answered)(void *context, const struct id *session), void *context,
                            struct buffer *error)
 {
-    struct listener listener = {answered, note_failure, note_disagreement, context};
+    struct module_wakeup wakeup = {answered, context};
     struct library *library = library_create();
     bool loaded = library != NULL;
     for (size_t i = 0; loaded && i < config->reference_id_count; i++)
@@ -46,7 +18,7 @@ struct library *rules_load(const struct config *config,
     if (!loaded)
         buffer_add_string(error, "out of memory");
     else if (config->rules_dir && (access(config->rules_dir, F_OK) == 0 || errno != ENOENT))
-        loaded = rules_read_directory(library, config->rules_dir, &listener, error);
+        loaded = rules_read_directory(library, config->rules_dir, &wakeup, error);
     if (!loaded) {
         library_release(library);
         return NULL;

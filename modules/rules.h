@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "validator/library.h"
+#include "modules/host.h"
 
 /*
  * Reads the directory and starts each module once, which may take a second a module.
@@ -21,11 +21,3 @@ struct library *rules_load(const struct config *config,
  * module adds "module":hex and "module_held":bool; a module that cannot run adds "fault":text.
  */
 void rules_write(const struct library *library, struct buffer *out);
-
-/* Since the process started, over every library. */
-struct module_counts {
-    uint64_t failures;      /* traps, time-outs and nonsensical answers */
-    uint64_t disagreements; /* verdicts on which a module overruled the native kernel */
-};
-
-struct module_counts rules_module_counts(void);

@@ -44,7 +44,7 @@ bool module_describe(struct module *module, struct module_line line)
     return true;
 }
 
-struct talk {
+struct exchange {
     struct module_line line;
     struct kernel_query *query;
     uint64_t last_cutoff;
@@ -55,22 +55,23 @@ struct talk {
     bool out_of_memory;
 };
 
-static struct json call(struct talk *talk)
+static struct json call(struct exchange *exchange)
 {
-    talk->out_of_memory |= talk->request.failed;
-    return answer_open(talk->request.failed
-                           ? text_of("")
-                           : talk->line.call(talk->line.context, buffer_text(&talk->request)));
+    exchange->out_of_memory |= exchange->request.failed;
+    return answer_open(
+        exchange->request.failed
+            ? text_of("")
+            : exchange->line.call(exchange->line.context, buffer_text(&exchange->request)));
 }
 
-static size_t sent_count(const struct talk *talk)
+static size_t sent_count(const struct exchange *exchange)
 {
-    return talk->sent.size / sizeof(const struct sanki_ply *);
+    return exchange->sent.size / sizeof(const struct sanki_ply *);
 }
 
-static const struct sanki_ply *sent_ply(const struct talk *talk, size_t index)
+static const struct sanki_ply *sent_ply(const struct exchange *exchange, size_t index)
 {
-    return ((const struct sanki_ply **)talk->sent.bytes)[index];
+    return ((const struct sanki_ply **)exchange->sent.bytes)[index];
 }
 
 enum attempt {
@@ -79,16 +80,17 @@ enum attempt {
     ATTEMPT_FAILED
 };
 
-static enum attempt attempt(struct talk *talk, struct buffer *position, const struct sanki_ply *ply)
+static enum attempt attempt(struct exchange *exchange, struct buffer *position,
+                            const struct sanki_ply *ply)
 {
-    struct buffer *out = &talk->request;
+    struct buffer *out = &exchange->request;
     buffer_clear(out);
     buffer_add_string(out, "{\"op\":\"apply\",\"position\":");
     buffer_add_json_string(out, buffer_text(position));
     buffer_add_string(out, ",\"move\":");
     buffer_add_json_string(out, (struct text){ply->content, ply->content_size});
     buffer_add_char(out, '}');
-    struct json answer = call(talk);
+    struct json answer = call(exchange);
     struct text next = answer_text(answer, "position");
     if (!next.bytes)
         return text_is(answer_text(answer, "error.code"), "illegal") ? ATTEMPT_ILLEGAL
@@ -99,9 +101,9 @@ static enum attempt attempt(struct talk *talk, struct buffer *position, const st
 }
 
 /* Selection, slot by slot, with the module judging legality: no flood enlarges any request. */
-static bool plies_select(struct talk *talk, const struct module_description *description)
+static bool plies_select(struct exchange *exchange, const struct module_description *description)
 {
-    const struct sanki_session *play = &talk->query->play;
+    const struct sanki_session *play = &exchange->query->play;
     struct sanki_slots *slots =
         sanki_slots_create(play->plies, play->ply_count, play->start, description->max_step);
     struct buffer position = {0};
@@ -115,30 +117,30 @@ static bool plies_select(struct talk *talk, const struct module_description *des
         outcome = ATTEMPT_ILLEGAL;
         for (size_t i = 0; i < count && outcome == ATTEMPT_ILLEGAL; i++) {
             const struct sanki_ply *ply = &play->plies[candidates[i]];
-            if (ply->timing > talk->last_cutoff ||
-                (outcome = attempt(talk, &position, ply)) != ATTEMPT_LEGAL)
+            if (ply->timing > exchange->last_cutoff ||
+                (outcome = attempt(exchange, &position, ply)) != ATTEMPT_LEGAL)
                 continue;
-            buffer_add(&talk->sent, &ply, sizeof(const struct sanki_ply *));
+            buffer_add(&exchange->sent, &ply, sizeof(const struct sanki_ply *));
             boundary = ply->timing > boundary ? ply->timing : boundary;
         }
     }
-    talk->out_of_memory |= !slots || position.failed;
-    talk->selected = true;
+    exchange->out_of_memory |= !slots || position.failed;
+    exchange->selected = true;
     sanki_slots_destroy(slots);
     buffer_finish(&position);
     return outcome != ATTEMPT_FAILED;
 }
 
-static bool plies_choose(struct talk *talk, const struct module_description *description)
+static bool plies_choose(struct exchange *exchange, const struct module_description *description)
 {
-    const struct sanki_session *play = &talk->query->play;
+    const struct sanki_session *play = &exchange->query->play;
     for (const struct sanki_ply *ply = play->plies; ply < play->plies + play->ply_count; ply++)
-        if (ply->timing >= play->start && ply->timing <= talk->last_cutoff)
-            buffer_add(&talk->sent, &ply, sizeof(const struct sanki_ply *));
-    if (sent_count(talk) <= MODULE_PLIES_MAX || description->candidate_cap == 0)
+        if (ply->timing >= play->start && ply->timing <= exchange->last_cutoff)
+            buffer_add(&exchange->sent, &ply, sizeof(const struct sanki_ply *));
+    if (sent_count(exchange) <= MODULE_PLIES_MAX || description->candidate_cap == 0)
         return true;
-    talk->sent.size = 0;
-    return plies_select(talk, description);
+    exchange->sent.size = 0;
+    return plies_select(exchange, description);
 }
 
 static void add_period(struct buffer *out, const struct sanki_period *period)
@@ -151,10 +153,10 @@ static void add_period(struct buffer *out, const struct sanki_period *period)
 }
 
 /* Timings are canonical already, so the session is put as a self-timed one. */
-static void preamble_write(struct talk *talk)
+static void preamble_write(struct exchange *exchange)
 {
-    const struct kernel_query *query = talk->query;
-    struct buffer *out = &talk->request;
+    const struct kernel_query *query = exchange->query;
+    struct buffer *out = &exchange->request;
     struct id_hex session = id_hex(&query->session);
     struct id_hex players[] = {id_hex(&query->players[0]), id_hex(&query->players[1])};
     buffer_clear(out);
@@ -168,8 +170,8 @@ static void preamble_write(struct talk *talk)
         add_period(out, &query->play.periods[i]);
     }
     buffer_add_string(out, "]},\"attestations\":[],\"plies\":[");
-    for (size_t i = 0; i < sent_count(talk); i++) {
-        const struct sanki_ply *ply = sent_ply(talk, i);
+    for (size_t i = 0; i < sent_count(exchange); i++) {
+        const struct sanki_ply *ply = sent_ply(exchange, i);
         buffer_printf(out,
                       "%s{\"id\":\"%s\",\"signer\":\"%s\",\"session\":\"%s\",\"step\":%" PRIu32
                       ",\"draw\":%s,\"created_at\":%" PRIu64 ",\"content\":",
@@ -180,74 +182,70 @@ static void preamble_write(struct talk *talk)
         buffer_add_char(out, '}');
     }
     buffer_add_char(out, ']');
-    talk->preamble_size = out->size;
+    exchange->preamble_size = out->size;
 }
 
-static bool chain_read(struct talk *talk, struct chain *chain)
+static bool chain_read(struct exchange *exchange, struct chain *chain)
 {
-    talk->request.size = talk->preamble_size;
-    buffer_printf(&talk->request, ",\"op\":\"natural_state\",\"cutoff\":%" PRIu64 "}",
-                  talk->last_cutoff);
-    struct json answer = call(talk);
+    exchange->request.size = exchange->preamble_size;
+    buffer_printf(&exchange->request, ",\"op\":\"natural_state\",\"cutoff\":%" PRIu64 "}",
+                  exchange->last_cutoff);
+    struct json answer = call(exchange);
     struct json links = answer_member(answer, "chain");
     chain->ended = !answer_member(answer, "end.terminal").error;
     size_t slot = 0;
     for (bool more = json_array(&links); more; more = json_next_element(&links), slot++) {
         uint64_t timing;
         struct id id;
-        if (slot == sent_count(talk) || !answer_number(links, "at", &timing) ||
-            timing > talk->last_cutoff || !id_parse(&id, answer_text(links, "id")) ||
-            (talk->selected && memcmp(&id, sent_ply(talk, slot)->id, sizeof id) != 0))
+        if (slot == sent_count(exchange) || !answer_number(links, "at", &timing) ||
+            timing > exchange->last_cutoff || !id_parse(&id, answer_text(links, "id")) ||
+            (exchange->selected && memcmp(&id, sent_ply(exchange, slot)->id, sizeof id) != 0))
             return false;
         buffer_add(&chain->timings, &timing, sizeof timing);
         json_skip(&links, JSON_SKIP_DEPTH_MAX);
     }
-    talk->out_of_memory |= chain->timings.failed;
+    exchange->out_of_memory |= chain->timings.failed;
     /* A module that selects otherwise than we did would need the Plies that we left out. */
-    return !links.error && (chain->ended || !talk->selected || slot == sent_count(talk));
+    return !links.error && (chain->ended || !exchange->selected || slot == sent_count(exchange));
 }
 
 /* A failure leaves the chain that goes with the earlier answers. */
-static bool chain_ask(struct talk *talk)
+static bool chain_ask(struct exchange *exchange)
 {
     struct chain chain = {0};
-    bool sound = chain_read(talk, &chain);
-    buffer_finish(sound ? &talk->query->chain.timings : &chain.timings);
+    bool sound = chain_read(exchange, &chain);
+    buffer_finish(sound ? &exchange->query->chain.timings : &chain.timings);
     if (sound)
-        talk->query->chain = chain;
+        exchange->query->chain = chain;
     return sound;
 }
 
-static bool verdict_ask(struct talk *talk, struct question *question)
+static bool verdict_ask(struct exchange *exchange, struct question *question)
 {
-    talk->request.size = talk->preamble_size;
-    buffer_printf(&talk->request,
+    exchange->request.size = exchange->preamble_size;
+    buffer_printf(&exchange->request,
                   ",\"op\":\"verdict_at\",\"invoker\":\"%s\",\"cutoff\":%" PRIu64 "}",
                   seat_name(question->invoker), question->cutoff);
-    return answer_verdict(answer_member(call(talk), "verdict"), &question->verdict);
+    return answer_verdict(answer_member(call(exchange), "verdict"), &question->verdict);
 }
 
-bool module_answer(const struct module *module, struct module_line line, struct kernel_query *query,
-                   size_t limit)
+bool module_answer(const struct module *module, struct module_line line, struct kernel_query *query)
 {
-    struct talk talk = {.line = line,
-                        .query = query,
-                        .last_cutoff = query->questions[query->question_count - 1].cutoff};
-    bool sound = !module->fault[0] && plies_choose(&talk, &module->description);
+    struct exchange exchange = {.line = line,
+                                .query = query,
+                                .last_cutoff = query->questions[query->question_count - 1].cutoff};
+    bool sound = !module->fault[0] && plies_choose(&exchange, &module->description);
     if (sound)
-        preamble_write(&talk);
-    if (sound && (query->wants_chain || talk.selected))
-        sound = chain_ask(&talk);
-    for (size_t i = 0; i < query->question_count && (limit > 0 || !sound); i++) {
+        preamble_write(&exchange);
+    if (sound && (query->wants_chain || exchange.selected))
+        sound = chain_ask(&exchange);
+    for (size_t i = 0; i < query->question_count; i++) {
         struct question *question = &query->questions[i];
-        if (question->answer != ANSWER_NONE)
-            continue;
-        sound = sound && verdict_ask(&talk, question);
+        sound = sound && verdict_ask(&exchange, question);
         question->answer = sound ? ANSWER_GIVEN : ANSWER_FAILED;
-        limit -= sound;
     }
-    bool heard = !talk.out_of_memory && !talk.sent.failed;
-    buffer_finish(&talk.sent);
-    buffer_finish(&talk.request);
-    return heard;
+    bool had_memory = !exchange.out_of_memory && !exchange.sent.failed;
+    buffer_finish(&exchange.sent);
+    buffer_finish(&exchange.request);
+    return had_memory;
 }

@@ -18,9 +18,6 @@ struct module_line {
 /* False, with the cause in `module->fault`, unless the answer to `describe` makes sense. */
 bool module_describe(struct module *module, struct module_line line);
 
-/*
- * Answers the questions that have no answer yet, at most `limit` of them. After one failure, all
- * that are left have failed too. False when out of memory.
- */
-bool module_answer(const struct module *module, struct module_line line, struct kernel_query *query,
-                   size_t limit);
+/* After one question has failed, all that are left have too. False when out of memory. */
+bool module_answer(const struct module *module, struct module_line line,
+                   struct kernel_query *query);

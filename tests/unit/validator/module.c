@@ -28,8 +28,7 @@ static struct text fake_call(void *context, struct text request)
 
 static bool fake_hear(void *module, struct kernel_query *query)
 {
-    return fake.silent ||
-           module_answer(module, (struct module_line){fake_call, NULL}, query, SIZE_MAX);
+    return fake.silent || module_answer(module, (struct module_line){fake_call, NULL}, query);
 }
 
 static void fake_destroy(struct module *module)

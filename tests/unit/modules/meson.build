@@ -1,0 +1,1 @@
+unit_suites += {'modules-queue': [files('queue.c'), [rule_loader]]}
