@@ -151,22 +151,6 @@ bool event_hash(struct event *event, struct id *id)
     return !out->failed;
 }
 
-bool event_hash_as_strfry(struct event *event, struct id *id)
-{
-    struct buffer out = {0};
-    bool hashed = event_hash(event, id);
-    for (size_t i = 0; hashed && i < event->hashed.size; i++) {
-        if (event->hashed.bytes[i] == 0x7f)
-            buffer_add_string(&out, "\\u007f");
-        else
-            buffer_add_char(&out, event->hashed.bytes[i]);
-    }
-    hashed &= !out.failed;
-    *id = sha256(buffer_text(&out).bytes, out.size);
-    buffer_finish(&out);
-    return hashed;
-}
-
 const struct tag *event_tag(const struct event *event, const char *name)
 {
     for (size_t i = 0; i < event->tag_count; i++)

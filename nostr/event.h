@@ -58,9 +58,6 @@ void event_write(const struct event *event, struct buffer *out);
 /* The id that the event's values give. False when out of memory. */
 bool event_hash(struct event *event, struct id *id);
 
-/* The id that strfry asks of it: unlike NIP-01, it escapes U+007F. */
-bool event_hash_as_strfry(struct event *event, struct id *id);
-
 /* Item `index`, or the empty text when the tag is shorter. */
 static inline struct text tag_item(const struct tag *tag, size_t index)
 {

@@ -31,14 +31,14 @@ struct dump {
     struct block *block;
     size_t used, capacity; /* of that block */
     struct buffer scratch;
-    const char *doubt;
+    struct id_map doubted; /* sessions */
 };
 
 struct dump *dump_create(uint64_t seed)
 {
     struct dump *dump = calloc(1, sizeof *dump);
     if (dump)
-        dump->by_id.seed = dump->by_subject.seed = seed;
+        dump->by_id.seed = dump->by_subject.seed = dump->doubted.seed = seed;
     return dump;
 }
 
@@ -53,6 +53,7 @@ void dump_destroy(struct dump *dump)
     }
     id_map_finish(&dump->by_id);
     id_map_finish(&dump->by_subject);
+    id_map_finish(&dump->doubted);
     buffer_finish(&dump->sessions);
     buffer_finish(&dump->scratch);
     free(dump);
@@ -154,8 +155,10 @@ static bool give_witness(void *context, const struct id *session,
                          const struct designation *designation, int64_t from,
                          struct witness *witness)
 {
-    const char *doubt = ((const struct dump *)context)->doubt;
-    (void)session, (void)designation, (void)from;
+    const char *doubt = id_map_get(&((const struct dump *)context)->doubted, session)
+                            ? "the damaged input to be repaired, as it may hold evidence"
+                            : NULL;
+    (void)designation, (void)from;
     *witness = (struct witness){.relay = 1,
                                 .name = "",
                                 .followed = true,
@@ -167,9 +170,19 @@ static bool give_witness(void *context, const struct id *session,
     return true;
 }
 
-void dump_doubt(struct dump *dump, const char *doubt)
+bool dump_visit_all(const struct dump *dump, event_visitor *visit, void *reader)
 {
-    dump->doubt = doubt;
+    for (size_t i = 0; i < dump->by_subject.capacity; i++) {
+        const struct entry *latest = (const void *)(uintptr_t)dump->by_subject.slots[i].value;
+        if (!visit_entries(latest, SIZE_MAX, visit, reader))
+            return false;
+    }
+    return true;
+}
+
+bool dump_doubt(struct dump *dump, const struct id *session)
+{
+    return id_map_put(&dump->doubted, session, true);
 }
 
 struct archive dump_archive(struct dump *dump)

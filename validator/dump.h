@@ -25,8 +25,11 @@ const uint8_t *dump_signature(const struct dump *dump, const struct id *id);
 /* The subjects of the Conclusions, once each, in order of first appearance; NULL past the last. */
 const struct id *dump_session(const struct dump *dump, size_t index);
 
-/* Takes the record as never complete. `doubt` says what for, and must outlive it. */
-void dump_doubt(struct dump *dump, const char *doubt);
+/* Visits every event, in no order. False when out of memory. */
+bool dump_visit_all(const struct dump *dump, event_visitor *visit, void *reader);
+
+/* Takes the session's record as damaged, and so never complete. False when out of memory. */
+bool dump_doubt(struct dump *dump, const struct id *session);
 
 /* Any number of threads may read it, while none adds. */
 struct archive dump_archive(struct dump *dump);

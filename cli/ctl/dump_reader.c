@@ -3,7 +3,6 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 enum {
@@ -29,11 +28,12 @@ struct value {
     enum {
         VALUE_EVENT,
         VALUE_CHATTER, /* a relay message that holds no event */
-        VALUE_REFUSED,
+        VALUE_UNUSABLE,
         VALUE_DAMAGED
     } sort;
     const char *why;
-    const char *end; /* or where the damage is */
+    const char *end;   /* or where the damage is */
+    const char *inner; /* where the event starts, or what should be one */
 };
 
 static bool fail(struct scan *scan, const char *why)
@@ -139,29 +139,45 @@ static bool wraps_event(struct text text)
     return memmem(text.bytes, text.size, "pubkey", 6) && memmem(text.bytes, text.size, "sig", 3);
 }
 
+/* The end of a line's event, or of its message, that is whole but for what its members hold. */
+static const char *odd_event_end(struct text text, bool message)
+{
+    const char *stop = memchr(text.bytes, '\n', text.size);
+    struct remains remains;
+    text.size = stop ? (size_t)(stop - text.bytes) : text.size;
+    if (!remains_read(&remains, text))
+        return NULL;
+    struct json rest = {text.bytes + remains.whole.size, text.bytes + text.size, NULL};
+    return !message || (!json_next_element(&rest) && !rest.error) ? rest.at : NULL;
+}
+
 static struct value value_read(struct event *event, struct text text)
 {
     struct json json = json_of(text);
     struct json_string type = {{"", 0}, false};
     bool message = open_message(&json, &type) && json_string_is(type, "EVENT");
-    const char *inner = json.at;
+    const char *inner = message ? json.at : text.bytes;
     if (!message)
         json = json_of(text);
     bool whole = event_read(event, &json);
     if (whole && (!message || (!json_next_element(&json) && !json.error)))
-        return (struct value){VALUE_EVENT, NULL, json.at};
+        return (struct value){VALUE_EVENT, NULL, json.at, inner};
     if (json.error == event_out_of_memory)
-        return (struct value){VALUE_DAMAGED, json.error, json.at};
+        return (struct value){VALUE_DAMAGED, json.error, json.at, inner};
 
     struct json check = json_of(text);
-    if (!json_skip(&check, JSON_SKIP_DEPTH_MAX))
-        return (struct value){VALUE_DAMAGED, check.error, check.at};
+    if (!json_skip(&check, JSON_SKIP_DEPTH_MAX)) {
+        struct text rest = {inner, (size_t)(check.end - inner)};
+        const char *end = whole ? NULL : odd_event_end(rest, message);
+        return end ? (struct value){VALUE_UNUSABLE, check.error, end, inner}
+                   : (struct value){VALUE_DAMAGED, check.error, check.at, inner};
+    }
     if (is_chatter(type))
-        return (struct value){VALUE_CHATTER, NULL, check.at};
-    inner = message ? inner : text.bytes;
+        return (struct value){VALUE_CHATTER, NULL, check.at, inner};
     if (whole || wraps_event((struct text){inner, (size_t)(check.at - inner)}))
-        return (struct value){VALUE_DAMAGED, "an event is wrapped in something else", check.at};
-    return (struct value){VALUE_REFUSED, json.error, check.at};
+        return (struct value){VALUE_DAMAGED, "an event is wrapped in something else", check.at,
+                              inner};
+    return (struct value){VALUE_UNUSABLE, json.error, check.at, inner};
 }
 
 /* A value may only look damaged because the window cuts it short. */
@@ -175,7 +191,8 @@ static struct value value_read_whole(struct scan *scan, struct text *text)
             left >= text->size / 2 + LOOKAHEAD)
             return value;
         if (text->size > DUMP_VALUE_MAX)
-            return (struct value){VALUE_DAMAGED, "the value is larger than 32 MiB", text->bytes};
+            return (struct value){VALUE_DAMAGED, "the value is larger than 32 MiB", text->bytes,
+                                  NULL};
         *text = ahead(scan, 2 * text->size > DUMP_VALUE_MAX ? DUMP_VALUE_MAX + 1 : 2 * text->size);
     }
 }
@@ -197,15 +214,9 @@ static void resume(struct scan *scan)
     }
 }
 
-void dump_damage(struct dump_reader *reader, struct dump_place place, const char *why)
-{
-    warnx("%s:%" PRIu64 ": damaged: %s", place.file, place.line, why);
-    reader->damaged++;
-}
-
 static void report_damage(struct scan *scan, uint64_t line, const char *why)
 {
-    dump_damage(scan->reader, (struct dump_place){scan->place.file, line}, why);
+    damage_unreadable(scan->reader->damage, (struct dump_place){scan->place.file, line}, why);
 }
 
 static void damage_pass(struct scan *scan, struct text text, struct value value)
@@ -219,22 +230,23 @@ static void damage_pass(struct scan *scan, struct text text, struct value value)
     resume(scan);
 }
 
-void dump_refuse(struct dump_reader *reader, struct dump_place place, const char *why)
+static void unusable_pass(struct scan *scan, struct value value, const char *why)
 {
-    warnx("%s:%" PRIu64 ": refused: %s", place.file, place.line, why);
-    reader->refused++;
+    struct remains remains;
+    if (remains_read(&remains, (struct text){value.inner, (size_t)(value.end - value.inner)}))
+        damage_suspect(scan->reader->damage, &remains, scan->place, why);
+    else
+        damage_refuse(scan->reader->damage, scan->place, why);
 }
 
-static void event_pass(struct scan *scan)
+static void event_pass(struct scan *scan, struct value value)
 {
     struct dump_reader *reader = scan->reader;
     struct id id;
     if (!event_hash(&scan->event, &id)) {
         fail(scan, event_out_of_memory);
     } else if (!id_equal(&id, &scan->event.id)) {
-        dump_refuse(reader, scan->place, "the id is not the event's hash: altered or forged");
-        if (reader->suspect)
-            scan->failed = !reader->suspect(reader->context, &scan->event, scan->place);
+        unusable_pass(scan, value, "the id is not the event's hash");
     } else {
         reader->events++;
         scan->failed = !reader->take(reader->context, &scan->event, scan->place);
@@ -257,7 +269,7 @@ static bool list_pass(struct scan *scan, struct text text)
 
 static void scan_all(struct scan *scan)
 {
-    uint64_t damaged = scan->reader->damaged;
+    bool damaged = false;
     const char *fault = encoding_fault(ahead(scan, LOOKAHEAD));
     if (fault)
         fail(scan, fault);
@@ -271,15 +283,16 @@ static void scan_all(struct scan *scan)
             return;
         if (value.sort == VALUE_DAMAGED) {
             damage_pass(scan, text, value);
+            damaged = true;
             continue;
         }
         if (value.sort == VALUE_EVENT)
-            event_pass(scan);
-        else if (value.sort == VALUE_REFUSED)
-            dump_refuse(scan->reader, scan->place, value.why);
+            event_pass(scan, value);
+        else if (value.sort == VALUE_UNUSABLE)
+            unusable_pass(scan, value, value.why);
         pass(scan, (size_t)(value.end - text.bytes));
     }
-    if (!scan->failed && scan->open_lists > 0 && scan->reader->damaged == damaged)
+    if (!scan->failed && scan->open_lists > 0 && !damaged)
         report_damage(scan, scan->place.line, "the file ends inside an array: it was cut short");
 }
 

@@ -2,7 +2,6 @@
  * A session must not be judged on half of a dump. So Plies and attestations are sent first, the
  * events that found sessions once those are committed, and Conclusions last, oldest first.
  */
-#include "cli/ctl/alterations.h"
 #include "cli/ctl/dump_reader.h"
 #include "cli/ctl/judging.h"
 #include "cli/ctl/terminal.h"
@@ -26,7 +25,7 @@ struct held_event {
 };
 
 struct sent_event {
-    struct id id;
+    struct damage_event event;
     struct dump_place place;
     bool refused;
 };
@@ -34,7 +33,7 @@ struct sent_event {
 struct import {
     struct link link;
     struct dump_reader reader;
-    struct alterations alterations;
+    struct verifier *verifier;
     const char *relay;
 
     struct buffer places[BATCHES_IN_FLIGHT]; /* a ring: struct sent_event, for each batch */
@@ -42,6 +41,16 @@ struct import {
     struct buffer held, packed;
     long long stored, duplicates, ignored, unstored, withheld;
 };
+
+static bool is_held_back(unsigned kind)
+{
+    return kind != KIND_PLY && kind != KIND_ATTESTATION;
+}
+
+static struct damage_event outline_of(const struct event *event)
+{
+    return (struct damage_event){event->id, event->pubkey, event_subject(event), event->kind};
+}
 
 static void begin_batch(struct import *import)
 {
@@ -51,12 +60,13 @@ static void begin_batch(struct import *import)
     buffer_clear(&import->places[import->sent % BATCHES_IN_FLIGHT]);
 }
 
-static void note_refusal(struct import *import, struct dump_place place, const char *outcome)
+static void note_refusal(struct import *import, const struct sent_event *sent, const char *outcome)
 {
+    struct dump_place place = sent->place;
     if (strcmp(outcome, "forged") == 0)
-        dump_refuse(&import->reader, place, "its signature is wrong");
+        damage_suspect_signature(import->reader.damage, &sent->event, place);
     else if (strcmp(outcome, "oversized") == 0 || strcmp(outcome, "malformed") == 0)
-        dump_refuse(&import->reader, place, "it is too large, and is not evidence");
+        damage_refuse(import->reader.damage, place, "it is too large, and is not evidence");
     else if (import->unstored++ == 0)
         say(stderr, "sankictl: %s:%llu: not stored: %s", place.file, (unsigned long long)place.line,
             strcmp(outcome, "banned") == 0     ? "it involves a banned key"
@@ -80,12 +90,12 @@ static bool take_answer(struct import *import)
         size_t index = (size_t)number_at(refusal, "index");
         if (index < count) {
             sent[index].refused = true;
-            note_refusal(import, sent[index].place, string_at(refusal, "outcome"));
+            note_refusal(import, &sent[index], string_at(refusal, "outcome"));
         }
     }
     for (size_t i = 0; i < count; i++)
-        if (!sent[i].refused)
-            alterations_note_genuine(&import->alterations, &sent[i].id);
+        if (!sent[i].refused && !is_held_back(sent[i].event.kind))
+            damage_note_play(import->reader.damage, &sent[i].event);
     show_progress("%llu events read, %lld stored", (unsigned long long)import->reader.events,
                   import->stored);
     return true;
@@ -112,48 +122,33 @@ static bool add_to_batch(struct import *import, const struct event *event, struc
     struct buffer *request = &import->link.request;
     buffer_add_string(request, places->size ? "," : "");
     event_write(event, request);
-    buffer_add(places, &(struct sent_event){event->id, place, false}, sizeof(struct sent_event));
+    buffer_add(places, &(struct sent_event){outline_of(event), place, false},
+               sizeof(struct sent_event));
     return request->size < BATCH_BYTES || send_batch(import, BATCHES_IN_FLIGHT - 1);
 }
 
 static bool take_event(void *context, const struct event *event, struct dump_place place)
 {
     struct import *import = context;
-    if (event->kind == KIND_PLY || event->kind == KIND_ATTESTATION)
-        return add_to_batch(import, event, place);
     if (!kind_is_sanki(event->kind)) {
-        /* Its id is its hash, so whatever its signature, that id is no evidence. */
-        alterations_note_genuine(&import->alterations, &event->id);
         import->ignored++;
         return true;
     }
+    if (!is_held_back(event->kind))
+        return add_to_batch(import, event, place);
+    /* The daemon's check would come too late: by then, others of its session have been sent. */
+    if (!verifier_check(import->verifier, &event->id, &event->pubkey, event->sig)) {
+        struct damage_event outline = outline_of(event);
+        damage_suspect_signature(import->reader.damage, &outline, place);
+        return true;
+    }
+    damage_note(import->reader.damage, event);
     struct held_event held = {event->kind, event->created_at, import->packed.size, 0, place};
     event_pack(event, &import->packed);
     held.size = import->packed.size - held.offset;
     buffer_add(&import->held, &held, sizeof held);
     return !(import->packed.failed || import->held.failed) ||
            link_fail(&import->link, EXIT_ERROR, "out of memory");
-}
-
-static bool suspect_event(void *context, struct event *event, struct dump_place place)
-{
-    struct import *import = context;
-    return alterations_suspect(&import->alterations, event, place) ||
-           link_fail(&import->link, EXIT_ERROR, "out of memory");
-}
-
-/* Once the daemon has checked the signatures of all that was sent. */
-static void report_alterations(struct import *import)
-{
-    const struct held_event *held = (const struct held_event *)import->held.bytes;
-    if (import->link.status != EXIT_FINE || !send_batch(import, 0))
-        return;
-    for (size_t i = 0; i < import->held.size / sizeof *held; i++)
-        alterations_note_unchecked(
-            &import->alterations,
-            (const struct packed_head *)(import->packed.bytes + held[i].offset));
-    if (!alterations_report(&import->alterations, &import->reader))
-        link_fail(&import->link, EXIT_ERROR, "out of memory");
 }
 
 static int by_kind_and_age(const void *left, const void *right)
@@ -174,15 +169,17 @@ static void send_held(struct import *import, bool ignore_damage)
         qsort(held, count, sizeof *held, by_kind_and_age);
     for (size_t i = 0; i < count && import->link.status == EXIT_FINE; i++) {
         if ((i == 0 || held[i].kind != held[i - 1].kind) && send_batch(import, 0) &&
-            !ignore_damage && (import->reader.damaged || import->unstored)) {
-            import->withheld = (long long)(count - i);
+            !ignore_damage && import->unstored) {
+            import->withheld += (long long)(count - i);
             break;
         }
-        if (event_unpack(&event,
-                         (struct text){import->packed.bytes + held[i].offset, held[i].size}))
-            add_to_batch(import, &event, held[i].place);
-        else
+        if (!event_unpack(&event,
+                          (struct text){import->packed.bytes + held[i].offset, held[i].size}))
             link_fail(&import->link, EXIT_ERROR, "out of memory");
+        else if (!ignore_damage && damage_touches(import->reader.damage, &event.id))
+            import->withheld++;
+        else
+            add_to_batch(import, &event, held[i].place);
     }
     event_finish(&event);
     send_batch(import, 0);
@@ -190,8 +187,8 @@ static void send_held(struct import *import, bool ignore_damage)
 
 static void report(struct import *import)
 {
-    unsigned long long refused = import->reader.refused;
-    unsigned long long damaged = import->reader.damaged;
+    unsigned long long refused = damage_counts(import->reader.damage).refused;
+    unsigned long long damaged = damage_counts(import->reader.damage).damaged;
     if (import->link.json)
         say(stdout,
             "{\"stored\":%lld,\"duplicates\":%lld,\"ignored\":%lld,\"refused\":%llu,"
@@ -219,14 +216,15 @@ int verb_import(const struct command *command)
 {
     struct import import = {
         .link = link_of(command),
-        .reader = {.take = take_event, .context = &import, .suspect = suspect_event}};
+        .reader = {.take = take_event, .context = &import, .damage = damage_create()},
+        .verifier = verifier_create()};
     struct link *link = &import.link;
     bool ignore_damage = false;
     const struct word_option options[] = {
         {"--relay", &import.relay, NULL}, {"--ignore-damage", NULL, &ignore_damage}, {0}};
     int count = words_read(link, command, options, 1, INT_MAX);
     int64_t inquiries = judging_inquiries(link);
-    if (!alterations_init(&import.alterations))
+    if (!import.reader.damage || !import.verifier)
         link_fail(link, EXIT_ERROR, "out of memory");
     begin_batch(&import);
     bool read = send_batch(&import, 0);
@@ -234,14 +232,17 @@ int verb_import(const struct command *command)
         read = dump_read(&import.reader, command->words[i]);
     if (!read)
         link_fail(link, EXIT_ERROR, "the import stopped, and sent no session or Conclusion");
-    report_alterations(&import);
+    /* Only now has the daemon checked the signatures of all that was sent. */
+    if (send_batch(&import, 0) && !damage_assess(import.reader.damage))
+        link_fail(link, EXIT_ERROR, "out of memory");
     send_held(&import, ignore_damage);
     judging_await(link, inquiries);
     if (link->status == EXIT_FINE)
         report(&import);
     for (size_t i = 0; i < BATCHES_IN_FLIGHT; i++)
         buffer_finish(&import.places[i]);
-    alterations_finish(&import.alterations);
+    damage_destroy(import.reader.damage);
+    verifier_destroy(import.verifier);
     buffer_finish(&import.held);
     buffer_finish(&import.packed);
     return link_finish(link);

@@ -1,7 +1,7 @@
 ctl_sources = files(
-  'alterations.c',
   'backup.c',
   'control.c',
+  'damage.c',
   'draft.c',
   'dump_reader.c',
   'explain.c',
@@ -12,6 +12,7 @@ ctl_sources = files(
   'link.c',
   'lists.c',
   'perft.c',
+  'remains.c',
   'rules_option.c',
   'sankictl.c',
   'status.c',

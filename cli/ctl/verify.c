@@ -6,6 +6,7 @@
 #include "validator/judge.h"
 
 #include <err.h>
+#include <getopt.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,8 +14,9 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-struct bench {
+struct verification {
     struct dump *dump;
+    struct damage *damage;
     struct archive archive;
     struct library *library;
     bool json;
@@ -27,11 +29,11 @@ struct bench {
     atomic_bool failed;
 };
 
-static void report(struct bench *bench, const struct judgement *judgement, struct buffer *out)
+static void report(struct verification *run, const struct judgement *judgement, struct buffer *out)
 {
     enum state state = state_of(judgement->reason);
-    bench->states[state]++;
-    if (bench->json)
+    run->states[state]++;
+    if (run->json)
         judgement_write(judgement, out);
     else
         buffer_printf(out, "%s %s (%s): %s", id_hex(&judgement->conclusion).text, state_name(state),
@@ -41,132 +43,147 @@ static void report(struct bench *bench, const struct judgement *judgement, struc
 
 static void *judge_sessions(void *context)
 {
-    struct bench *bench = context;
+    struct verification *run = context;
     struct ruling ruling = {0};
-    for (size_t i; !bench->failed && (i = bench->next_session++) < bench->session_count;) {
+    for (size_t i; !run->failed && (i = run->next_session++) < run->session_count;) {
         bool judged =
-            judge_session(&bench->archive, bench->library, dump_session(bench->dump, i), &ruling);
+            judge_session(&run->archive, run->library, dump_session(run->dump, i), &ruling);
         for (size_t j = 0; judged && j < ruling.count; j++)
-            report(bench, &ruling.judgements[j], &bench->reports[i]);
-        if (!judged || bench->reports[i].failed)
-            bench->failed = true;
+            report(run, &ruling.judgements[j], &run->reports[i]);
+        if (!judged || run->reports[i].failed)
+            run->failed = true;
     }
     ruling_finish(&ruling);
     return NULL;
 }
 
-static bool judge_all(struct bench *bench)
+static bool judge_all(struct verification *run)
 {
-    while (dump_session(bench->dump, bench->session_count))
-        bench->session_count++;
-    bench->reports = calloc(bench->session_count + 1, sizeof *bench->reports);
-    if (!bench->reports)
+    while (dump_session(run->dump, run->session_count))
+        run->session_count++;
+    run->reports = calloc(run->session_count + 1, sizeof *run->reports);
+    if (!run->reports)
         return false;
     pthread_t threads[CORES_MAX];
     size_t wanted = usable_cores();
     size_t started = 0;
-    while (started + 1 < wanted && started + 1 < bench->session_count &&
-           pthread_create(&threads[started], NULL, judge_sessions, bench) == 0)
+    while (started + 1 < wanted && started + 1 < run->session_count &&
+           pthread_create(&threads[started], NULL, judge_sessions, run) == 0)
         started++;
-    judge_sessions(bench);
+    judge_sessions(run);
     while (started > 0)
         pthread_join(threads[--started], NULL);
-    for (size_t i = 0; i < bench->session_count; i++) {
-        if (!bench->failed)
-            fwrite(buffer_text(&bench->reports[i]).bytes, 1, bench->reports[i].size, stdout);
-        buffer_finish(&bench->reports[i]);
+    for (size_t i = 0; i < run->session_count; i++) {
+        if (!run->failed)
+            fwrite(buffer_text(&run->reports[i]).bytes, 1, run->reports[i].size, stdout);
+        buffer_finish(&run->reports[i]);
     }
-    free(bench->reports);
-    return !bench->failed;
+    free(run->reports);
+    return !run->failed;
 }
 
-static void summarise(struct bench *bench, const struct dump_reader *reader)
+static void summarise(struct verification *run, const struct dump_reader *reader)
 {
+    struct damage_counts counts = damage_counts(run->damage);
     printf("%" PRIu64 " events read, %" PRIu64 " refused, %" PRIu64 " damaged; Conclusions:",
-           reader->events, reader->refused, reader->damaged);
+           reader->events, counts.refused, counts.damaged);
     for (enum state state = STATE_VALID; state < STATE_COUNT; state++)
-        printf("%s %zu %s", state == STATE_VALID ? "" : ",", (size_t)bench->states[state],
+        printf("%s %zu %s", state == STATE_VALID ? "" : ",", (size_t)run->states[state],
                state_name(state));
     putchar('\n');
 }
 
-static int verify(struct bench *bench, char *const *paths, size_t count)
+static void note_genuine(void *damage, const struct event *event, const struct delivery *delivery)
 {
-    struct dump_reader reader;
-    if (!verify_load(bench->dump, &reader, paths, count))
+    (void)delivery;
+    damage_note(damage, event);
+}
+
+static bool assess_damage(struct verification *run)
+{
+    struct dump *dump = run->dump;
+    struct damage *damage = run->damage;
+    if ((damage_has_suspects(damage) && !dump_visit_all(dump, note_genuine, damage)) ||
+        !damage_assess(damage))
+        return false;
+    for (size_t i = 0; !run->ignore_damage && dump_session(dump, i); i++)
+        if (damage_touches(damage, dump_session(dump, i)) &&
+            !dump_doubt(dump, dump_session(dump, i)))
+            return false;
+    return true;
+}
+
+static int verify(struct verification *run, char *const *paths, size_t count)
+{
+    struct dump_reader reader = {.damage = run->damage};
+    if (!verify_load(run->dump, &reader, paths, count))
         return EXIT_ERROR;
-    bool holed = reader.damaged > 0 && !bench->ignore_damage;
-    if (holed)
-        dump_doubt(bench->dump, "the damaged input to be repaired, as it may hold evidence");
-    bench->archive = dump_archive(bench->dump);
-    if (!judge_all(bench)) {
+    run->archive = dump_archive(run->dump);
+    if (!assess_damage(run) || !judge_all(run)) {
         warnx("out of memory or file descriptors");
         return EXIT_ERROR;
     }
-    if (!bench->json)
-        summarise(bench, &reader);
+    if (!run->json)
+        summarise(run, &reader);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         warn("standard output");
         return EXIT_ERROR;
     }
-    if (holed) {
-        warnx("no verdict is final while the input is damaged: repair it, or pass --ignore-damage "
-              "to judge what is left");
+    struct damage_counts counts = damage_counts(run->damage);
+    if (counts.damaged > 0 && !run->ignore_damage) {
+        warnx("a verdict that the damage could change is not final: repair the input, or pass "
+              "--ignore-damage to judge what is left");
         return EXIT_ERROR;
     }
-    if (reader.events == 0 && reader.refused + reader.damaged > 0)
+    if (reader.events == 0 && counts.refused + counts.damaged > 0)
         return EXIT_ERROR;
-    return bench->states[STATE_INVALID] > 0 ? EXIT_INVALID_CONCLUSION : EXIT_FINE;
+    return run->states[STATE_INVALID] > 0 ? EXIT_INVALID_CONCLUSION : EXIT_FINE;
 }
 
-/* Applies the options, and moves the files to the front of the words. */
-static int options_read(struct bench *bench, const struct command *command, size_t *files)
+static int options_read(struct verification *run, int count, char **words)
 {
-    char **words = command->words;
+    static const struct option options[] = {{"ignore-damage", no_argument, NULL, 'i'},
+                                            {"module", required_argument, NULL, 'm'},
+                                            {"rules", required_argument, NULL, 'r'},
+                                            {0}};
     struct buffer error = {0};
-    bool options = true;
-    for (int i = 0; i < command->count; i++) {
-        const char *value = i + 1 < command->count ? words[i + 1] : NULL;
-        bool loaded = true;
-        if (!options || words[i][0] != '-' || words[i][1] == '\0') {
-            words[(*files)++] = words[i];
-        } else if (strcmp(words[i], "--") == 0) {
-            options = false;
-        } else if (strcmp(words[i], "--ignore-damage") == 0) {
-            bench->ignore_damage = true;
-        } else if (strcmp(words[i], "--module") == 0 && value) {
-            loaded = rules_substitute(bench->library, words[++i], &error);
-        } else if (strcmp(words[i], "--rules") == 0 && value) {
-            loaded = rules_read_directory(bench->library, words[++i], NULL, &error);
-        } else {
+    optind = opterr = 0;
+    for (int option; (option = getopt_long(count, words, "", options, NULL)) != -1;) {
+        if (option == '?')
             return EXIT_USAGE;
-        }
-        if (!loaded) {
+        run->ignore_damage |= option == 'i';
+        if ((option == 'm' && !rules_substitute(run->library, optarg, &error)) ||
+            (option == 'r' && !rules_read_directory(run->library, optarg, NULL, &error))) {
             warnx("%s", buffer_string(&error));
             buffer_finish(&error);
             return EXIT_ERROR;
         }
     }
-    return *files > 0 ? EXIT_FINE : EXIT_USAGE;
+    return optind < count ? EXIT_FINE : EXIT_USAGE;
 }
 
 int verb_verify(const struct command *command)
 {
     uint64_t seed = 0;
     (void)!getrandom(&seed, sizeof seed, 0);
-    struct bench bench = {
-        .dump = dump_create(seed), .library = library_create(), .json = command->json};
-    size_t files = 0;
+    struct verification run = {.dump = dump_create(seed),
+                               .damage = damage_create(),
+                               .library = library_create(),
+                               .json = command->json};
+    /* The verb stands where getopt expects the program's name. */
+    char **words = command->words - 1;
+    int count = command->count + 1;
     int status = EXIT_ERROR;
-    if (!bench.dump || !bench.library)
+    if (!run.dump || !run.damage || !run.library)
         warnx("out of memory");
-    else if ((status = options_read(&bench, command, &files)) == EXIT_FINE)
-        status = verify(&bench, command->words, files);
+    else if ((status = options_read(&run, count, words)) == EXIT_FINE)
+        status = verify(&run, words + optind, (size_t)(count - optind));
     if (status == EXIT_USAGE)
         fputs("usage: sankictl [--json] verify [--module FILE] [--rules PATH] [--ignore-damage] "
               "FILE...\n",
               stderr);
-    library_release(bench.library);
-    dump_destroy(bench.dump);
+    library_release(run.library);
+    damage_destroy(run.damage);
+    dump_destroy(run.dump);
     return status;
 }

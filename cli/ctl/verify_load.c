@@ -120,7 +120,9 @@ static bool file_one(struct loader *loader)
             if (!dump_add_packed(loader->dump, packed, entry->kind, &entry->subject))
                 return out_of_memory();
         } else if (!entry->repeats || !is_recorded(loader, &entry->head.id, entry->head.sig)) {
-            dump_refuse(loader->reader, entry->place, "the signature is wrong: altered or forged");
+            struct damage_event unsigned_event = {entry->head.id, entry->head.pubkey,
+                                                  entry->subject, entry->kind};
+            damage_suspect_signature(loader->reader->damage, &unsigned_event, entry->place);
         }
     }
     batch->count = 0;
@@ -194,7 +196,8 @@ bool verify_load(struct dump *dump, struct dump_reader *reader, char *const *pat
                             .was_filled = PTHREAD_COND_INITIALIZER,
                             .was_checked = PTHREAD_COND_INITIALIZER};
     (void)!getrandom(&loader.in_ring.seed, sizeof loader.in_ring.seed, 0);
-    *reader = (struct dump_reader){.take = take, .context = &loader};
+    reader->take = take;
+    reader->context = &loader;
 
     pthread_t threads[CORES_MAX];
     size_t started = 0;

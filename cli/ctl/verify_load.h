@@ -4,5 +4,5 @@
 #include "cli/ctl/dump_reader.h"
 #include "validator/dump.h"
 
-/* Fills the reader's counts. False, after a message, when a file could not be read. */
+/* The reader needs only its `damage` set. False, after a message, when a file could not be read. */
 bool verify_load(struct dump *dump, struct dump_reader *reader, char *const *paths, size_t count);

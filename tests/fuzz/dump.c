@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static bool take(void *context, const struct event *event, struct dump_place place)
 {
-    (void)context, (void)event;
+    damage_note(context, event);
     return place.line > 0;
 }
 
@@ -28,10 +28,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char path[32];
     int file = memfd_create("dump", 0);
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    struct dump_reader reader = {.take = take};
+    struct damage *damage = damage_create();
+    struct dump_reader reader = {.take = take, .context = damage, .damage = damage};
     if (write(file, text.bytes, text.size) != (ssize_t)text.size ||
-        (dump_read(&reader, path) && reader.events + reader.damaged == 0))
+        (dump_read(&reader, path) && reader.events + damage_counts(damage).damaged == 0) ||
+        !damage_assess(damage))
         abort();
+    damage_destroy(damage);
     close(file);
     event_finish(&event);
     buffer_finish(&text);

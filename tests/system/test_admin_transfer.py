@@ -1,7 +1,6 @@
 """import, export and backup."""
 import concurrent.futures
 import contextlib
-import hashlib
 import json
 import os
 import pty
@@ -73,41 +72,8 @@ def test_a_forged_event_is_reported_with_its_line(sankid):
     forged = {**game.events[2], "sig": game.events[3]["sig"]}
     done = daemon.ctl("--json", "import", "-",
                       input=dump_of([Key().sign(1), forged] + game.events))
-    assert ":2: refused: its signature is wrong" in done.stderr
+    assert ":2: refused: the signature is wrong" in done.stderr
     assert {"stored": 7, "refused": 1, "ignored": 1}.items() <= json.loads(done.stdout).items()
-
-
-def test_an_altered_event_is_damage_unless_the_dump_has_it_whole(sankid):
-    daemon = sankid()
-    game = mated(daemon.url)
-    mating = game.events[5]
-    rest = [event for event in game.events if event != mating]
-    altered = {**mating, "content": '["d8","g5",null]'}
-    for changed in ([altered], [{**mating, "kind": 3428}], [{**mating, "content": "\x7f"}],
-                    [altered, {**mating, "sig": game.session["sig"]}]):
-        done = daemon.ctl("--json", "import", "--relay", daemon.url, "-",
-                          input=dump_of(changed + rest))
-        assert done.returncode == 1 and ":1: damaged:" in done.stderr
-        assert {"damaged": 1, "withheld": 3}.items() <= json.loads(done.stdout).items()
-    daemon.ctl("import", "--ignore-damage", "-", input=dump_of([altered] + rest))
-    assert held(daemon) == ids(rest)
-
-    note = Key().sign(1)
-    copies = [{**event, "content": "other"} for event in (mating, game.session, note)]
-    assert load(daemon, copies + game.events + [note] + copies)["refused"] == 6
-    daemon.wait_for_reason(game.conclusion, "canonical")
-
-
-def test_forgeries_that_prove_no_loss_withhold_nothing(sankid, monkeypatch):
-    daemon = sankid()
-    game = mated(daemon.url)
-    unsigned = {**game.events[2], "id": "1" * 64}
-    # Anyone can put this on strfry, which escapes U+007F before hashing.
-    monkeypatch.setattr("signing.event_id", lambda event: hashlib.sha256(json.dumps(
-        [0, event["pubkey"], event["created_at"], 3423, [], event["content"]],
-        separators=(",", ":")).encode()).hexdigest())
-    assert load(daemon, [unsigned, Key().sign(3423, content="\x7f")] + game.events)["refused"] == 2
-    daemon.wait_for_reason(game.conclusion, "canonical")
 
 
 def test_export_gives_every_event_exactly(sankid, tmp_path):

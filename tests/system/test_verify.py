@@ -34,8 +34,8 @@ def game():
 def test_gives_the_reference_judgements(name):
     events = shared_lines(f"cases/{name}.jsonl.gz")
     random.Random(1).shuffle(events)
-    done = verify(dump_of(events))
-    assert "damaged" not in done.stderr
+    done = verify(dump_of(events), "--ignore-damage")
+    assert done.stderr.count("damaged") == (name == "games")  # it has one wrong signature
     assert summary(json_lines(done.stdout)) == summary(
         shared_lines(f"cases/{name}.judgements.jsonl"))
 
@@ -95,8 +95,9 @@ def test_a_forgery_is_reported_and_hides_nothing(game, copies):
     mate = game.events[5]
     quiet = game.ply("a7a6", slot=3, at=T0 + 3)
     forged = [{**mate, "sig": quiet["sig"]}, {**mate, "content": quiet["content"]},
-              {**quiet, "sig": mate["sig"]}, {**mate, "content": mate["content"] + "\0junk"},
-              {**quiet, "tags": [[]]}, {"hello": "world"}, 42]
+              {**KEYS["stranger"].sign(3423, quiet["tags"]), "sig": mate["sig"]},
+              {**mate, "content": mate["content"] + "\0junk"},
+              {**mate, "tags": [[]]}, {"hello": "world"}, 42]
     done = verify(dump_of(forged * copies + game.events[:-1] + forged))
     assert (done.returncode, done.reasons) == (0, {game.claim: "canonical"})
     assert done.stderr.count(": refused: ") == len(forged) * (copies + 1)
