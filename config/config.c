@@ -28,7 +28,7 @@ static bool take_relay(struct config *config, const char *url, struct buffer *er
         return false;
     for (size_t i = 0; i < config->relay_count; i++)
         if (strcmp(config->relays[i].url.name, given.url.name) == 0 ||
-            strcmp(config->relays[i].public_url.name, given.url.name) == 0)
+            config_names(config, &config->relays[i], given.url.name))
             return true;
     struct relay_config *relay = settings_add_relay(config, url);
     if (!relay)
@@ -111,6 +111,34 @@ void config_name_feed(struct config *config, uint16_t port)
     relay_url_parse(&config->public_url, text_of(url));
 }
 
+bool config_names(const struct config *config, const struct relay_config *relay, const char *url)
+{
+    const struct relay_url *aliases = relay ? relay->aliases : config->aliases;
+    for (size_t i = 0; i < (relay ? relay->alias_count : config->alias_count); i++)
+        if (strcmp(aliases[i].name, url) == 0)
+            return true;
+    return strcmp((relay ? &relay->public_url : &config->public_url)->name, url) == 0;
+}
+
+static bool settle_club(struct config *config, struct buffer *error)
+{
+    const struct relay_config *end = config->relays + config->relay_count;
+    if (!config->club_given) {
+        config->club = true;
+        for (const struct relay_config *relay = config->relays; relay < end; relay++)
+            config->club &= relay->publish_only;
+    }
+    for (const struct relay_config *relay = config->relays; config->club && relay < end; relay++) {
+        const char *key = settings_shared(config, relay, NULL);
+        if (key) {
+            buffer_printf(error, "%s: %s: the built-in relay and [relay.%s] have the same one",
+                          config->file ? config->file : "--relay", key, relay->label);
+            return false;
+        }
+    }
+    return true;
+}
+
 struct config *config_load(const struct config_arguments *arguments, struct buffer *error)
 {
     struct config *config = calloc(1, sizeof *config);
@@ -120,9 +148,12 @@ struct config *config_load(const struct config_arguments *arguments, struct buff
         config_destroy(config);
         return NULL;
     }
-    config->club = config->relay_count == 0;
+    config->file = arguments->file;
     config_name_feed(config, config->listen_port);
-    return config;
+    if (settle_club(config, error))
+        return config;
+    config_destroy(config);
+    return NULL;
 }
 
 void config_destroy(struct config *config)
@@ -131,10 +162,14 @@ void config_destroy(struct config *config)
         return;
     for (size_t i = 0; i < config->relay_count; i++) {
         free(config->relays[i].label);
+        free(config->relays[i].aliases);
         free(config->relays[i].timestampers);
         free(config->relays[i].ca_file);
     }
     free(config->relays);
+    free(config->members);
+    free(config->club_timestampers);
+    free(config->aliases);
     free(config->state_dir);
     free(config->key_file);
     free(config->listen_host);

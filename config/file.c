@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ini.h>
 #include <stdarg.h>
@@ -14,8 +15,10 @@ enum {
     CONFIG_LINES_MAX = 10000,
     RELAYS_MAX = 64,
     LABEL_MAX = 32,
-    SETTINGS_MAX = 32
+    SETTINGS_MAX = 64
 };
+
+#define NO_SYNTAX "expected [section] or key = value"
 
 struct reader {
     struct config *config;
@@ -25,6 +28,8 @@ struct reader {
     bool failed;
     int line;
 
+    char text[CONFIG_LINE_MAX + 1]; /* the line, without its indentation and comment */
+    const char *handed;             /* inih's copy of its start, until inih finds a pair there */
     bool header_read, announcing;
     const char *section; /* as the table of settings spells it; NULL before the first */
     int section_line;
@@ -46,15 +51,10 @@ __attribute__((format(printf, 3, 4))) static bool refuse(struct reader *reader, 
     return false;
 }
 
-/* inih reports no section that lacks keys, so each header is followed by a line of our own. */
-static char *next_line(char *line, int capacity, void *context)
+/* False at the end of the file, or after a fault. */
+static bool read_line(struct reader *reader)
 {
-    struct reader *reader = context;
-    reader->announcing = reader->header_read;
-    reader->header_read = false;
-    if (reader->announcing)
-        return memcpy(line, "=", sizeof "=");
-
+    char *line = reader->text;
     int size = 0;
     int c;
     reader->line++;
@@ -62,7 +62,7 @@ static char *next_line(char *line, int capacity, void *context)
         if (c == EOF && ferror(reader->file))
             refuse(reader, reader->line, "%s", strerror(errno));
         else if (c == EOF && size == 0)
-            return NULL;
+            return false;
         else if (c == EOF)
             break;
         else if (c == '\0' || (size == 0 && c >= 0xfe))
@@ -71,7 +71,7 @@ static char *next_line(char *line, int capacity, void *context)
             refuse(reader, reader->line, "lines end in a bare CR; save the file with LF or CRLF");
         else if ((c < ' ' && c != '\t' && c != '\r') || c == 0x7f)
             refuse(reader, reader->line, "a control character (0x%02x); is this a text file?", c);
-        else if (size == CONFIG_LINE_MAX || size + 2 >= capacity)
+        else if (size == CONFIG_LINE_MAX)
             refuse(reader, reader->line, "the line is longer than %d bytes", size);
         else
             line[size++] = (char)c;
@@ -84,11 +84,46 @@ static char *next_line(char *line, int capacity, void *context)
     line[size] = '\0';
     if (reader->line > CONFIG_LINES_MAX)
         refuse(reader, reader->line, "the file has more than %d lines", CONFIG_LINES_MAX);
+    return !reader->failed;
+}
+
+static void strip(char *line)
+{
     const char *start = line + strspn(line, " \t");
-    reader->header_read = *start == '[';
-    const char *rest = reader->header_read ? strchr(start, ']') : NULL;
-    if (rest && !strchr(";#", rest[1 + strspn(rest + 1, " \t\r")]))
-        refuse(reader, reader->line, "a section's header needs a line of its own");
+    size_t size = 0;
+    while (start[size] &&
+           !(strchr(";#", start[size]) && (!size || isblank((uint8_t)start[size - 1]))))
+        size++;
+    while (size > 0 && strchr(" \t\r", start[size - 1]))
+        size--;
+    memmove(line, start, size);
+    line[size] = '\0';
+}
+
+/*
+ * inih's comments, continued lines, line length and going on after a fault are fixed when it is
+ * built. So it gets the start of a stripped line, and a value is taken from the whole one. It
+ * reports no section that lacks keys, so each header is followed by a line of our own.
+ */
+static char *next_line(char *line, int capacity, void *context)
+{
+    struct reader *reader = context;
+    if (reader->handed)
+        refuse(reader, reader->line, NO_SYNTAX);
+    reader->announcing = reader->header_read;
+    reader->header_read = false;
+    if (reader->announcing)
+        return memcpy(line, "=", sizeof "=");
+    if (!read_line(reader))
+        return NULL;
+    strip(reader->text);
+    snprintf(line, (size_t)capacity - 2, "%s", reader->text);
+    reader->header_read = *line == '[';
+    reader->handed = *line && !reader->header_read ? line : NULL;
+    const char *end = strchr(line, ']');
+    if (reader->header_read && (!end || !strchr(";#", end[1])))
+        refuse(reader, reader->line,
+               end ? "a section's header needs a line of its own" : NO_SYNTAX);
     return reader->failed ? NULL : line;
 }
 
@@ -96,15 +131,6 @@ static int line_of(const struct reader *reader, const char *key)
 {
     int line = reader->set_on[setting_find("relay", key) - settings];
     return line ? line : reader->section_line;
-}
-
-static bool share_timestamper(const struct relay_config *a, const struct relay_config *b)
-{
-    for (size_t i = 0; i < a->timestamper_count; i++)
-        for (size_t j = 0; j < b->timestamper_count; j++)
-            if (id_equal(&a->timestampers[i], &b->timestampers[j]))
-                return true;
-    return false;
 }
 
 static bool close_relay(struct reader *reader)
@@ -118,13 +144,16 @@ static bool close_relay(struct reader *reader)
     if (!relay->public_url.name[0])
         relay->public_url = relay->url;
     for (const struct relay_config *other = reader->config->relays; other < relay; other++) {
-        const char *key = strcmp(other->public_url.name, relay->public_url.name) == 0 ? naming
-                          : share_timestamper(other, relay) ? "timestamper"
-                                                            : NULL;
+        const char *key = settings_shared(reader->config, relay, other);
+        if (key && strcmp(key, "public_url") == 0)
+            key = naming;
         if (key)
             return refuse(reader, line_of(reader, key), "%s: [relay.%s] has the same one", key,
                           other->label);
     }
+    if (relay->publish_only && relay->timestamper_count > 0)
+        return refuse(reader, line_of(reader, "timestamper"),
+                      "timestamper: a relay with follow = false is never read");
     for (size_t i = 0; i < setting_count; i++)
         if (strcmp(settings[i].section, "relay") == 0)
             reader->set_on[i] = 0;
@@ -215,6 +244,9 @@ static int take_pair(void *context, const char *section, const char *key, const 
     struct reader *reader = context;
     if (reader->announcing)
         return open_section(reader, section);
+    value = reader->text + (value - reader->handed);
+    value += strspn(value, " \t");
+    reader->handed = NULL;
     const struct setting *setting = reader->section ? setting_find(reader->section, key) : NULL;
     const struct setting *elsewhere = setting_find(NULL, key);
     if (!setting && elsewhere)
@@ -233,20 +265,14 @@ static int take_pair(void *context, const char *section, const char *key, const 
 
 bool config_read_file(struct config *config, const char *path, struct buffer *error)
 {
-    static char comment_marks[] = ";#";
     struct reader reader = {.config = config, .path = path, .error = error};
     reader.file = fopen(path, "re");
     if (!reader.file) {
         buffer_printf(error, "%s: %s", path, strerror(errno));
         return false;
     }
-    /* An indented key is a key, not more of the value above it. */
-    ini_allow_multiline = false;
-    ini_stop_on_first_error = true;
-    ini_inline_comment_prefixes = comment_marks;
-    ini_max_line = CONFIG_LINE_MAX + 3;
     if (ini_parse_stream(next_line, &reader, take_pair, &reader) != 0)
-        refuse(&reader, reader.line, "expected [section] or key = value");
+        refuse(&reader, reader.line, NO_SYNTAX);
     fclose(reader.file);
     return !reader.failed && close_relay(&reader);
 }

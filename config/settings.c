@@ -4,6 +4,7 @@
 #include "nostr/nip19.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,6 +33,19 @@ static bool replace(char **string, char *fresh)
 static bool read_switch(const struct setting *setting, const struct assignment *to)
 {
     return value_switch(member(setting, to), to->value);
+}
+
+static bool read_follow(const struct setting *setting, const struct assignment *to)
+{
+    bool read = read_switch(setting, to);
+    to->relay->publish_only = !to->relay->publish_only;
+    return read;
+}
+
+static bool read_club(const struct setting *setting, const struct assignment *to)
+{
+    to->config->club_given = true;
+    return read_switch(setting, to);
 }
 
 static bool read_ranged(const struct setting *setting, const struct assignment *to,
@@ -67,10 +81,48 @@ static bool read_time(const struct setting *setting, const struct assignment *to
     return value_time(member(setting, to), to->value);
 }
 
-static bool read_url(const struct setting *setting, const struct assignment *to)
+static bool parse_url(struct relay_url *url, const char *text)
 {
     /* A list of URLs would otherwise pass as one with a long path. */
-    return relay_url_parse(member(setting, to), text_of(to->value)) && !strstr(to->value, ",ws");
+    return relay_url_parse(url, text_of(text)) && !strstr(text, ",ws");
+}
+
+static bool read_url(const struct setting *setting, const struct assignment *to)
+{
+    return parse_url(member(setting, to), to->value);
+}
+
+static bool read_public_url(const struct setting *setting, const struct assignment *to)
+{
+    struct relay_url url;
+    if (!((struct relay_url *)member(setting, to))->name[0])
+        return read_url(setting, to);
+    if (!parse_url(&url, to->value))
+        return false;
+    if (config_names(to->config, to->relay, url.name))
+        return true;
+    struct relay_url **aliases = to->relay ? &to->relay->aliases : &to->config->aliases;
+    size_t *count = to->relay ? &to->relay->alias_count : &to->config->alias_count;
+    struct relay_url *grown = reallocarray(*aliases, *count + 1, sizeof url);
+    if (grown) {
+        grown[(*count)++] = url;
+        *aliases = grown;
+    }
+    return grown;
+}
+
+static bool read_kinds(const struct setting *setting, const struct assignment *to)
+{
+    uint8_t *bits = member(setting, to);
+    for (const char *at = to->value; *at;) {
+        char *end;
+        unsigned long kind = strtoul(at, &end, 10);
+        if (!isdigit((uint8_t)*at) || kind > UINT16_MAX)
+            return false;
+        bits[kind / 8] |= (uint8_t)(1 << kind % 8);
+        at = end + strspn(end, ", \t");
+    }
+    return true;
 }
 
 static bool read_name(const struct setting *setting, const struct assignment *to)
@@ -135,7 +187,13 @@ static bool add_id(struct id **ids, size_t *count, enum nip19_type type, const c
 
 static bool read_timestamper(const struct setting *setting, const struct assignment *to)
 {
-    return add_id(member(setting, to), &to->relay->timestamper_count, NIP19_PUBKEY, to->value);
+    size_t *count = to->relay ? &to->relay->timestamper_count : &to->config->club_timestamper_count;
+    return add_id(member(setting, to), count, NIP19_PUBKEY, to->value);
+}
+
+static bool read_member(const struct setting *setting, const struct assignment *to)
+{
+    return add_id(member(setting, to), &to->config->member_count, NIP19_PUBKEY, to->value);
 }
 
 static bool read_reference_id(const struct setting *setting, const struct assignment *to)
@@ -148,6 +206,7 @@ static bool read_reference_id(const struct setting *setting, const struct assign
 
 static const char a_path[] = "a path (~ and variables are not expanded)";
 static const char a_url[] = "one ws:// or wss:// URL";
+static const char a_key[] = "one public key, as an npub or 64 hex digits";
 static const char a_switch[] = "true or false";
 static const char a_size[] = "a size such as 500M or 2G";
 static const char a_wait[] = "a duration of at most 1h, such as 30 or 2m";
@@ -159,22 +218,29 @@ const struct setting settings[] = {
     {"daemon", "log_level", "info", "error, warning, info or debug", read_log_level, AT(log_level)},
 
     {"relay", "url", NULL, a_url, read_url, RELAY(url)},
-    {"relay", "public_url", NULL, a_url, read_url, RELAY(public_url)},
+    {"relay", "public_url", NULL, a_url, read_public_url, RELAY(public_url), .repeats = true},
+    {"relay", "follow", "true", a_switch, read_follow, RELAY(publish_only)},
     {"relay", "past_tolerance", NULL, "1 to 5 seconds, as a looser relay is no clock",
      read_duration, RELAY(past_tolerance), 1, 5},
     {"relay", "trusted_since", NULL, "a date such as 2027-01-01 or 2027-01-01T12:00:00Z", read_time,
      RELAY(trusted_since)},
     {"relay", "keeps_evidence", "false", a_switch, read_switch, RELAY(keeps_evidence)},
-    {"relay", "timestamper", NULL, "one public key, as an npub or 64 hex digits", read_timestamper,
-     RELAY(timestampers), .repeats = true},
+    {"relay", "timestamper", NULL, a_key, read_timestamper, RELAY(timestampers), .repeats = true},
     {"relay", "publish_notices", "true", a_switch, read_switch, RELAY(publish_notices)},
     {"relay", "publish_results", "false", a_switch, read_switch, RELAY(publish_results)},
     {"relay", "ca_file", NULL, a_path, read_path, RELAY(ca_file)},
 
+    {"club", "enabled", NULL, a_switch, read_club, AT(club)},
+    {"club", "member", NULL, a_key, read_member, AT(members), .repeats = true},
+    {"club", "min_pow", "0", "a number of bits from 0 to 32", read_count, AT(min_pow), 0, 32},
+    {"club", "timestamper", NULL, a_key, read_timestamper, AT(club_timestampers), .repeats = true},
+    {"club", "extra_kinds", NULL, "kinds from 0 to 65535, such as 1, 30023", read_kinds,
+     AT(extra_kinds), .repeats = true},
+
     {"feed", "listen", "127.0.0.1:7447",
      "a numeric address and a port, such as 127.0.0.1:7447 or [::1]:7447", read_listen,
      AT(listen_host)},
-    {"feed", "public_url", NULL, a_url, read_url, AT(public_url)},
+    {"feed", "public_url", NULL, a_url, read_public_url, AT(public_url), .repeats = true},
     {"feed", "name", "sankid", "a name", read_name, AT(feed_name)},
     {"feed", "max_connections", "4096", "a number from 1 to 1000000", read_count,
      AT(max_connections), 1, 1000000},
@@ -222,6 +288,22 @@ bool settings_preset(struct config *config, struct relay_config *relay)
             return false;
     }
     return true;
+}
+
+const char *settings_shared(const struct config *config, const struct relay_config *relay,
+                            const struct relay_config *other)
+{
+    bool named = config_names(config, other, relay->public_url.name);
+    for (size_t i = 0; i < relay->alias_count; i++)
+        named |= config_names(config, other, relay->aliases[i].name);
+    if (named)
+        return "public_url";
+    const struct id *keys = other ? other->timestampers : config->club_timestampers;
+    for (size_t i = 0; i < (other ? other->timestamper_count : config->club_timestamper_count); i++)
+        for (size_t j = 0; j < relay->timestamper_count; j++)
+            if (id_equal(&keys[i], &relay->timestampers[j]))
+                return "timestamper";
+    return NULL;
 }
 
 struct relay_config *settings_add_relay(struct config *config, const char *label)

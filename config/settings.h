@@ -36,5 +36,9 @@ bool settings_preset(struct config *config, struct relay_config *relay);
 /* Appends a relay with its defaults. NULL when out of memory. */
 struct relay_config *settings_add_relay(struct config *config, const char *label);
 
+/* The key, if any, whose value the relay shares with the other, or for NULL with the club. */
+const char *settings_shared(const struct config *config, const struct relay_config *relay,
+                            const struct relay_config *other);
+
 /* False after appending to `error`. */
 bool config_read_file(struct config *config, const char *path, struct buffer *error);

@@ -13,8 +13,8 @@ unknown or repeated key is an error.
 A duration is seconds, or a number with *s*, *m*, *h*, *d*, *w* or *y*. A size is bytes, or a number
 with *K*, *M*, *G* or *T*. A relative path starts from the file's directory.
 
-*sankictl reload* applies changes, except to *state_dir*, *key_file* and *listen*, and between
-following relays and being one: those need a restart.
+*sankictl reload* applies changes, except to *state_dir*, *key_file* and *listen*, which need a
+restart.
 
 # [daemon]
 
@@ -30,13 +30,16 @@ following relays and being one: those need a restart.
 
 # [relay.NAME]
 
-One section for each relay to follow. With none, sankid is its own timing relay.
+One section for each relay to follow or to publish to.
 
 *url* = _URL_
 	Where to connect: ws:// or wss://. Required.
 
 *public_url* = _URL_
-	The URL that players designate, if it differs.
+	The URL that players designate, if it differs. Repeat it if the relay has, or had, more names.
+
+*follow* = true
+	With false, sankid only publishes to it.
 
 *past_tolerance* = _seconds_
 	Vouch that the relay refuses Sanki events dated further back than this: 1 to 5. That makes it
@@ -58,6 +61,23 @@ One section for each relay to follow. With none, sankid is its own timing relay.
 *ca_file* = _path_
 	Certificates to trust instead of the system's.
 
+# [club]
+
+*enabled* = _true or false_
+	Whether sankid is a timing relay itself. By default it is when it follows no relay.
+
+*member* = _key_
+	With any members, only they can start games. An npub or hex; may be repeated.
+
+*min_pow* = 0
+	The proof of work that a challenge needs, in bits.
+
+*timestamper* = _key_
+	A key whose attested sessions are played here and nowhere else. May be repeated.
+
+*extra_kinds* = _kind_, ...
+	Kinds to keep, besides Sanki's and those that its apps use.
+
 # [feed]
 
 *listen* = 127.0.0.1:7447
@@ -65,7 +85,7 @@ One section for each relay to follow. With none, sankid is its own timing relay.
 
 *public_url* = _URL_
 	The URL that clients know the feed by, and the built-in relay's name. By default ws:// and the
-	address.
+	address. Repeat it for more names.
 
 *name* = sankid
 	Its name in NIP-11.

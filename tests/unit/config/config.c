@@ -106,6 +106,15 @@ static const char *const faults[][2] = {
      ":5: public_url: [relay.a] has the same one"},
     {"[relay.a]\nurl=ws://a\ntimestamper=" KEY "\n[relay.b]\ntimestamper=" KEY "\nurl=ws://b\n",
      ":5: timestamper: [relay.a] has the same one"},
+    {"[relay.a]\nurl=ws://a\n[relay.b]\nurl=ws://b\npublic_url=ws://c\npublic_url=ws://a\n",
+     ":6: public_url: [relay.a] has the same one"},
+    {"[club]\nenabled=yes\n[feed]\npublic_url=ws://b\npublic_url=ws://a\n[relay.a]\nurl=ws://a\n",
+     ": public_url: the built-in relay and [relay.a] have the same one"},
+    {"[relay.a]\nurl=ws://a\nfollow=no\ntimestamper=" KEY "\n", ":4: timestamper: a relay with"},
+    {"[club]\nextra_kinds = 1, 65536\n", ":2: extra_kinds: expected kinds from 0 to 65535"},
+    {"[club]\nextra_kinds = 1-7\n", ":2: extra_kinds: expected"},
+    {"[feed\nname = a\n", ":1: expected [section] or key = value"},
+    {"[feed]\nname\n\nname = a\n", ":2: expected [section] or key = value"},
     {"[relay.a]\npast_tolerance = 60\n", ":2: past_tolerance: expected 1 to 5 seconds"},
     {"[judgement]\nsettle = 1\n[judgement]\nsettle = 2\n", ":4: settle: already set on line 2"},
     {"[judgement]\nsettle =\n", ":2: settle: expected a duration"},
@@ -156,11 +165,32 @@ START_TEST(the_command_line_goes_over_the_file)
     config_destroy(config);
 }
 
+static const struct {
+    const char *text;
+    bool club;
+} roles[] = {
+    {"", true},
+    {"[relay.a]\nurl = ws://a\n", false},
+    {"[relay.a]\nurl = ws://a\nfollow = false\n", true},
+    {"[relay.a]\nurl = ws://a\nfollow = false\n[relay.b]\nurl = ws://b\n", false},
+    {"[relay.a]\nurl = ws://a\n[club]\nenabled = true\n", true},
+    {"[club]\nenabled = false\n", false},
+};
+
+START_TEST(it_is_a_club_by_default_when_it_follows_no_relay)
+{
+    struct config *config = load(roles[_i].text);
+    ck_assert_int_eq(config->club, roles[_i].club);
+    config_destroy(config);
+}
+
 void unit_tests(TCase *tests)
 {
     tcase_add_test(tests, the_example_shows_every_key_with_its_default);
     tcase_add_loop_test(tests, reads_a_file_however_it_was_typed, 0, COUNT_OF(spellings));
     tcase_add_loop_test(tests, names_the_line_and_key_of_a_fault, 0, COUNT_OF(faults));
+    tcase_add_loop_test(tests, it_is_a_club_by_default_when_it_follows_no_relay, 0,
+                        COUNT_OF(roles));
     tcase_add_test(tests, takes_a_long_line_whole_or_not_at_all);
     tcase_add_test(tests, the_command_line_goes_over_the_file);
 }
