@@ -142,6 +142,19 @@ static bool is_caught_up(void *context)
     return caught_up;
 }
 
+static bool start_feed(struct daemon *daemon, struct buffer *error)
+{
+    struct feed_parts parts = {.lws = daemon->lws,
+                               .config = daemon->config,
+                               .library = &daemon->library,
+                               .pubkey = signer_pubkey(daemon->signer),
+                               .store = daemon->store,
+                               .readers = daemon->readers,
+                               .admission = daemon->admission,
+                               .status = daemon->status};
+    return (daemon->feed = feed_create(&parts, error));
+}
+
 static bool start_admin(struct daemon *daemon, struct buffer *error)
 {
     struct admin_parts parts = {.lws = daemon->lws,
@@ -166,12 +179,14 @@ static bool start(struct service *service, struct buffer *error)
     daemon->status = (struct status_source){daemon_status, daemon};
     bool is_relay = daemon->config->club;
     if (!open_state(service, error) || !create_loop(daemon, error) ||
-        !(daemon->feed = feed_create(daemon, error)) || !configure_ingest(service, error) ||
         !(daemon->readers = readers_create(daemon->database, wake_loop, daemon, error)) ||
+        !(daemon->admission = admission_create(daemon->store, daemon->config)) ||
+        !start_feed(daemon, error) || !configure_ingest(service, error) ||
         !(daemon->pipeline = pipeline_create(&service->ingest, wake_loop, daemon)) ||
         (is_relay && !(daemon->club = club_create(daemon, error))) || !start_admin(daemon, error) ||
         !(daemon->followers = followers_create(daemon, error)))
         return false;
+    admission_open(daemon->admission, daemon->pipeline, daemon->club);
     retention_start(&daemon->retention, daemon);
 
     log_line(LOG_INFO, "ready: %s %s on port %u, signing as %s", is_relay ? "timing relay" : "feed",
@@ -210,7 +225,8 @@ static bool serve(struct daemon *daemon, struct buffer *error)
         readers_collect(daemon->readers);
         if (atomic_exchange(&reload_asked, false))
             daemon_reload(daemon, NULL, NULL);
-        if (pipeline_status(daemon->pipeline).damaged) {
+        if (pipeline_status(daemon->pipeline).damaged || readers_saw_damage(daemon->readers) ||
+            store_damaged(daemon->store)) {
             buffer_printf(error, "%s is damaged: restore it from a backup", daemon->database);
             return false;
         }
@@ -228,6 +244,8 @@ static void stop_sources(struct service *service)
         followers_stop(daemon->followers);
     if (daemon->admin)
         admin_stop(daemon->admin);
+    if (daemon->admission)
+        admission_close(daemon->admission);
     if (daemon->club)
         club_stop(daemon->club);
     if (daemon->feed)
@@ -259,6 +277,7 @@ static void stop(struct service *service)
         admin_destroy(daemon->admin);
     if (daemon->feed)
         feed_destroy(daemon->feed);
+    admission_destroy(daemon->admission);
     club_destroy(daemon->club);
     store_close(daemon->store);
     store_close(service->writer);

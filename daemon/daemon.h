@@ -24,6 +24,7 @@ struct daemon {
     bool stopping;
 
     struct club *club; /* NULL when we follow relays */
+    struct admission *admission;
     struct followers *followers;
     struct feed *feed;
     struct admin *admin;

@@ -137,7 +137,7 @@ void daemon_reload(void *daemon, void (*done)(void *context, const char *error),
         report(done, context, "out of memory");
         return;
     }
-    *reload = (struct reload){.job = {read_settings, on_settings_read, .lengthy = true},
+    *reload = (struct reload){.job = {read_settings, on_settings_read, .queue = READ_SETTINGS},
                               .daemon = daemon,
                               .done = done,
                               .context = context};

@@ -13,17 +13,15 @@ void filters_finish(struct filters *filters)
 static enum client_verb read_verb(struct json *json)
 {
     static const char *const names[] = {
-        [CLIENT_EVENT] = "EVENT",
-        [CLIENT_REQ] = "REQ",
-        [CLIENT_COUNT] = "COUNT",
-        [CLIENT_CLOSE] = "CLOSE",
+        [CLIENT_EVENT] = "EVENT", [CLIENT_REQ] = "REQ",   [CLIENT_COUNT] = "COUNT",
+        [CLIENT_CLOSE] = "CLOSE", [CLIENT_AUTH] = "AUTH",
     };
     struct json_string name;
     if (json_peek(json) == JSON_ARRAY && json_array(json) && json_string(json, &name))
         for (size_t verb = CLIENT_EVENT; verb < COUNT_OF(names); verb++)
             if (json_string_is(name, names[verb]))
                 return (enum client_verb)verb;
-    json_fail(json, "a message is an array that starts with EVENT, REQ, COUNT or CLOSE");
+    json_fail(json, "a message is an array that starts with EVENT, REQ, COUNT, CLOSE or AUTH");
     return CLIENT_UNKNOWN;
 }
 
@@ -45,7 +43,7 @@ static void read_event(struct client_message *message, struct json *json)
         message->event_size = (size_t)(json->at - again.at);
         if (!json_next_element(json) && json_end(json))
             return;
-        json_fail(json, "EVENT takes one event");
+        json_fail(json, "the message takes one event");
     }
     /* The sender waits for an OK with this id, whatever else is wrong. */
     struct json_string key;
@@ -95,7 +93,7 @@ bool client_message_read(struct client_message *message, struct text text)
     message->verb = read_verb(&json);
     if (!json_next_element(&json)) {
         json_fail(&json, "the message has nothing after its first word");
-    } else if (message->verb == CLIENT_EVENT) {
+    } else if (message->verb == CLIENT_EVENT || message->verb == CLIENT_AUTH) {
         read_event(message, &json);
     } else {
         read_subscription_id(message, &json);

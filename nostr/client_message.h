@@ -1,4 +1,4 @@
-/* What a client sends to a relay (NIP-01, NIP-45). */
+/* What a client sends to a relay (NIP-01, NIP-42, NIP-45). */
 #pragma once
 
 #include "nostr/filter.h"
@@ -13,7 +13,8 @@ enum client_verb {
     CLIENT_EVENT,
     CLIENT_REQ,
     CLIENT_COUNT,
-    CLIENT_CLOSE
+    CLIENT_CLOSE,
+    CLIENT_AUTH
 };
 
 /* The filters of one request; {0} has none. */

@@ -67,6 +67,14 @@ void feed_query_destroy(struct feed_query *query)
     free(query);
 }
 
+bool feed_query_reached_limit(const struct feed_query *query)
+{
+    for (size_t i = 0; i < query->filters->count; i++)
+        if (query->wanted[i] == 0)
+            return true;
+    return false;
+}
+
 bool store_load_served(struct store *store, int64_t no, struct event *event)
 {
     sqlite3_stmt *row =

@@ -28,5 +28,8 @@ void feed_query_destroy(struct feed_query *query);
 enum query_step feed_query_next(struct feed_query *query, struct store *store, int *effort,
                                 struct event *event, int64_t *no);
 
+/* Whether some filter has had as many events as it asked for, so that there may be more. */
+bool feed_query_reached_limit(const struct feed_query *query);
+
 /* False when the event is gone, or is not on the feed. */
 bool store_load_served(struct store *store, int64_t no, struct event *event);

@@ -16,6 +16,7 @@ storage_sources = files(
   'prefixes.c',
   'profiles.c',
   'pruning.c',
+  'refusals.c',
   'relays.c',
   'schema.c',
   'sql.c',

@@ -10,6 +10,27 @@ enum {
     ABANDONED_AFTER = 30 * 86400
 };
 
+/* Whether neither the Game Session nor an event by one of its players came after `since`. */
+static bool is_quiet(struct store *store, int64_t session, int64_t since)
+{
+    const struct sql_value *args = ARGS(INT(session), INT(since));
+    bool quiet = !sql_number(store,
+                             "SELECT 1 FROM subjects JOIN events ON events.no = event"
+                             " WHERE subjects.no = ?1 AND received_at > ?2",
+                             args);
+    sqlite3_stmt *rows =
+        sql_query(store,
+                  "SELECT body, first, second FROM events JOIN sessions"
+                  " ON sessions.no = subject WHERE subject = ?1 AND received_at > ?2",
+                  args);
+    while (quiet && sql_row(store, rows)) {
+        struct text author = {(const char *)&sql_head(store, rows, 0)->pubkey, sizeof(struct id)};
+        quiet = !text_equal(author, sql_bytes(rows, 1)) && !text_equal(author, sql_bytes(rows, 2));
+    }
+    sqlite3_reset(rows);
+    return quiet;
+}
+
 static bool is_ripe(struct store *store, int64_t session, const struct stray_policy *policy,
                     int64_t age)
 {
@@ -26,13 +47,7 @@ static bool is_ripe(struct store *store, int64_t session, const struct stray_pol
                                              ARGS(INT(session)))))
         return false;
     int64_t quiet_since = policy->now - (ended || age > ABANDONED_AFTER ? age : ABANDONED_AFTER);
-    return !sql_number(
-        store,
-        "SELECT 1 FROM subjects JOIN events ON events.no = event"
-        " WHERE subjects.no = ?1 AND received_at > ?2"
-        " UNION ALL SELECT 1 FROM events JOIN sessions ON sessions.no = subject"
-        " WHERE subject = ?1 AND received_at > ?2 AND substr(body, 33, 32) IN (first, second)",
-        ARGS(INT(session), INT(quiet_since)));
+    return is_quiet(store, session, quiet_since);
 }
 
 static void seal(struct store *store, int64_t session)
@@ -46,12 +61,15 @@ static void seal(struct store *store, int64_t session)
 /* An event of that kind in the session, or else an attestation of it; 0 when none is left. */
 static int64_t next_to_go(struct store *store, int64_t session, unsigned kind)
 {
-    return sql_number(
-        store,
-        "SELECT coalesce((SELECT a.no FROM subjects JOIN events a"
-        " ON a.subject = subjects.no WHERE id = substr(e.body, 1, 32) AND a.kind = ?),"
-        " e.no) FROM events e WHERE subject = ? AND kind = ?",
-        ARGS(INT(KIND_ATTESTATION), INT(session), INT(kind)));
+    static const char sql[] = "SELECT no, body FROM events WHERE subject = ? AND kind = ?";
+    sqlite3_stmt *row = sql_query(store, sql, ARGS(INT(session), INT(kind)));
+    if (!sql_row(store, row))
+        return 0;
+    int64_t no = sqlite3_column_int64(row, 0);
+    struct id id = sql_head(store, row, 1)->id;
+    int64_t attestation =
+        sql_number(store, sql, ARGS(INT(store_subject(store, &id).no), INT(KIND_ATTESTATION)));
+    return attestation ? attestation : no;
 }
 
 /* Conclusions go first, so that no dump ever has one without its Plies. False when done. */

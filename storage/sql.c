@@ -1,7 +1,5 @@
 #include "storage/sql.h"
 
-#include "nostr/packed.h"
-
 #include <stdio.h>
 
 static void fail_with_sqlite(struct store *store)
@@ -106,6 +104,16 @@ bool sql_id(sqlite3_stmt *row, int column, struct id *id)
         return false;
     memcpy(id, bytes.bytes, sizeof *id);
     return true;
+}
+
+const struct packed_head *sql_head(struct store *store, sqlite3_stmt *row, int column)
+{
+    static const struct packed_head none;
+    struct text body = sql_bytes(row, column);
+    if (body.size > sizeof none)
+        return (const struct packed_head *)body.bytes;
+    store_fail(store, "a stored event is damaged, or memory ran out");
+    return &none;
 }
 
 bool sql_event(struct store *store, sqlite3_stmt *row, int column, struct event *event)

@@ -1,7 +1,7 @@
 /* How this folder runs SQL. Private to storage/. */
 #pragma once
 
-#include "nostr/event.h"
+#include "nostr/packed.h"
 #include "storage/store.h"
 
 #include <sqlite3.h>
@@ -51,6 +51,9 @@ bool sql_id(sqlite3_stmt *row, int column, struct id *id);
 /* Unpacks an events.body; failure fails the transaction. */
 bool sql_event(struct store *store, sqlite3_stmt *row, int column, struct event *event);
 
+/* The start of an events.body, until the next row. If it is cut short, zeros, and failure. */
+const struct packed_head *sql_head(struct store *store, sqlite3_stmt *row, int column);
+
 /* SQLite's integers are signed, so later dates are all filed under the greatest. */
 static inline int64_t sql_time(uint64_t created_at)
 {
@@ -73,6 +76,7 @@ struct store {
     enum store_access access;
     bool failed, damaged;
     char error[200];
+    int log_pages; /* the writer's, at its last commit */
     struct statement {
         const char *sql;
         sqlite3_stmt *prepared;

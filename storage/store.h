@@ -38,6 +38,9 @@ const char *store_error(const struct store *store);
 /* Whether that was damage to the file, which trying again won't mend. */
 bool store_damaged(const struct store *store);
 
+/* Between transactions: copies the log into the database, if it has that many pages. */
+void store_checkpoint(struct store *store, int pages);
+
 /* Gives cached pages back to the system. */
 void store_release_memory(struct store *store);
 

@@ -43,6 +43,7 @@ static void find_evidence(struct call *call, struct store *store)
 
 void admin_evidence(struct call *call)
 {
+    call->job.queue = READ_FOR_PLUGIN;
     call->behind = !call->parts->caught_up(call->parts->daemon);
     if (!call->arguments.ids.bytes)
         call->arguments.ids = text_of("");
@@ -81,5 +82,6 @@ static void judge(struct call *call, struct store *store)
 
 void admin_hopeless(struct call *call)
 {
+    call->job.queue = READ_FOR_PLUGIN;
     call_read(call, judge);
 }

@@ -1,1 +1,5 @@
-club_sources = files('club.c')
+club_sources = files(
+  'admission.c',
+  'club.c',
+  'quota.c',
+)

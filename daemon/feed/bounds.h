@@ -13,7 +13,7 @@ enum {
     PONG_SECONDS = 75,
 
     MESSAGE_SIZE_MAX = EVENT_SIZE_MAX,
-    EVENT_TAGS_MAX = 2000,
+    KEYS_AUTHENTICATED_MAX = 4, /* the latest are remembered */
     SUBSCRIPTIONS_MAX = 200,
     /* A connection's open requests, by the memory that they take; the lower past the total. */
     REQUEST_BYTES_MAX = 1 << 20,
@@ -31,24 +31,9 @@ enum {
     BACKLOG_ASSURED = 1000,
     BACKLOG_TOTAL_MAX = 2000000,
 
-    /* Below, an event counts as one, and one more for each so many of its bytes and its tags. */
-    WEIGHT_BYTES = 1024,
-    WEIGHT_TAGS = 16,
-
-    /*
-     * Events that await their OK. Reading pauses at either bound, but never for a connection that
-     * has none: a flood cannot keep a move from being timed.
-     */
-    IN_FLIGHT_MAX = 256,
-    IN_FLIGHT_TOTAL_MAX = 1024,
-
-    /* New events on one account: see quota.h. */
-    WRITE_BURST = 2000,
-    WRITES_PER_SECOND = 10,
-    WRITERS_REMEMBERED = 30000,
-
-    /* Stories and dumps. */
-    DOCUMENTS_WAITING_MAX = 32,
+    /* What the readers write: stories, dumps and lists. */
+    DOCUMENTS_WAITING_MAX = 256,
+    DOCUMENTS_ALIKE_MAX = 32, /* of one path */
     DOCUMENT_SIZE_MAX = 32 << 20,
     DOCUMENTS_UNSENT_MAX = 64 << 20,
     RESPONSE_SECONDS = 120

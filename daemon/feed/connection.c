@@ -7,6 +7,19 @@ enum {
     OUT_KEPT = 2048 /* a larger buffer is freed once it is written */
 };
 
+static void send_ok(struct sender *sender, const struct id *id, bool accepted, const char *reason)
+{
+    connection_reply(lws_container_of(sender, struct connection, sender), "OK",
+                     text_of(id_hex(id).text), accepted ? "true" : "false", reason);
+}
+
+static void relieved(struct sender *sender)
+{
+    struct connection *connection = lws_container_of(sender, struct connection, sender);
+    connection_pace(connection);
+    connection_release(connection);
+}
+
 void connection_adopt(struct feed *feed, int socket, const char *handshake)
 {
     struct connection *connection = calloc(1, sizeof *connection);
@@ -24,7 +37,8 @@ void connection_adopt(struct feed *feed, int socket, const char *handshake)
         free(connection);
         return;
     }
-    *connection = (struct connection){.feed = feed, .wsi = wsi};
+    *connection = (struct connection){
+        .feed = feed, .wsi = wsi, .sender = {feed->parts.admission, send_ok, relieved}};
     lws_set_opaque_user_data(wsi, connection);
     lws_dll2_add_tail(&connection->link, handshake ? &feed->websockets : &feed->http_sockets);
     if (!handshake)
@@ -33,8 +47,9 @@ void connection_adopt(struct feed *feed, int socket, const char *handshake)
 
 void connection_release(struct connection *connection)
 {
-    if (connection->wsi || connection->in_flight > 0 || connection->awaits_job)
+    if (connection->wsi || !sender_is_idle(&connection->sender) || connection->document)
         return;
+    free(connection->credentials);
     buffer_finish(&connection->in);
     buffer_finish(&connection->out);
     free(connection);
@@ -119,9 +134,8 @@ bool connection_flush(struct connection *connection)
 
 void connection_pace(struct connection *connection)
 {
-    bool crowded = connection->in_flight > 0 && connection->feed->in_flight >= IN_FLIGHT_TOTAL_MAX;
-    bool pause = crowded || connection->in_flight >= IN_FLIGHT_MAX ||
-                 connection_unsent(connection) >= UNSENT_MAX;
+    bool pause =
+        sender_must_wait(&connection->sender) || connection_unsent(connection) >= UNSENT_MAX;
     if (connection_open(connection) && pause != connection->paused) {
         connection->paused = pause;
         lws_rx_flow_control(connection->wsi, !pause);

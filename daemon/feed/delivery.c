@@ -64,7 +64,7 @@ static void send_event(struct subscription *subscription)
 static bool load_event(struct feed *feed, int64_t no)
 {
     buffer_clear(&feed->json);
-    return store_load_served(feed->daemon->store, no, &feed->event);
+    return store_load_served(feed->parts.store, no, &feed->event);
 }
 
 /* True when the query has ended. */
@@ -74,14 +74,15 @@ static bool send_stored(struct subscription *subscription, int *effort)
     while (has_room(subscription->connection)) {
         int64_t no = 0;
         enum query_step step =
-            feed_query_next(subscription->query, feed->daemon->store, effort, &feed->event, &no);
+            feed_query_next(subscription->query, feed->parts.store, effort, &feed->event, &no);
         if (step != QUERY_FOUND)
             return step == QUERY_ENDED;
         subscription->count++;
         if (subscription->counting)
             continue;
-        /* An event that was held unserved has an old number, but comes through our intake. */
-        if (no > subscription->announced || id_map_get(&feed->arriving, &feed->event.id) ||
+        /* An event that was held unserved has an old number, but comes through the admission. */
+        if (no > subscription->announced ||
+            admission_has_in_flight(feed->parts.admission, &feed->event.id) ||
             overlap_of(subscription, no))
             note_overlap(subscription, no, OVERLAP_SENT);
         buffer_clear(&feed->json);
@@ -92,10 +93,12 @@ static bool send_stored(struct subscription *subscription, int *effort)
 
 static void end_stored(struct subscription *subscription)
 {
+    /* NIP-67's hint, which a limit that was reached leaves open. */
+    const char *hint = feed_query_reached_limit(subscription->query) ? NULL : "[\"finish\"]";
     feed_query_destroy(subscription->query);
     subscription->query = NULL;
     if (!subscription->counting) {
-        connection_reply(subscription->connection, "EOSE", subscription->name, NULL, NULL);
+        connection_reply(subscription->connection, "EOSE", subscription->name, hint, NULL);
         return;
     }
     char count[40];
@@ -144,7 +147,7 @@ static struct subscription *first_behind(const struct connection *connection)
 static int run_slice(struct subscription *subscription)
 {
     struct connection *connection = subscription->connection;
-    struct store *store = connection->feed->daemon->store;
+    struct store *store = connection->feed->parts.store;
     lws_dll2_remove(&subscription->of_connection);
     lws_dll2_add_tail(&subscription->of_connection, &connection->subscriptions);
 
@@ -169,7 +172,7 @@ static void take_turn(lws_sorted_usec_list_t *timer);
 static void schedule_turn(struct feed *feed)
 {
     if (feed->ready.count > 0 && !feed->stopping && lws_dll2_is_detached(&feed->next_turn.list))
-        lws_sul_schedule(feed->daemon->lws, 0, &feed->next_turn, take_turn, 1);
+        lws_sul_schedule(feed->parts.lws, 0, &feed->next_turn, take_turn, 1);
 }
 
 /* However many clients query, the loop gets back to its sockets within milliseconds. */
@@ -226,7 +229,7 @@ static void offer(struct subscription *subscription, int64_t no)
 
 static void announce(struct feed *feed, const int64_t *events, size_t count)
 {
-    struct store *store = feed->daemon->store;
+    struct store *store = feed->parts.store;
     store_begin_reading(store);
     for (size_t i = 0; i < count; i++)
         if (load_event(feed, events[i]))

@@ -2,115 +2,159 @@
 
 #include "daemon/feed/connection.h"
 #include "daemon/feed/http.h"
-#include "storage/lookup.h"
 #include "validator/library.h"
 
 #include <stdlib.h>
 
-struct document {
+#define BUSY "busy; try again in a moment"
+
+struct document_job {
     struct job job;
     struct connection *connection;
-    struct id id;
-    struct library *library; /* for a story; NULL for the evidence */
-
-    struct lookup lookup;
-    bool read;
-    struct buffer body;
+    const struct route *route;
+    lws_dll2_t waiting; /* while its next piece is wanted */
+    bool with_reader, streaming;
+    struct document document;
+    char target[]; /* the document's rest and query */
 };
 
-static void add_event(void *reader, const struct event *event, const struct delivery *delivery)
+static void read_piece(struct job *head, struct store *store)
 {
-    (void)delivery;
-    struct buffer *body = reader;
-    if (body->size > DOCUMENT_SIZE_MAX)
-        return;
-    event_write(event, body);
-    buffer_add_char(body, '\n');
-}
-
-static bool compose(struct document *document, const struct archive *archive)
-{
-    const struct lookup *lookup = &document->lookup;
-    if (!document->library)
-        return judge_evidence(archive, &lookup->session, add_event, &document->body);
-    return judge_story(archive, document->library, &lookup->session,
-                       lookup->conclusion ? &document->id : NULL, false, &document->body);
-}
-
-static void run(struct job *job, struct store *store)
-{
-    struct document *document = (struct document *)job;
-    struct store_archive archive;
+    struct document_job *job = (struct document_job *)head;
+    struct document *document = &job->document;
+    document->more = false;
     store_begin_reading(store);
-    store_archive_init(&archive, store);
-    document->lookup = store_look_up(store, &document->id);
-    bool composed =
-        !document->lookup.found || document->lookup.sealed || compose(document, &archive.archive);
-    store_archive_finish(&archive);
-    document->read = store_commit(store) && composed;
+    job->route->read(document, store);
+    if (!store_commit(store))
+        document_refuse(document, HTTP_STATUS_INTERNAL_SERVER_ERROR, DATABASE_UNREADABLE);
+    else if (document->body.failed)
+        document_refuse(document, HTTP_STATUS_INTERNAL_SERVER_ERROR, "out of memory");
 }
 
-static void refuse_for_now(struct connection *connection)
+static void end(struct document_job *job)
 {
-    http_refuse(connection, HTTP_STATUS_SERVICE_UNAVAILABLE, "busy; try again in a moment");
+    job->connection->document = NULL;
+    library_release(job->document.library);
+    free(job);
 }
 
-static void respond(struct connection *connection, struct document *document)
+/* True when more is to come. */
+static bool send_piece(struct document_job *job)
 {
-    if (!document->read)
-        http_refuse(connection, HTTP_STATUS_INTERNAL_SERVER_ERROR, DATABASE_UNREADABLE);
-    else if (!document->lookup.found)
-        http_refuse(connection, HTTP_STATUS_NOT_FOUND, NO_SUCH_ID);
-    else if (document->lookup.sealed)
-        http_refuse(connection, HTTP_STATUS_GONE,
-                    "this session's events were pruned; only its judgements are kept");
-    else if (document->body.size > DOCUMENT_SIZE_MAX)
-        http_refuse(connection, HTTP_STATUS_FORBIDDEN,
-                    "this session is too large to serve; the operator can export it");
-    else if (connection->feed->responses_unsent + document->body.size > DOCUMENTS_UNSENT_MAX)
-        refuse_for_now(connection);
-    else
-        http_respond_with(connection, HTTP_STATUS_OK,
-                          document->library ? JSON_TYPE : "application/x-ndjson", &document->body);
+    struct connection *connection = job->connection;
+    struct document *document = &job->document;
+    if (!job->streaming &&
+        connection->feed->responses_unsent + document->body.size > DOCUMENTS_UNSENT_MAX)
+        document_refuse(document, HTTP_STATUS_SERVICE_UNAVAILABLE, BUSY);
+    if (document->refusal && job->streaming) {
+        connection_drop(connection);
+    } else if (document->refusal) {
+        http_refuse(connection, document->refusal_status, document->refusal);
+    } else if (!job->streaming && !document->more) {
+        http_respond(connection, HTTP_STATUS_OK, job->route->type, buffer_text(&document->body));
+    } else {
+        if (!job->streaming)
+            http_begin_stream(connection, job->route->type);
+        job->streaming = document->more && !connection->headers_only;
+        http_stream(connection, buffer_text(&document->body), !job->streaming);
+        return job->streaming;
+    }
+    return false;
 }
 
-static void done(struct job *job)
+static void send_or_end(struct document_job *job)
 {
-    struct document *document = (struct document *)job;
-    struct connection *connection = document->connection;
-    respond(connection, document);
-    connection->feed->documents_waiting--;
-    connection->awaits_job = false;
+    bool more = connection_open(job->connection) && send_piece(job);
+    buffer_finish(&job->document.body);
+    if (!more)
+        end(job);
+}
+
+/* The first that waits for the same document, from `link` on. */
+static struct document_job *next_alike(lws_dll2_t *link, const struct route *route,
+                                       const struct id *id)
+{
+    for (; link; link = link->next) {
+        struct document_job *job = lws_container_of(link, struct document_job, waiting);
+        if (job->route == route && id_equal(&job->document.id, id))
+            return job;
+    }
+    return NULL;
+}
+
+static size_t count_alike(const struct feed *feed, const struct route *route, const struct id *id)
+{
+    size_t count = 0;
+    for (const struct document_job *job = next_alike(feed->documents.head, route, id); job;
+         job = next_alike(job->waiting.next, route, id))
+        count++;
+    return count;
+}
+
+/* The reader has one job for a document at a time, so a crowd on one delays another by one read. */
+static void submit_first_alike(struct feed *feed, const struct route *route, const struct id *id)
+{
+    struct document_job *job = next_alike(feed->documents.head, route, id);
+    if (!job || job->with_reader || feed->stopping)
+        return;
+    job->with_reader = true;
+    readers_submit(feed->parts.readers, &job->job);
+}
+
+static void piece_read(struct job *head)
+{
+    struct document_job *job = (struct document_job *)head;
+    struct connection *connection = job->connection;
+    job->with_reader = false;
+    lws_dll2_remove(&job->waiting);
+    submit_first_alike(connection->feed, job->route, &job->document.id);
+    send_or_end(job);
     connection_release(connection);
-    library_release(document->library);
-    buffer_finish(&document->body);
-    free(document);
 }
 
-static void request(struct connection *connection, const struct id *id, struct library *library)
+void documents_resume(struct connection *connection)
+{
+    struct document_job *job = connection->document;
+    struct feed *feed = connection->feed;
+    if (!job || job->with_reader)
+        return;
+    if (feed->stopping || !connection_open(connection)) {
+        connection_drop(connection);
+        lws_dll2_remove(&job->waiting);
+        end(job);
+    } else if (lws_dll2_is_detached(&job->waiting)) {
+        lws_dll2_add_tail(&job->waiting, &feed->documents);
+        submit_first_alike(feed, job->route, &job->document.id);
+    }
+}
+
+void documents_answer(struct connection *connection, const struct route *route,
+                      const struct document *asked)
 {
     struct feed *feed = connection->feed;
-    bool busy = feed->stopping || feed->documents_waiting >= DOCUMENTS_WAITING_MAX;
-    struct document *document = busy ? NULL : malloc(sizeof *document);
-    if (!document) {
-        refuse_for_now(connection);
+    struct text rest = asked->rest;
+    struct text query = asked->query;
+    bool busy = feed->stopping ||
+                (!route->quick && (feed->documents.count >= DOCUMENTS_WAITING_MAX ||
+                                   count_alike(feed, route, &asked->id) >= DOCUMENTS_ALIKE_MAX));
+    struct document_job *job = busy ? NULL : malloc(sizeof *job + rest.size + query.size);
+    if (!job) {
+        http_refuse(connection, HTTP_STATUS_SERVICE_UNAVAILABLE, BUSY);
         return;
     }
-    *document = (struct document){.job = {.run = run, .done = done},
-                                  .connection = connection,
-                                  .id = *id,
-                                  .library = library ? library_retain(library) : NULL};
-    feed->documents_waiting++;
-    connection->awaits_job = true;
-    readers_submit(feed->daemon->readers, &document->job);
-}
-
-void documents_answer_story(struct connection *connection, const struct id *id)
-{
-    request(connection, id, connection->feed->daemon->library);
-}
-
-void documents_answer_evidence(struct connection *connection, const struct id *id)
-{
-    request(connection, id, NULL);
+    *job = (struct document_job){
+        .job = {read_piece, piece_read, .queue = READ_FOR_PUBLIC},
+        .connection = connection,
+        .route = route,
+        .document = {.id = asked->id, .library = library_retain(*feed->parts.library)}};
+    job->document.rest = (struct text){memcpy(job->target, rest.bytes, rest.size), rest.size};
+    job->document.query =
+        (struct text){memcpy(job->target + rest.size, query.bytes, query.size), query.size};
+    connection->document = job;
+    if (route->quick) {
+        read_piece(&job->job, feed->parts.store);
+        send_or_end(job);
+    } else {
+        documents_resume(connection);
+    }
 }

@@ -1,10 +1,12 @@
-/* A session's story and its evidence. Both read the whole session, so each is a job. */
+/* Has the public reader write a document, and sends it, a piece at a time if it is long. */
 #pragma once
 
+#include "daemon/feed/document.h"
 #include "daemon/feed/state.h"
 
-#define NO_SUCH_ID "no Conclusion or session with this id is known here"
+/* Takes the id, rest and query from `asked`, and copies them. */
+void documents_answer(struct connection *connection, const struct route *route,
+                      const struct document *asked);
 
-/* `id` is a session's or a Conclusion's. */
-void documents_answer_story(struct connection *connection, const struct id *id);
-void documents_answer_evidence(struct connection *connection, const struct id *id);
+/* The connection has written all that it had, or was closed. */
+void documents_resume(struct connection *connection);

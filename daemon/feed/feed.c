@@ -1,11 +1,11 @@
 #include "daemon/feed/connection.h"
+#include "daemon/feed/documents.h"
 #include "daemon/feed/http.h"
 #include "daemon/feed/listener.h"
 #include "daemon/feed/messages.h"
 #include "daemon/feed/subscriptions.h"
 
 #include <stdlib.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 enum {
@@ -25,6 +25,7 @@ static void closed(struct connection *connection)
     lws_dll2_remove(&connection->link);
     subscriptions_close_all(connection);
     http_end_response(connection);
+    documents_resume(connection);
     connection_release(connection);
 }
 
@@ -104,7 +105,7 @@ static bool serve(struct feed *feed, int listener)
                                                  .protocols = protocols,
                                                  .retry_and_idle_policy = &pings,
                                                  .user = feed};
-    feed->vhost = lws_create_vhost(feed->daemon->lws, &settings);
+    feed->vhost = lws_create_vhost(feed->parts.lws, &settings);
     if (!feed->vhost) {
         close(listener);
         return false;
@@ -119,19 +120,17 @@ static bool serve(struct feed *feed, int listener)
 
 static bool prepare(struct feed *feed, struct buffer *error)
 {
-    struct store *store = feed->daemon->store;
+    struct store *store = feed->parts.store;
     store_begin_reading(store);
     feed->announced = store_last_event(store);
     if (!store_commit(store)) {
         buffer_printf(error, "cannot read the database: %s", store_error(store));
         return false;
     }
-    uint64_t seed = 0;
-    if (getrandom(&seed, sizeof seed, 0) != sizeof seed) {
-        buffer_add_string(error, "the system gives no random numbers");
+    if (!(feed->verifier = verifier_create())) {
+        buffer_add_string(error, "out of memory");
         return false;
     }
-    feed->arriving.seed = feed->quotas.seed = seed;
 
     int listener = listener_bind(feed, error);
     if (listener < 0)
@@ -141,14 +140,14 @@ static bool prepare(struct feed *feed, struct buffer *error)
     return feed->listener;
 }
 
-struct feed *feed_create(struct daemon *daemon, struct buffer *error)
+struct feed *feed_create(const struct feed_parts *parts, struct buffer *error)
 {
     struct feed *feed = calloc(1, sizeof *feed);
     if (!feed) {
         buffer_add_string(error, "out of memory");
         return NULL;
     }
-    feed->daemon = daemon;
+    feed->parts = *parts;
     if (prepare(feed, error))
         return feed;
     feed_destroy(feed);
@@ -191,8 +190,7 @@ void feed_destroy(struct feed *feed)
 {
     if (!feed)
         return;
-    id_map_finish(&feed->arriving);
-    id_map_finish(&feed->quotas);
+    verifier_destroy(feed->verifier);
     client_message_finish(&feed->message);
     event_finish(&feed->event);
     buffer_finish(&feed->json);

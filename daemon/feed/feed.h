@@ -1,9 +1,23 @@
 /* The listening port: our own relay, and HTTP. */
 #pragma once
 
-#include "daemon/daemon.h"
+#include "daemon/club/admission.h"
+#include "daemon/readers/readers.h"
+#include "daemon/status/status.h"
 
-struct feed *feed_create(struct daemon *daemon, struct buffer *error);
+/* All are borrowed. */
+struct feed_parts {
+    struct lws_context *lws;
+    const struct config *config;
+    struct library *const *library;
+    const struct id *pubkey; /* that signs the results */
+    struct store *store;     /* for quick reads */
+    struct readers *readers;
+    struct admission *admission;
+    struct status_source status;
+};
+
+struct feed *feed_create(const struct feed_parts *parts, struct buffer *error);
 
 /* The port that it listens on, which the system chooses when the configuration says 0. */
 uint16_t feed_port(const struct feed *feed);

@@ -1,11 +1,13 @@
 #include "daemon/feed/http.h"
 
 #include "daemon/feed/connection.h"
+#include "daemon/feed/documents.h"
 #include "daemon/feed/http_head.h"
 #include "daemon/feed/routes.h"
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <time.h>
 
 /* Everything is public and read-only. The page may load and reach nothing but this origin. */
 static const char common_headers[] =
@@ -19,19 +21,21 @@ static const char common_headers[] =
     "content-security-policy: default-src 'self'; base-uri 'none'; object-src 'none'; "
     "require-trusted-types-for 'script'\r\n";
 
-void http_respond(struct connection *connection, unsigned status, const char *type,
-                  struct text body)
+static void add_head(struct connection *connection, unsigned status, const char *type)
 {
-    if (!connection_open(connection))
-        return;
-    struct buffer *out = &connection->out;
-    buffer_printf(out, "HTTP/1.1 %u %s\r\ncontent-type: %s\r\ncontent-length: %zu\r\n%s%s%s\r\n",
-                  status, status == HTTP_STATUS_OK ? "OK" : "Error", type, body.size,
-                  common_headers,
+    char date[40];
+    struct tm parts;
+    time_t now = clock_now().wall_ms / 1000;
+    strftime(date, sizeof date, "%a, %d %b %Y %T GMT", gmtime_r(&now, &parts));
+    buffer_printf(&connection->out, "HTTP/1.1 %u %s\r\ndate: %s\r\ncontent-type: %s\r\n%s%s%s",
+                  status, status == HTTP_STATUS_OK ? "OK" : "Error", date, type, common_headers,
                   status == HTTP_STATUS_SERVICE_UNAVAILABLE ? "retry-after: 1\r\n" : "",
                   connection->last_request ? "connection: close\r\n" : "");
-    if (!connection->headers_only)
-        buffer_add(out, body.bytes, body.size);
+}
+
+static void send_soon(struct connection *connection)
+{
+    struct buffer *out = &connection->out;
     if (out->failed) {
         connection_drop(connection);
         return;
@@ -39,6 +43,40 @@ void http_respond(struct connection *connection, unsigned status, const char *ty
     connection->feed->responses_unsent += out->size - connection->response_size;
     connection->response_size = out->size;
     lws_callback_on_writable(connection->wsi);
+}
+
+void http_respond(struct connection *connection, unsigned status, const char *type,
+                  struct text body)
+{
+    if (!connection_open(connection))
+        return;
+    add_head(connection, status, type);
+    buffer_printf(&connection->out, "content-length: %zu\r\n\r\n", body.size);
+    if (!connection->headers_only)
+        buffer_add(&connection->out, body.bytes, body.size);
+    send_soon(connection);
+}
+
+void http_begin_stream(struct connection *connection, const char *type)
+{
+    add_head(connection, HTTP_STATUS_OK, type);
+    buffer_add_string(&connection->out,
+                      connection->takes_chunks ? "transfer-encoding: chunked\r\n\r\n" : "\r\n");
+}
+
+void http_stream(struct connection *connection, struct text piece, bool last)
+{
+    struct buffer *out = &connection->out;
+    bool chunked = connection->takes_chunks && !connection->headers_only;
+    if (chunked && piece.size > 0)
+        buffer_printf(out, "%zx\r\n", piece.size);
+    if (!connection->headers_only)
+        buffer_add(out, piece.bytes, piece.size);
+    if (chunked)
+        buffer_printf(out, "%s%s", piece.size > 0 ? "\r\n" : "", last ? "0\r\n\r\n" : "");
+    if (piece.size > 0)
+        lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, RESPONSE_SECONDS);
+    send_soon(connection);
 }
 
 void http_respond_with(struct connection *connection, unsigned status, const char *type,
@@ -70,7 +108,7 @@ static void upgrade(struct connection *connection, const struct http_head *reque
         http_refuse(connection, HTTP_STATUS_BAD_REQUEST, "the WebSocket handshake is malformed");
         return;
     }
-    int socket = feed->websockets.count < (size_t)feed->daemon->config->max_connections
+    int socket = feed->websockets.count < (size_t)feed->parts.config->max_connections
                      ? fcntl(lws_get_socket_fd(connection->wsi), F_DUPFD_CLOEXEC, 0)
                      : -1;
     if (socket < 0) {
@@ -89,11 +127,12 @@ static void upgrade(struct connection *connection, const struct http_head *reque
 static void answer(struct connection *connection, const struct http_head *request)
 {
     connection->last_request = request->last;
+    connection->takes_chunks = request->takes_chunks;
     connection->headers_only = text_is(request->method, "HEAD");
     if (text_is(request->method, "GET") && request->upgrades)
         upgrade(connection, request);
     else if (text_is(request->method, "GET") || connection->headers_only)
-        routes_answer(connection, request->path, request->wants_information);
+        routes_answer(connection, request);
     else if (text_is(request->method, "OPTIONS"))
         http_respond(connection, HTTP_STATUS_OK, "text/plain", text_of(""));
     else
@@ -113,6 +152,7 @@ static bool take_request(struct connection *connection)
     if (waiting)
         return true;
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, RESPONSE_SECONDS);
+    connection->answering = true;
     if (reading == HEAD_READ) {
         answer(connection, &request);
         buffer_consume(in, request.size);
@@ -131,16 +171,23 @@ bool http_receive(struct connection *connection, struct text bytes)
     buffer_add(&connection->in, bytes.bytes, bytes.size);
     if (connection->in.failed || connection->doomed)
         return false;
-    return connection->awaits_job || connection->response_size > 0 || take_request(connection);
+    return connection->answering || take_request(connection);
 }
 
 bool http_write(struct connection *connection)
 {
     if (!connection_flush(connection))
         return false;
-    if (connection->response_size == 0 || connection_unsent(connection) > 0)
+    if (connection_unsent(connection) > 0)
         return true;
     http_end_response(connection);
+    if (connection->document) {
+        documents_resume(connection);
+        return true;
+    }
+    if (!connection->answering)
+        return true;
+    connection->answering = false;
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, REQUEST_SECONDS);
     return !connection->last_request && take_request(connection);
 }

@@ -16,8 +16,12 @@ void http_respond(struct connection *connection, unsigned status, const char *ty
 void http_respond_with(struct connection *connection, unsigned status, const char *type,
                        struct buffer *body);
 
+/* A response of unknown length: its head, and then its pieces, while the connection is open. */
+void http_begin_stream(struct connection *connection, const char *type);
+void http_stream(struct connection *connection, struct text piece, bool last);
+
 /* Responds with {"error":sentence}. */
 void http_refuse(struct connection *connection, unsigned status, const char *sentence);
 
-/* The response was written, or never will be. */
+/* What was queued was written, or never will be. */
 void http_end_response(struct connection *connection);

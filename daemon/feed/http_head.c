@@ -76,7 +76,9 @@ enum http_head_reading http_head_read(struct http_head *request, struct text tex
             request->method = take_until(&line, ' ');
             struct text target = take_until(&line, ' ');
             request->path = take_until(&target, '?');
-            request->last = !text_is(line, "HTTP/1.1");
+            request->query = target;
+            request->takes_chunks = text_is(line, "HTTP/1.1");
+            request->last = !request->takes_chunks;
             if (request->last && !text_is(line, "HTTP/1.0"))
                 return HEAD_MALFORMED;
         } else if (line.size > 0) {

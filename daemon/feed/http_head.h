@@ -9,11 +9,12 @@
 struct http_head {
     size_t size; /* of the head, with its empty line */
     struct text method;
-    struct text path;       /* without the query, and not decoded */
-    bool wants_information; /* NIP-11 */
-    bool last;              /* it asks us to close, or has a body that we will not read */
-    bool upgrades;          /* to a WebSocket */
-    struct text key;        /* Sec-WebSocket-Key; empty unless well formed */
+    struct text path, query; /* not decoded */
+    bool takes_chunks;       /* it speaks HTTP/1.1 */
+    bool wants_information;  /* NIP-11 */
+    bool last;               /* it asks us to close, or has a body that we will not read */
+    bool upgrades;           /* to a WebSocket */
+    struct text key;         /* Sec-WebSocket-Key; empty unless well formed */
 };
 
 enum http_head_reading {

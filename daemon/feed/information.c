@@ -1,5 +1,6 @@
 #include "daemon/feed/information.h"
 
+#include "daemon/club/bounds.h"
 #include "daemon/feed/bounds.h"
 #include "nostr/client_message.h"
 #include "validator/admission.h"
@@ -15,23 +16,23 @@ static void write_window(struct buffer *out)
                   KIND_DIRECT_CHALLENGE, KIND_GAME_SESSION, KIND_PLY, KIND_CONCLUSION);
 }
 
-void information_write(const struct daemon *daemon, struct buffer *out)
+void information_write(const struct feed_parts *parts, struct buffer *out)
 {
-    struct id_hex key = id_hex(signer_pubkey(daemon->signer));
+    struct id_hex key = id_hex(parts->pubkey);
     buffer_add_string(out, "{\"name\":");
-    buffer_add_json_string(out, text_of(daemon->config->feed_name));
+    buffer_add_json_string(out, text_of(parts->config->feed_name));
     buffer_printf(out, ",\"description\":\"%s Sanki results and invalid-Conclusion notices\"",
-                  daemon->club ? "A timing relay, with validated" : "Validated");
+                  parts->config->club ? "A timing relay, with validated" : "Validated");
     buffer_printf(out, ",\"pubkey\":\"%s\",\"self\":\"%s\"", key.text, key.text);
-    /* Without 9 and 40, which tells other validators that evidence is kept. */
-    buffer_add_string(out, ",\"supported_nips\":[1,11,45],\"version\":\"" SANKID_VERSION "\"");
+    buffer_add_string(out,
+                      ",\"supported_nips\":[1,11,42,45,67,70],\"version\":\"" SANKID_VERSION "\"");
     buffer_printf(out,
                   ",\"limitation\":{\"max_message_length\":%d,\"max_subscriptions\":%d"
                   ",\"max_filters\":%d,\"max_subid_length\":%d,\"max_event_tags\":%d"
                   ",\"auth_required\":false,\"payment_required\":false,\"restricted_writes\":true",
                   MESSAGE_SIZE_MAX, SUBSCRIPTIONS_MAX, FILTERS_MAX, SUBSCRIPTION_ID_MAX,
                   EVENT_TAGS_MAX);
-    if (daemon->club)
+    if (parts->config->club)
         write_window(out);
     buffer_add_string(out, "}}\n");
 }

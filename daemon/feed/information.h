@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/daemon.h"
+#include "daemon/feed/feed.h"
 
 /* Appends the feed's NIP-11 document. */
-void information_write(const struct daemon *daemon, struct buffer *out);
+void information_write(const struct feed_parts *parts, struct buffer *out);

@@ -34,7 +34,7 @@ static bool listen_on(int listener, const struct addrinfo *address, uint16_t *po
 
 int listener_bind(struct feed *feed, struct buffer *error)
 {
-    const struct config *config = feed->daemon->config;
+    const struct config *config = feed->parts.config;
     char port[8];
     snprintf(port, sizeof port, "%u", config->listen_port);
     struct addrinfo hints = {.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
@@ -68,14 +68,14 @@ static void rest(struct feed *feed, const char *cause)
         log_line(LOG_WARNING, "the feed accepts no connections for now: %s", cause);
     feed->starved = true;
     lws_rx_flow_control(feed->listener, 0);
-    lws_sul_schedule(feed->daemon->lws, 0, &feed->listen_again, listen_again,
+    lws_sul_schedule(feed->parts.lws, 0, &feed->listen_again, listen_again,
                      REST_MS * LWS_US_PER_MS);
 }
 
 void listener_accept(struct feed *feed)
 {
     for (int i = 0; i < ACCEPTS_A_TURN; i++) {
-        size_t allowed = (size_t)feed->daemon->config->max_connections + HTTP_SPARE_CONNECTIONS;
+        size_t allowed = (size_t)feed->parts.config->max_connections + HTTP_SPARE_CONNECTIONS;
         if (feed->websockets.count + feed->http_sockets.count >= allowed) {
             rest(feed, "max_connections is reached");
             return;

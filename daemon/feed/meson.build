@@ -1,4 +1,5 @@
 feed_sources = files(
+  'auth.c',
   'connection.c',
   'delivery.c',
   'documents.c',
@@ -6,11 +7,10 @@ feed_sources = files(
   'http.c',
   'http_head.c',
   'information.c',
-  'intake.c',
   'interests.c',
   'listener.c',
   'messages.c',
-  'quota.c',
   'routes.c',
+  'session_documents.c',
   'subscriptions.c',
 ) + [page]

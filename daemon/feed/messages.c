@@ -1,7 +1,7 @@
 #include "daemon/feed/messages.h"
 
+#include "daemon/feed/auth.h"
 #include "daemon/feed/connection.h"
-#include "daemon/feed/intake.h"
 #include "daemon/feed/subscriptions.h"
 
 #include <stdio.h>
@@ -14,14 +14,21 @@ static void refuse(struct connection *connection, const struct client_message *m
     bool ours = fault == event_out_of_memory;
     snprintf(reason, sizeof reason, "%s: %s", ours ? "error" : "invalid", fault);
     if (message->verb == CLIENT_EVENT && !ours)
-        intake_count_refusal(connection, outcome);
+        admission_count_refusal(connection->sender.admission, outcome);
 
     if (!message->name.bytes || message->verb == CLIENT_CLOSE)
         connection_reply(connection, "NOTICE", text_of(reason), NULL, NULL);
-    else if (message->verb == CLIENT_EVENT)
+    else if (message->verb == CLIENT_EVENT || message->verb == CLIENT_AUTH)
         connection_reply(connection, "OK", message->name, "false", reason);
     else
         subscriptions_refuse(connection, message->name, reason);
+}
+
+static void take_event(struct connection *connection, struct client_message *message)
+{
+    if (!admission_is_open(connection->sender.admission) ||
+        auth_permits(connection, &message->event))
+        admission_receive(&connection->sender, &message->event, message->event_size);
 }
 
 static void answer(struct connection *connection, struct text text)
@@ -30,7 +37,9 @@ static void answer(struct connection *connection, struct text text)
     if (!client_message_read(message, text))
         refuse(connection, message, message->error, OUTCOME_MALFORMED);
     else if (message->verb == CLIENT_EVENT)
-        intake_receive(connection, &message->event, message->event_size);
+        take_event(connection, message);
+    else if (message->verb == CLIENT_AUTH)
+        auth_receive(connection, &message->event);
     else if (message->verb == CLIENT_CLOSE)
         subscriptions_close(connection, message->name);
     else

@@ -3,48 +3,31 @@
 #include "daemon/feed/documents.h"
 #include "daemon/feed/http.h"
 #include "daemon/feed/information.h"
+#include "daemon/feed/session_documents.h"
 #include "nostr/nip19.h"
-#include "storage/judgements.h"
-#include "storage/lookup.h"
 #include "web/page.h"
 
-static void answer_judgement(struct connection *connection, const struct id *id)
-{
-    struct store *store = connection->feed->daemon->store;
-    struct buffer json = {0};
-    store_begin_reading(store);
-    struct lookup lookup = store_look_up(store, id);
-    bool judged = store_judgement_json(store, lookup.judgement, &json);
-    buffer_add_char(&json, '\n');
-    if (!store_commit(store))
-        http_refuse(connection, HTTP_STATUS_INTERNAL_SERVER_ERROR, DATABASE_UNREADABLE);
-    else if (judged)
-        http_respond_with(connection, HTTP_STATUS_OK, JSON_TYPE, &json);
-    else
-        http_refuse(connection, HTTP_STATUS_NOT_FOUND,
-                    lookup.found ? "this session has no Conclusion yet" : NO_SUCH_ID);
-    buffer_finish(&json);
-}
+static const struct route routes[] = {
+    {"/judgement/", TAIL_EVENT_ID, JSON_TYPE, read_judgement, true},
+    {"/story/", TAIL_EVENT_ID, JSON_TYPE, read_story, false},
+    {"/evidence/", TAIL_EVENT_ID, "application/x-ndjson", read_evidence, false},
+};
 
-static bool answer_by_id(struct connection *connection, struct text path)
+static bool answer_document(struct connection *connection, const struct http_head *request)
 {
-    static const struct {
-        const char *prefix;
-        void (*answer)(struct connection *connection, const struct id *id);
-    } routes[] = {
-        {"/judgement/", answer_judgement},
-        {"/story/", documents_answer_story},
-        {"/evidence/", documents_answer_evidence},
-    };
-    for (size_t i = 0; i < COUNT_OF(routes); i++) {
-        if (!text_starts(path, routes[i].prefix))
+    for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
+        struct document asked = {.rest = text_without(request->path, route->path),
+                                 .query = request->query};
+        if (!text_starts(request->path, route->path) ||
+            (route->tail == TAIL_NONE && asked.rest.size > 0))
             continue;
-        struct id id;
-        if (nip19_parse(&id, NIP19_EVENT, text_without(path, routes[i].prefix)))
-            routes[i].answer(connection, &id);
-        else
+        if (route->tail == TAIL_EVENT_ID && !nip19_parse(&asked.id, NIP19_EVENT, asked.rest))
             http_refuse(connection, HTTP_STATUS_BAD_REQUEST,
                         "an id is 64 hex digits, note1... or nevent1...");
+        else if (route->tail == TAIL_KEY && !nip19_parse(&asked.id, NIP19_PUBKEY, asked.rest))
+            http_refuse(connection, HTTP_STATUS_BAD_REQUEST, "a key is 64 hex digits or npub1...");
+        else
+            documents_answer(connection, route, &asked);
         return true;
     }
     return false;
@@ -64,22 +47,23 @@ static bool answer_page(struct connection *connection, struct text path)
     return false;
 }
 
-void routes_answer(struct connection *connection, struct text path, bool information)
+void routes_answer(struct connection *connection, const struct http_head *request)
 {
-    struct daemon *daemon = connection->feed->daemon;
+    const struct feed_parts *parts = &connection->feed->parts;
+    struct text path = request->path;
     struct buffer body = {0};
-    if (information) {
-        information_write(daemon, &body);
+    if (request->wants_information) {
+        information_write(parts, &body);
         http_respond_with(connection, HTTP_STATUS_OK, "application/nostr+json", &body);
     } else if (text_is(path, "/metrics")) {
-        status_write_metrics(daemon->status, &body);
+        status_write_metrics(parts->status, &body);
         http_respond_with(connection, HTTP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8",
                           &body);
     } else if (text_is(path, "/health")) {
-        bool healthy = status_write_health(daemon->status, &body);
+        bool healthy = status_write_health(parts->status, &body);
         http_respond_with(connection, healthy ? HTTP_STATUS_OK : HTTP_STATUS_SERVICE_UNAVAILABLE,
                           JSON_TYPE, &body);
-    } else if (!answer_by_id(connection, path) && !answer_page(connection, path)) {
+    } else if (!answer_document(connection, request) && !answer_page(connection, path)) {
         http_refuse(connection, HTTP_STATUS_NOT_FOUND,
                     "no such path; try /judgement/ID, /story/ID or /evidence/ID");
     }

@@ -1,6 +1,7 @@
 /* What the files of this folder share. Private to it. */
 #pragma once
 
+#include "daemon/club/admission.h"
 #include "daemon/feed/bounds.h"
 #include "daemon/feed/feed.h"
 #include "nostr/client_message.h"
@@ -11,7 +12,7 @@
 #define DATABASE_UNREADABLE "the database cannot be read"
 
 struct feed {
-    struct daemon *daemon;
+    struct feed_parts parts;
     struct lws_vhost *vhost;
     bool stopping;
 
@@ -33,11 +34,10 @@ struct feed {
     size_t written_this_turn;
     bool writes_put_off;
 
-    size_t in_flight;
-    struct id_map arriving; /* how many copies of each event are in flight */
-    struct id_map quotas;   /* see quota.c */
+    struct verifier *verifier;
 
-    size_t documents_waiting, responses_unsent;
+    lws_dll2_owner_t documents;
+    size_t responses_unsent;
 
     /* Scratch. */
     struct client_message message;
@@ -59,12 +59,14 @@ struct connection {
     struct buffer in;
     bool discarding; /* the rest of a message that is too long */
     bool paused;
-    size_t in_flight;
+    struct sender sender;
+    struct credentials *credentials; /* NULL until it is challenged */
 
     lws_dll2_owner_t subscriptions;
     lws_dll2_t ready;
     size_t request_bytes, backlog;
 
-    bool headers_only, last_request, awaits_job;
+    bool answering, headers_only, last_request, takes_chunks;
+    struct document_job *document; /* until its last piece is queued */
     size_t response_size;
 };

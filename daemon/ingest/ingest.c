@@ -7,6 +7,8 @@
 enum {
     /* How long one transaction goes on taking sessions from the agenda. */
     JUDGING_SLICE_MS = 10,
+    BRISK_JUDGING_SLICE_MS = 2,
+    BRISK_FOR_MS = 60000,
     /* A session that took longer then rests, so that a flood gets a tenth of the writer at most. */
     SLOW_SESSION_MS = 5,
     REST_FACTOR = 10
@@ -46,27 +48,24 @@ void ingest_finish(struct ingest *ingest)
 
 static void judge_or_put_off(struct ingest *ingest, int64_t session, struct moment (*clock)(void))
 {
-    struct rest *oldest = ingest->resting;
+    struct rest *rest = &ingest->resting[session % RESTING_MAX];
     int64_t began = ingest->now.monotonic_ms;
-    for (struct rest *rest = ingest->resting; rest < ingest->resting + RESTING_MAX; rest++) {
-        if (rest->session == session && rest->until > began) {
-            store_schedule(ingest->store, session, (struct appointment){rest->until, true});
-            return;
-        }
-        if (rest->until < oldest->until)
-            oldest = rest;
+    if (rest->session == session && rest->until > began) {
+        store_schedule(ingest->store, session, (struct appointment){rest->until, true});
+        return;
     }
     revise_session(ingest, session);
     ingest->now = clock();
     int64_t took = ingest->now.monotonic_ms - began;
     if (took > SLOW_SESSION_MS)
-        *oldest = (struct rest){session, ingest->now.monotonic_ms + REST_FACTOR * took};
+        *rest = (struct rest){session, ingest->now.monotonic_ms + REST_FACTOR * took};
 }
 
 static void judge_agenda(struct ingest *ingest, struct moment (*clock)(void))
 {
     ingest->now = clock();
-    int64_t end = ingest->now.monotonic_ms + JUDGING_SLICE_MS;
+    int64_t end = ingest->now.monotonic_ms +
+                  (ingest_is_brisk(ingest) ? BRISK_JUDGING_SLICE_MS : JUDGING_SLICE_MS);
     int64_t session;
     while (ingest->now.monotonic_ms < end &&
            (session = store_take_session(ingest->store, ingest->now.monotonic_ms)))
@@ -82,6 +81,8 @@ bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clo
      */
     store_add_to_counter(ingest->store, "recoveries", ingest->failing);
     for (struct item *item = items; item; item = item->next) {
+        if (item->row.served)
+            ingest->brisk_until_ms = ingest->now.monotonic_ms + BRISK_FOR_MS;
         if (item->request) {
             ingest_request(ingest, item);
             item->outcome = OUTCOME_STORED;

@@ -23,7 +23,7 @@ struct news {
 void news_finish(struct news *news);
 
 enum {
-    RESTING_MAX = 32
+    RESTING_MAX = 1024
 };
 
 /* A relay that we connect to. */
@@ -42,6 +42,7 @@ struct ingest {
     struct library *library;
     int64_t outbox_size;
     bool failing;
+    int64_t brisk_until_ms;
     struct buffer outlets; /* struct outlet */
     struct id_map advised; /* the relays that the log has advised about */
     struct verifier *verifier;
@@ -55,7 +56,7 @@ struct ingest {
     /* Sessions that were slow to judge, and when each may take the writer's time again. */
     struct rest {
         int64_t session, until;
-    } resting[RESTING_MAX];
+    } resting[RESTING_MAX]; /* by the session's number, modulo */
 };
 
 /* Borrows the store and the signer. False when out of memory. */
@@ -64,6 +65,12 @@ void ingest_finish(struct ingest *ingest);
 
 /* Inside a transaction: records the relays' settings, and retains the library. */
 void ingest_configure(struct ingest *ingest, const struct config *config, struct library *library);
+
+/* Whether clients have lately written to the built-in relay, so that all work must be short. */
+static inline bool ingest_is_brisk(const struct ingest *ingest)
+{
+    return ingest->now.monotonic_ms < ingest->brisk_until_ms;
+}
 
 /* Marks the items whose signature needs no check: requests, refusals and events that are held. */
 void ingest_screen(struct ingest *ingest, struct item *items);

@@ -1,6 +1,7 @@
 /*
  * One piece of work for the writer: an event to store, or a request. Items are applied and
- * completed in the order of submission, so a request sees every event that was submitted before it.
+ * completed in the order of submission, but that one marked `ahead` may pass those that are not.
+ * So a request sees every event that was submitted before it.
  */
 #pragma once
 
@@ -36,6 +37,7 @@ struct item {
 
     bool urgent;    /* someone waits: commit without gathering a batch, and judge before bulk */
     bool impatient; /* when the database fails, give up instead of trying until it works */
+    bool ahead;     /* an event of a running game. The submitter has only a few in flight */
 
     struct request *request; /* in `data`; NULL for an event */
 

@@ -1,6 +1,7 @@
 /* The loop's end of the pipeline. */
 #include "daemon/ingest/pipeline_state.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -71,6 +72,7 @@ void pipeline_stop(struct pipeline *pipeline)
 static void complete(struct pipeline *pipeline, struct queue items)
 {
     for (struct item *item; (item = queue_pop(&items));) {
+        assert(item->outcome != OUTCOME_UNDECIDED);
         pipeline->in_flight -= item->counted;
         pipeline->status.outcomes[item->outcome] += !item->request;
         pipeline->status.signature_checks += item->checked;
@@ -83,8 +85,8 @@ static void complete(struct pipeline *pipeline, struct queue items)
 void pipeline_destroy(struct pipeline *pipeline)
 {
     complete(pipeline, queue_take_all(&pipeline->committed));
-    struct queue *left[] = {&pipeline->ready, &pipeline->checking, &pipeline->unscreened,
-                            &pipeline->submitted};
+    struct queue *left[] = {&pipeline->ahead, &pipeline->ready, &pipeline->checking,
+                            &pipeline->unscreened, &pipeline->submitted};
     for (size_t i = 0; i < COUNT_OF(left); i++) {
         while (left[i]->first) {
             for (struct item *item = left[i]->first; item; item = item->next)
@@ -97,10 +99,10 @@ void pipeline_destroy(struct pipeline *pipeline)
     free(pipeline);
 }
 
-static void send_on(struct pipeline *pipeline, struct queue items)
+static void send_on(struct pipeline *pipeline, struct queue *to, struct queue items)
 {
     pthread_mutex_lock(&pipeline->lock);
-    queue_append(&pipeline->unscreened, items);
+    queue_append(to, items);
     pthread_cond_signal(&pipeline->writer_needed);
     pthread_mutex_unlock(&pipeline->lock);
 }
@@ -108,13 +110,18 @@ static void send_on(struct pipeline *pipeline, struct queue items)
 void pipeline_flush(struct pipeline *pipeline)
 {
     if (pipeline->submitted.first && !pipeline->stopped)
-        send_on(pipeline, queue_take_all(&pipeline->submitted));
+        send_on(pipeline, &pipeline->unscreened, queue_take_all(&pipeline->submitted));
 }
 
 void pipeline_submit(struct pipeline *pipeline, struct item *item)
 {
+    assert(!item->ahead || !item->request);
     item->counted = true;
     pipeline->in_flight++;
+    if (item->ahead) {
+        send_on(pipeline, &pipeline->ahead, (struct queue){item, item, 1});
+        return;
+    }
     queue_push(&pipeline->submitted, item);
     /* A timer submits just before the loop sleeps, so the loop is told not to. */
     if (pipeline->submitted.count == 1 && !pipeline->stopped)
@@ -133,13 +140,18 @@ void pipeline_collect(struct pipeline *pipeline, struct news *news)
     complete(pipeline, items);
 }
 
+void pipeline_count_refusal(struct pipeline *pipeline, enum outcome outcome)
+{
+    pipeline->status.outcomes[outcome]++;
+}
+
 void pipeline_rejudge(struct pipeline *pipeline, const struct id *session)
 {
     /* Without memory, the appointment that the session already has will do. */
     struct item *item = item_of_request(&(struct request){REQUEST_REJUDGE, .rejudge = *session});
     if (item) {
         item->urgent = true;
-        send_on(pipeline, (struct queue){item, item, 1});
+        send_on(pipeline, &pipeline->unscreened, (struct queue){item, item, 1});
     }
 }
 

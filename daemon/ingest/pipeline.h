@@ -23,6 +23,9 @@ void pipeline_flush(struct pipeline *pipeline);
 /* On the loop's thread: completes committed items, and fills `news`, which the caller finishes. */
 void pipeline_collect(struct pipeline *pipeline, struct news *news);
 
+/* On the loop's thread: counts an event that was refused without being submitted. */
+void pipeline_count_refusal(struct pipeline *pipeline, enum outcome outcome);
+
 /* From any thread: has the session judged again. */
 void pipeline_rejudge(struct pipeline *pipeline, const struct id *session);
 

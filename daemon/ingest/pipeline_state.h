@@ -13,7 +13,8 @@ struct worker {
     pthread_t thread;
 };
 
-/* An item passes through the queues in the order that they are declared. */
+/* An item passes through the queues in the order that they are declared, or else through `ahead`.
+ */
 struct pipeline {
     struct ingest *ingest;
     void (*wake)(void *context);
@@ -29,6 +30,7 @@ struct pipeline {
     pthread_mutex_t lock; /* for everything below */
     pthread_cond_t writer_needed, workers_needed;
     struct queue unscreened, checking, ready, committed;
+    struct queue ahead; /* the writer checks these itself, and each batch begins with them all */
     struct item *unchecked, *last_unchecked; /* those in `checking` that no worker has taken */
     size_t unchecked_count;
     bool ready_is_urgent;

@@ -8,7 +8,13 @@
 enum {
     RETRY_MS = 200,
     /* With no event for this long, caches go back to the system. */
-    IDLE_MS = 5000
+    IDLE_MS = 5000,
+    /* While games are played here, a transaction takes about this much; less beside a move. */
+    BRISK_BATCH_BYTES = 256 << 10,
+    BESIDE_MOVE_BYTES = 96 << 10,
+    ITEM_OVERHEAD_BYTES = 768,
+    /* A move that comes during a checkpoint waits for it, so they are kept short. */
+    BRISK_LOG_PAGES = 1000
 };
 
 static void screen(struct pipeline *pipeline)
@@ -45,8 +51,6 @@ static bool hand_over(struct pipeline *pipeline, struct queue batch)
     buffer_add(&pipeline->news.judged, news->judged.bytes, news->judged.size);
     pipeline->news.work |= news->work;
     news_finish(news);
-    if (pipeline->status.failure[0])
-        log_line(LOG_INFO, "the database can be written again");
     pipeline->status.failure[0] = '\0';
     pipeline->status.commits++;
     return had_event;
@@ -55,9 +59,6 @@ static bool hand_over(struct pipeline *pipeline, struct queue batch)
 static void put_back(struct pipeline *pipeline, struct queue batch)
 {
     const struct store *store = pipeline->ingest->store;
-    if (!pipeline->status.failure[0])
-        log_line(LOG_ERR, "cannot write the database: %s%s", store_error(store),
-                 store_damaged(store) ? "" : "; will keep trying");
     snprintf(pipeline->status.failure, sizeof pipeline->status.failure, "%s", store_error(store));
     pipeline->status.damaged = store_damaged(store);
     queue_append(&batch, queue_take_all(&pipeline->ready));
@@ -74,16 +75,42 @@ struct deadlines {
     int64_t agenda, retry, idle;
 };
 
+static struct queue take_batch(struct pipeline *pipeline)
+{
+    struct queue batch = queue_take_all(&pipeline->ahead);
+    if (!pipeline_has_batch(pipeline))
+        return batch;
+    size_t room = batch.first ? BESIDE_MOVE_BYTES : BRISK_BATCH_BYTES;
+    for (size_t taken = 0; pipeline->ready.first && taken < room;) {
+        struct item *item = queue_pop(&pipeline->ready);
+        queue_push(&batch, item);
+        if (item->row.served || ingest_is_brisk(pipeline->ingest))
+            taken += item->size + ITEM_OVERHEAD_BYTES;
+    }
+    pipeline->ready_is_urgent = pipeline->ready.first;
+    return batch;
+}
+
+static bool apply_and_log(struct ingest *ingest, struct item *items, int64_t *next_ms)
+{
+    bool was_failing = ingest->failing;
+    for (struct item *item = items; item && item->ahead; item = item->next)
+        ingest_verify(ingest->verifier, item);
+    bool written = ingest_apply(ingest, items, clock_now, next_ms);
+    if (written && was_failing)
+        log_line(LOG_INFO, "the database can be written again");
+    else if (!written && !was_failing)
+        log_line(LOG_ERR, "cannot write the database: %s%s", store_error(ingest->store),
+                 store_damaged(ingest->store) ? "" : "; will keep trying");
+    return written;
+}
+
 static bool write_batch(struct pipeline *pipeline, struct deadlines *deadlines)
 {
-    struct queue batch = {0};
-    if (pipeline_has_batch(pipeline)) {
-        batch = queue_take_all(&pipeline->ready);
-        pipeline->ready_is_urgent = false;
-    }
+    struct queue batch = take_batch(pipeline);
     pipeline->busy_since = clock_now().monotonic_ms;
     pthread_mutex_unlock(&pipeline->lock);
-    bool written = ingest_apply(pipeline->ingest, batch.first, clock_now, &deadlines->agenda);
+    bool written = apply_and_log(pipeline->ingest, batch.first, &deadlines->agenda);
     pthread_mutex_lock(&pipeline->lock);
     pipeline->busy_since = 0;
 
@@ -94,7 +121,11 @@ static bool write_batch(struct pipeline *pipeline, struct deadlines *deadlines)
     } else if (hand_over(pipeline, batch)) {
         deadlines->idle = now + IDLE_MS;
     }
+    pthread_mutex_unlock(&pipeline->lock);
     pipeline->wake(pipeline->context);
+    if (written && ingest_is_brisk(pipeline->ingest))
+        store_checkpoint(pipeline->ingest->store, BRISK_LOG_PAGES);
+    pthread_mutex_lock(&pipeline->lock);
     return written;
 }
 
@@ -123,7 +154,7 @@ void *pipeline_run_writer(void *argument)
         int64_t now = clock_now().monotonic_ms;
         bool stopping = pipeline->stopping;
         bool agenda_is_due = !stopping && deadlines.agenda >= 0 && deadlines.agenda <= now;
-        if ((pipeline_has_batch(pipeline) || agenda_is_due) &&
+        if ((pipeline->ahead.first || pipeline_has_batch(pipeline) || agenda_is_due) &&
             (stopping || now >= deadlines.retry)) {
             if (!write_batch(pipeline, &deadlines) && stopping)
                 break;
@@ -133,8 +164,10 @@ void *pipeline_run_writer(void *argument)
             break;
         } else if (deadlines.agenda < 0 && deadlines.idle >= 0 && deadlines.idle <= now) {
             deadlines.idle = -1;
+            pthread_mutex_unlock(&pipeline->lock);
             store_release_memory(pipeline->ingest->store);
             malloc_trim(0);
+            pthread_mutex_lock(&pipeline->lock);
         } else {
             sleep_until(pipeline,
                         stopping                ? -1

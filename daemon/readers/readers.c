@@ -1,17 +1,19 @@
 #include "daemon/readers/readers.h"
 
+#include <assert.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 struct job_list {
     struct job *first, *last;
 };
 
-/* One thread and one connection for quick jobs, and another for lengthy ones. */
-struct lane {
+struct reader {
     struct readers *readers;
     struct store *store;
     struct job_list waiting;
+    pthread_cond_t needed;
     pthread_t thread;
     bool runs;
 };
@@ -20,10 +22,10 @@ struct readers {
     void (*wake)(void *context);
     void *context;
     pthread_mutex_t lock;
-    pthread_cond_t changed;
-    struct lane lanes[2];
+    struct reader each[READ_QUEUE_COUNT];
     struct job_list finished;
     bool stopping;
+    atomic_bool saw_damage;
 };
 
 static void push(struct job_list *list, struct job *job)
@@ -33,20 +35,22 @@ static void push(struct job_list *list, struct job *job)
     list->last = job;
 }
 
-static void *run_lane(void *argument)
+static void *run_reader(void *argument)
 {
-    struct lane *lane = argument;
-    struct readers *readers = lane->readers;
+    struct reader *reader = argument;
+    struct readers *readers = reader->readers;
     pthread_mutex_lock(&readers->lock);
-    while (lane->waiting.first || !readers->stopping) {
-        struct job *job = lane->waiting.first;
+    while (reader->waiting.first || !readers->stopping) {
+        struct job *job = reader->waiting.first;
         if (!job) {
-            pthread_cond_wait(&readers->changed, &readers->lock);
+            pthread_cond_wait(&reader->needed, &readers->lock);
             continue;
         }
-        lane->waiting.first = job->next;
+        reader->waiting.first = job->next;
         pthread_mutex_unlock(&readers->lock);
-        job->run(job, lane->store);
+        job->run(job, reader->store);
+        if (store_damaged(reader->store))
+            readers->saw_damage = true;
         pthread_mutex_lock(&readers->lock);
         push(&readers->finished, job);
         readers->wake(readers->context);
@@ -61,16 +65,15 @@ struct readers *readers_create(const char *database, void (*wake)(void *context)
     struct readers *readers = malloc(sizeof *readers);
     if (!readers)
         return NULL;
-    *readers = (struct readers){.wake = wake,
-                                .context = context,
-                                .lock = PTHREAD_MUTEX_INITIALIZER,
-                                .changed = PTHREAD_COND_INITIALIZER};
-    for (struct lane *lane = readers->lanes; lane < readers->lanes + COUNT_OF(readers->lanes);
-         lane++) {
-        lane->readers = readers;
-        lane->store = store_open(database, STORE_READ, error);
-        lane->runs = lane->store && pthread_create(&lane->thread, NULL, run_lane, lane) == 0;
-        if (!lane->runs) {
+    *readers =
+        (struct readers){.wake = wake, .context = context, .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (struct reader *reader = readers->each; reader < readers->each + COUNT_OF(readers->each);
+         reader++) {
+        *reader = (struct reader){.readers = readers, .needed = PTHREAD_COND_INITIALIZER};
+        reader->store = store_open(database, STORE_READ, error);
+        reader->runs =
+            reader->store && pthread_create(&reader->thread, NULL, run_reader, reader) == 0;
+        if (!reader->runs) {
             readers_destroy(readers);
             return NULL;
         }
@@ -82,13 +85,14 @@ void readers_destroy(struct readers *readers)
 {
     pthread_mutex_lock(&readers->lock);
     readers->stopping = true;
-    pthread_cond_broadcast(&readers->changed);
+    for (size_t i = 0; i < READ_QUEUE_COUNT; i++)
+        pthread_cond_signal(&readers->each[i].needed);
     pthread_mutex_unlock(&readers->lock);
-    for (struct lane *lane = readers->lanes; lane < readers->lanes + COUNT_OF(readers->lanes);
-         lane++) {
-        if (lane->runs)
-            pthread_join(lane->thread, NULL);
-        store_close(lane->store);
+    for (struct reader *reader = readers->each; reader < readers->each + COUNT_OF(readers->each);
+         reader++) {
+        if (reader->runs)
+            pthread_join(reader->thread, NULL);
+        store_close(reader->store);
     }
     readers_collect(readers);
     free(readers);
@@ -96,10 +100,17 @@ void readers_destroy(struct readers *readers)
 
 void readers_submit(struct readers *readers, struct job *job)
 {
+    struct reader *reader = &readers->each[job->queue];
     pthread_mutex_lock(&readers->lock);
-    push(&readers->lanes[job->lengthy].waiting, job);
-    pthread_cond_broadcast(&readers->changed);
+    assert(!readers->stopping);
+    push(&reader->waiting, job);
+    pthread_cond_signal(&reader->needed);
     pthread_mutex_unlock(&readers->lock);
+}
+
+bool readers_saw_damage(const struct readers *readers)
+{
+    return readers->saw_damage;
 }
 
 void readers_collect(struct readers *readers)

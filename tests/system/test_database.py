@@ -10,6 +10,7 @@ import pytest
 from daemon import following
 from disputes import assert_justice, dispute
 from programs import PATIENCE, ROOT, json_lines, wait_for
+from sanki import Game
 from scripted_relay import ScriptedRelay
 from signing import Key
 
@@ -67,6 +68,20 @@ def test_a_flipped_bit_in_a_ply_stops_the_daemon_instead_of_accusing(sankid):
     daemon.process = None
     assert "damaged" in daemon.log()
     assert execute(daemon, "SELECT count(*) FROM events WHERE kind IN (5, 1985)") == [(1,)]
+
+
+def test_damage_that_only_a_reader_meets_stops_the_daemon(sankid):
+    daemon = sankid()
+    game = Game(daemon.url, at=int(time.time()) + 3)
+    game.ply("e2e4")
+    daemon.publish(*game.events)
+    daemon.stop()
+    daemon.database.write_bytes(daemon.database.read_bytes().replace(b'"e2","e4"', b'"e2","e3"'))
+
+    daemon.start().ctl("explain", game.id)
+    assert daemon.process.wait(PATIENCE) == 1
+    daemon.process = None
+    assert "damaged" in daemon.log()
 
 
 def without_wording(judgements):

@@ -65,7 +65,7 @@ def test_a_subscription_is_replaced_by_name_and_ended_by_close(sankid):
     with daemon.client() as client:
         for name, kind in (("a", 0), ("a", 3), ('"b\u0000', 10000), ("c", 30420)):
             client.send("REQ", name, {"kinds": [kind]})
-            assert client.receive() == ["EOSE", name]
+            assert client.receive() == ["EOSE", name, ["finish"]]
         client.send("CLOSE", "c")
         client.query({"limit": 0})
         events = {kind: key.sign(kind) for kind in (0, 30420, 3, 10000)}
@@ -111,12 +111,23 @@ def test_no_event_is_lost_or_repeated_between_stored_and_live(sankid):
         last = Key().sign(0)
         daemon.publish(last)
         while any(len(received) <= len(events) for received in seen.values()):
-            _, name, *event = client.receive()
-            seen[name] += ids(event)
+            verb, name, event = client.receive()
+            seen[name] += ids([event] if verb == "EVENT" else [])
         client.query({"ids": []})
         assert "EVENT" not in [message[0] for message in client.unread]
     for received in seen.values():
         assert sorted(received) == sorted(ids(events + [last]))
+
+
+def test_eose_says_that_it_is_the_end_unless_a_limit_was_reached(sankid):
+    daemon = sankid()
+    publish_all(daemon, profiles(3))
+    with daemon.client() as client:
+        for filters, hints in (([{}], [["finish"]]), ([{"limit": 4}], [["finish"]]),
+                               ([{"limit": 2}], []), ([{"limit": 0}], []),
+                               ([{"kinds": [3]}, {"limit": 1}], [])):
+            client.send("REQ", "a", *filters)
+            assert client.receive(lambda message: message[0] == "EOSE")[2:] == hints
 
 
 def test_an_imported_event_is_served_once_when_it_is_published_here(sankid, tmp_path):
@@ -149,7 +160,7 @@ def test_a_slow_reader_holds_no_snapshot_delays_nobody_and_misses_nothing(sankid
         slow.receive(lambda message: message[:3] == ["OK", move["id"], True])
         while (message := slow.receive())[0] == "EVENT":
             received.append(message[2])
-        assert message == ["EOSE", "all"]
+        assert message == ["EOSE", "all", ["finish"]]
         received += [slow.next_event("all") for _ in range(300 - len(received))]
     assert sorted(ids(received)) == sorted(ids(stored + live))
 

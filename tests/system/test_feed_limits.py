@@ -118,7 +118,7 @@ def test_when_open_requests_fill_the_memory_only_small_ones_are_taken(sankid):
             assert verb == "CLOSED" and reason.startswith("rate-limited:")
             assert client.query({"kinds": [0]}) == []
         wait_for(lambda: daemon.status()["feed"]["connections"] == 1)
-        assert answers(client, 1) == [["EOSE", "0"]]
+        assert answers(client, 1) == [["EOSE", "0", ["finish"]]]
 
 
 def padded_game(daemon, size):

@@ -1,7 +1,9 @@
 """Read-only HTTP on the feed's port."""
+import email.utils
 import http.client
 import re
 import socket
+import time
 
 import pytest
 
@@ -134,6 +136,14 @@ def test_an_offer_of_http2_is_passed_over(sankid):
     response = get(sankid(), f"/story/{'0' * 64}", connection="Upgrade, HTTP2-Settings",
                    upgrade="h2c", **{"HTTP2-Settings": "AAMAAABk"})
     assert response.status == 404
+
+
+def test_every_response_is_dated(sankid):
+    daemon = sankid()
+    for path, accept in ("/", "application/nostr+json"), ("/nothing", "*/*"):
+        before = int(time.time())
+        date = email.utils.parsedate_to_datetime(get(daemon, path, accept=accept).headers["date"])
+        assert before <= date.timestamp() <= time.time()
 
 
 def test_clients_may_leave_before_their_answers(sankid):

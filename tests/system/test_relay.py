@@ -38,7 +38,7 @@ def test_nip11_makes_it_a_clock_that_keeps_evidence(sankid):
     limits = about["limitation"]
     assert (limits["created_at_lower_limit"], limits["created_at_upper_limit"]) == (1, 5)
     assert limits["created_at_window_kinds"] == [3418, 3419, 3420, 3422, 3423, 3425]
-    assert about["supported_nips"] == [1, 11, 45]
+    assert about["supported_nips"] == [1, 11, 42, 45, 67, 70]
     assert limits["max_event_tags"] == 2000 and "software" not in about
 
 
@@ -95,6 +95,33 @@ def test_bad_events_are_refused_and_a_forgery_does_not_shut_out_the_original(san
             assert refusal(client, event).startswith(start)
         client.publish(genuine)
         assert client.query({}) == [genuine]
+
+
+def test_a_protected_event_is_taken_only_from_its_authenticated_author(sankid):
+    daemon = sankid()
+    author = Key()
+    protected = author.sign(0, [["-"]])
+
+    def authenticate(client, key, challenge, relay=daemon.url, kind=22242, at=None, **altered):
+        event = key.sign(kind, [["relay", relay], ["challenge", challenge]], at=at)
+        client.send("AUTH", {**event, **altered})
+        return client.receive(lambda message: message[:2] == ["OK", event["id"]])[2]
+
+    with daemon.client() as client, daemon.client() as other:
+        assert not authenticate(client, author, "")
+        assert refusal(client, protected).startswith("auth-required:")
+        _, challenge = client.receive(lambda message: message[0] == "AUTH")
+        for wrong in ({"relay": "ws://127.0.0.1:1"}, {"kind": 1}, {"at": int(time.time()) - 700},
+                      {"sig": protected["sig"]}, {"content": "altered"}):
+            assert not authenticate(client, author, challenge, **wrong)
+        assert authenticate(client, Key(), challenge)
+        assert refusal(client, protected).startswith("auth-required:")
+
+        assert authenticate(client, author, challenge, relay=daemon.url + "/")
+        assert refusal(other, protected).startswith("auth-required:")
+        assert not authenticate(other, author, challenge)
+        assert client.query({}) == []
+        client.publish(protected)
 
 
 def test_an_acknowledged_event_survives_a_kill(sankid):

@@ -11,7 +11,9 @@ subdir('config')
 subdir('ingest')
 subdir('nostr')
 subdir('validator')
+subdir('club')
 subdir('feed')
+subdir('readers')
 subdir('follow')
 
 foreach name, suite : unit_suites

@@ -1,5 +1,4 @@
 unit_suites += {
   'client-message': [files('client_message.c'), [nostr]],
   'feed-query': [files('feed_query.c'), [storage]],
-  'quota': [files('quota.c', '../../../daemon/feed/quota.c'), [storage]],
 }

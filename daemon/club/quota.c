@@ -1,8 +1,8 @@
 /* The map holds, for each account, the time by which its writes will be paid off. */
-#include "daemon/feed/quota.h"
+#include "daemon/club/quota.h"
 
 #include "base/sha256.h"
-#include "daemon/feed/bounds.h"
+#include "daemon/club/bounds.h"
 #include "validator/kinds.h"
 
 enum {

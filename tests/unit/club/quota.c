@@ -1,5 +1,5 @@
-#include "daemon/feed/quota.h"
-#include "daemon/feed/bounds.h"
+#include "daemon/club/quota.h"
+#include "daemon/club/bounds.h"
 #include "tests/unit/unit.h"
 #include "validator/kinds.h"
 

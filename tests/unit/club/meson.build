@@ -1,0 +1,3 @@
+unit_suites += {
+  'quota': [files('quota.c', '../../../daemon/club/quota.c'), [storage]],
+}

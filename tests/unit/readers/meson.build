@@ -1,0 +1,3 @@
+unit_suites += {
+  'readers': [[files('readers.c'), readers_sources], [storage, threads]],
+}
