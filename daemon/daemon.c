@@ -205,6 +205,7 @@ static void spread_news(struct daemon *daemon)
     if (news.served.size > 0)
         feed_announce(daemon->feed, (const int64_t *)news.served.bytes,
                       news.served.size / sizeof(int64_t));
+    feed_tell_spectators(daemon->feed, &news);
     if (news.judged.size > 0)
         admin_announce(daemon->admin, (const int64_t *)news.judged.bytes,
                        news.judged.size / sizeof(int64_t));

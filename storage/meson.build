@@ -9,6 +9,7 @@ storage_sources = files(
   'judgements.c',
   'listings.c',
   'lookup.c',
+  'mentions.c',
   'outbox.c',
   'pins.c',
   'outbox_delivery.c',

@@ -1,6 +1,7 @@
 #include "storage/profiles.h"
 
 #include "base/json.h"
+#include "base/utf8.h"
 #include "storage/sql.h"
 #include "storage/subjects.h"
 #include "validator/tags.h"
@@ -17,11 +18,7 @@ static void take_name(struct profile_name *name, struct json_string value)
     struct text text = json_value(value, scratch, sizeof scratch);
     if (!text.bytes || text.size == 0)
         return;
-    if (text.size > PROFILE_NAME_MAX) {
-        text.size = PROFILE_NAME_MAX;
-        while ((text.bytes[text.size] & 0xc0) == 0x80)
-            text.size--;
-    }
+    text = text_whole_characters(text, PROFILE_NAME_MAX);
     if (!prose_is_clean(text, PROFILE_NAME_MAX, PROSE_PLY))
         return;
     memcpy(name->text, text.bytes, text.size);

@@ -45,3 +45,6 @@ struct lineup {
 };
 
 bool lineup_read(struct lineup *lineup, const struct event *game_session);
+
+/* Appends {"first":{"pubkey","variant"},"second":{...}}. */
+void lineup_write(const struct lineup *lineup, struct buffer *out);

@@ -8,6 +8,14 @@ struct pieces {
     size_t count;
 };
 
+void lineup_write(const struct lineup *lineup, struct buffer *out)
+{
+    for (int seat = 0; seat < 2; seat++)
+        buffer_printf(out, "%c\"%s\":{\"pubkey\":\"%s\",\"variant\":\"%s\"}", seat == 0 ? '{' : ',',
+                      seat_name(seat), id_hex(&lineup->players[seat]).text, lineup->variants[seat]);
+    buffer_add_char(out, '}');
+}
+
 static void add_square(struct buffer *out, unsigned square)
 {
     buffer_add(out, (char[]){(char)('a' + square % 8), (char)('1' + square / 8)}, 2);

@@ -3,6 +3,7 @@
 #include "daemon/feed/http.h"
 #include "daemon/feed/listener.h"
 #include "daemon/feed/messages.h"
+#include "daemon/feed/spectators.h"
 #include "daemon/feed/subscriptions.h"
 
 #include <stdlib.h>
@@ -24,6 +25,7 @@ static void closed(struct connection *connection)
     connection->wsi = NULL;
     lws_dll2_remove(&connection->link);
     subscriptions_close_all(connection);
+    spectator_leave(connection->spectator);
     http_end_response(connection);
     documents_resume(connection);
     connection_release(connection);
@@ -62,6 +64,7 @@ static int on_connection(struct connection *connection, enum lws_callback_reason
         if (!connection_flush(connection))
             return -1;
         subscriptions_resume(connection);
+        spectator_resume(connection->spectator);
         connection_pace(connection);
         return 0;
     case LWS_CALLBACK_WSI_DESTROY:
@@ -127,7 +130,8 @@ static bool prepare(struct feed *feed, struct buffer *error)
         buffer_printf(error, "cannot read the database: %s", store_error(store));
         return false;
     }
-    if (!(feed->verifier = verifier_create())) {
+    if (!(feed->verifier = verifier_create()) ||
+        !(feed->spectators = spectators_create(&feed->parts))) {
         buffer_add_string(error, "out of memory");
         return false;
     }
@@ -179,9 +183,15 @@ struct feed_status feed_status(const struct feed *feed)
     return (struct feed_status){feed->websockets.count, feed->subscriptions.count};
 }
 
+void feed_tell_spectators(struct feed *feed, const struct news *news)
+{
+    spectators_announce(feed->spectators, news);
+}
+
 void feed_stop(struct feed *feed)
 {
     feed->stopping = true;
+    spectators_stop(feed->spectators);
     lws_sul_cancel(&feed->listen_again);
     lws_sul_cancel(&feed->next_turn);
 }
@@ -191,6 +201,7 @@ void feed_destroy(struct feed *feed)
     if (!feed)
         return;
     verifier_destroy(feed->verifier);
+    spectators_destroy(feed->spectators);
     client_message_finish(&feed->message);
     event_finish(&feed->event);
     buffer_finish(&feed->json);

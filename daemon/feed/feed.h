@@ -28,6 +28,9 @@ void feed_begin_turn(struct feed *feed);
 /* Delivers events that were just committed to the subscriptions that want them. */
 void feed_announce(struct feed *feed, const int64_t *events, size_t count);
 
+/* Has the watched games that the news bears on told again. */
+void feed_tell_spectators(struct feed *feed, const struct news *news);
+
 struct feed_status {
     size_t connections, subscriptions;
 };

@@ -10,7 +10,10 @@ feed_sources = files(
   'interests.c',
   'listener.c',
   'messages.c',
+  'page_documents.c',
   'routes.c',
   'session_documents.c',
+  'spectators.c',
+  'stories.c',
   'subscriptions.c',
 ) + [page]

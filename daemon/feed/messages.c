@@ -2,6 +2,7 @@
 
 #include "daemon/feed/auth.h"
 #include "daemon/feed/connection.h"
+#include "daemon/feed/spectators.h"
 #include "daemon/feed/subscriptions.h"
 
 #include <stdio.h>
@@ -34,6 +35,8 @@ static void take_event(struct connection *connection, struct client_message *mes
 static void answer(struct connection *connection, struct text text)
 {
     struct client_message *message = &connection->feed->message;
+    if (spectators_receive(connection->feed->spectators, connection, text))
+        return;
     if (!client_message_read(message, text))
         refuse(connection, message, message->error, OUTCOME_MALFORMED);
     else if (message->verb == CLIENT_EVENT)

@@ -3,12 +3,14 @@
 #include "daemon/feed/documents.h"
 #include "daemon/feed/http.h"
 #include "daemon/feed/information.h"
+#include "daemon/feed/page_documents.h"
 #include "daemon/feed/session_documents.h"
 #include "nostr/nip19.h"
 #include "web/page.h"
 
 static const struct route routes[] = {
     {"/judgement/", TAIL_EVENT_ID, JSON_TYPE, read_judgement, true},
+    {"/names/", TAIL_ANY, JSON_TYPE, read_names, false},
     {"/story/", TAIL_EVENT_ID, JSON_TYPE, read_story, false},
     {"/evidence/", TAIL_EVENT_ID, "application/x-ndjson", read_evidence, false},
 };

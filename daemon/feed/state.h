@@ -35,6 +35,7 @@ struct feed {
     bool writes_put_off;
 
     struct verifier *verifier;
+    struct spectators *spectators;
 
     lws_dll2_owner_t documents;
     size_t responses_unsent;
@@ -61,6 +62,7 @@ struct connection {
     bool paused;
     struct sender sender;
     struct credentials *credentials; /* NULL until it is challenged */
+    struct spectator *spectator;     /* NULL until it sends WATCH */
 
     lws_dll2_owner_t subscriptions;
     lws_dll2_t ready;

@@ -111,8 +111,12 @@ static void touch_sessions(struct ingest *ingest, const struct item *item, int64
     struct appointment when = {ingest->now.monotonic_ms + (item->urgent ? 0 : BULK_DELAY_MS),
                                !item->urgent};
     store_touch(ingest->store, &item->row.subject, copied_by, when);
-    if (item->row.kind == KIND_GAME_SESSION)
+    buffer_add(&ingest->news.changed, &item->row.subject, sizeof item->row.subject);
+    if (item->row.kind == KIND_GAME_SESSION) {
         store_touch(ingest->store, &item->id, copied_by, when);
+        buffer_add(&ingest->news.changed, &item->id, sizeof item->id);
+        ingest->news.game_began = true;
+    }
 }
 
 static bool tells_nothing_new(const struct item *item)

@@ -18,7 +18,8 @@ void news_finish(struct news *news)
 {
     buffer_finish(&news->served);
     buffer_finish(&news->judged);
-    news->work = false;
+    buffer_finish(&news->changed);
+    news->work = news->game_began = false;
 }
 
 bool ingest_init(struct ingest *ingest, struct store *store, const struct signer *signer)

@@ -15,9 +15,11 @@
 
 /* What a commit changed, for those who are listening. */
 struct news {
-    struct buffer served; /* int64_t: events that the feed now serves, in order */
-    struct buffer judged; /* int64_t: judgements that are new or changed */
-    bool work;            /* there are new inquiries or outbox entries */
+    struct buffer served;  /* int64_t: events that the feed now serves, in order */
+    struct buffer judged;  /* int64_t: judgements that are new or changed */
+    struct buffer changed; /* struct id: what events were filed or judged under, served or not */
+    bool game_began;
+    bool work; /* there are new inquiries or outbox entries */
 };
 
 void news_finish(struct news *news);

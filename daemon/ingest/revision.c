@@ -47,6 +47,8 @@ static int64_t revise_judgement(struct ingest *ingest, int64_t session,
     revise_notice(ingest, &record, judgement);
     store_save_judgement(ingest->store, &record, judgement, buffer_text(&ingest->json));
     ingest_tell(ingest, &ingest->news.judged, record.no);
+    buffer_add(&ingest->news.changed, (struct id[]){judgement->conclusion, judgement->session},
+               2 * sizeof(struct id));
     return record.no;
 }
 

@@ -49,6 +49,8 @@ static bool hand_over(struct pipeline *pipeline, struct queue batch)
     /* Listeners are told on a best-effort basis; the database has it all. */
     buffer_add(&pipeline->news.served, news->served.bytes, news->served.size);
     buffer_add(&pipeline->news.judged, news->judged.bytes, news->judged.size);
+    buffer_add(&pipeline->news.changed, news->changed.bytes, news->changed.size);
+    pipeline->news.game_began |= news->game_began;
     pipeline->news.work |= news->work;
     news_finish(news);
     pipeline->status.failure[0] = '\0';

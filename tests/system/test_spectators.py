@@ -1,0 +1,142 @@
+"""What the daemon sends to pages that watch games."""
+import contextlib
+import json
+
+from feeding import LiveGame, get, mate, narrow_socket, publish_all
+from followed import follow, wait_until_live
+from operating import LONG_AGO, load
+from sanki import FOOLS_MATE, Game
+from scripted_relay import ScriptedRelay
+from signing import Key
+from watching import Spectator
+
+# Forty half-moves in which no position comes twice.
+QUIET_MOVES = [move for ranks in ("2376", "3465") for file in "abcdefgh" for move in (
+    f"{file}{ranks[0]}{file}{ranks[1]}", f"{file}{ranks[2]}{file}{ranks[3]}")] + [
+    "b1a3", "b8a6", "g1h3", "g8h6", "a1b1", "a8b8", "h1g1", "h8g8"]
+
+
+def test_a_move_costs_each_spectator_only_the_end_of_the_story(sankid):
+    daemon = sankid()
+    game = LiveGame(daemon.url)
+    game.play(QUIET_MOVES[:-1])
+    publish_all(daemon, game.events)
+    with contextlib.ExitStack() as stack:
+        crowd = [stack.enter_context(Spectator(daemon, game.id)) for _ in range(100)]
+        for spectator in crowd:
+            spectator.until_moves(game, 39)
+        whole = crowd[0].received
+        daemon.publish(game.ply(QUIET_MOVES[-1]))
+        for spectator in crowd:
+            assert spectator.until_moves(game, 40)["half_moves"][-1]["notation"] == "Rh8-g8"
+            assert spectator.received - whole < whole / 5
+
+
+def test_one_who_does_not_read_delays_nobody_and_later_gets_the_latest_story(sankid):
+    daemon = sankid()
+    game = LiveGame(daemon.url)
+    publish_all(daemon, game.events)
+    with Spectator(daemon, game.id, socket=narrow_socket(daemon)) as idle, \
+            Spectator(daemon, game.id) as keen:
+        for count, move in enumerate(QUIET_MOVES, 1):
+            junk = [game.ply(f"{'象' * 70}{i}", slot=count + 1) for i in range(4)]
+            publish_all(daemon, [*junk, game.ply(move)])
+            latest = keen.until_moves(game, count)
+        assert idle.until_moves(game, 40) == latest
+
+
+def test_a_follower_tells_moves_that_it_does_not_serve_and_says_when_its_relay_is_down(sankid):
+    with ScriptedRelay() as relay:
+        daemon = follow(sankid, relay)
+        game = Game(relay.url)
+        with Spectator(daemon, game.id) as spectator:
+            assert spectator.until(game.id) == {}
+            game.ply("e2e4")
+            relay.add(*game.events)
+            spectator.until_moves(game, 1)
+            relay.stop()
+            spectator.until(game.id, lambda _: spectator.pulse["relays_behind"])
+            assert spectator.pulse["relays_behind"] == [{"connected": False, "url": relay.url}]
+            relay.start()
+            wait_until_live(daemon)
+            relay.add(game.ply("e7e5"))
+            spectator.until_moves(game, 2)
+            spectator.until(game.id, lambda _: not spectator.pulse["relays_behind"])
+
+
+def test_an_attested_move_appears_with_its_attestation(sankid):
+    timestamper = Key()
+    with ScriptedRelay() as relay:
+        daemon = follow(sankid, relay, timestamper=timestamper.pubkey)
+        game = Game(timestamper=timestamper)
+        relay.add(*game.events)
+        with Spectator(daemon, game.id) as spectator:
+            ply = game.ply("e2e4", attest=False)
+            relay.add(ply)
+            assert spectator.until(game.id, lambda story: story.get("skipped"))["half_moves"] == []
+            relay.add(game.attest(ply))
+            spectator.until_moves(game, 1)
+
+
+def test_a_verdict_reaches_those_who_watch_the_game_or_the_claim(sankid):
+    daemon = sankid()
+    game = LiveGame(daemon.url)
+    game.play(FOOLS_MATE)
+    claim = game.conclude("checkmate", winner="second")
+    with Spectator(daemon, game.id, claim["id"]) as spectator:
+        assert spectator.until(claim["id"]) == {}
+        revision = spectator.pulse["revision"]
+        publish_all(daemon, game.events)
+        for name in game.id, claim["id"]:
+            spectator.until(name, lambda story: (story.get("judgement") or {}).get("state")
+                            == "valid")
+        spectator.until(game.id, lambda _: spectator.pulse["revision"] != revision)
+
+
+def test_other_ids_lead_to_their_game(sankid):
+    daemon = sankid()
+    direct, claim, lie = mate(daemon, lie=True)
+    paired = Game(daemon.url, at=LONG_AGO, matchmaker=Key())
+    load(daemon, paired.events)
+    daemon.wait_for_reason(claim, "canonical")
+    daemon.wait_for_reason(lie, "wrong_verdict")
+    player = paired.players["second"].pubkey
+    expected = {
+        direct.founding["id"]: {"see": direct.id}, direct.events[2]["id"]: {"see": direct.id},
+        daemon.results()[0]["id"]: {"see": direct.id},
+        daemon.notices()[0]["id"]: {"see": lie["id"]},
+        paired.founding["id"]: {"see": paired.id},
+        paired.open_challenges[1]["id"]: {"see": paired.id}, player: {"player": player}}
+    with Spectator(daemon, *expected) as spectator:
+        assert {name: spectator.until(name) for name in expected} == expected
+
+
+def test_a_bad_watch_is_refused_and_a_new_one_replaces_the_last(sankid):
+    daemon = sankid()
+    with daemon.client() as client:
+        for ids in ["x"], [7], ["0" * 64] * 25:
+            client.send("WATCH", *ids)
+            assert "up to 24 ids" in client.receive(lambda message: message[0] == "NOTICE")[1]
+    one, other = LiveGame(daemon.url), LiveGame(daemon.url)
+    publish_all(daemon, one.events + other.events)
+    with Spectator(daemon, one.id, one.id) as spectator:
+        spectator.until_moves(one, 0)
+        spectator.watch(other.id)
+        spectator.until_moves(other, 0)
+        daemon.publish(one.ply("e2e4"), other.ply("e2e4"))
+        spectator.until_moves(other, 1)
+        assert spectator.stories[one.id]["half_moves"] == []
+
+
+def test_names_come_from_held_profiles(sankid):
+    daemon = sankid()
+    profiles = [({"name": "ann"}, "ann"), ({"display_name": "Bo \"B\"", "name": "bo"}, 'Bo "B"'),
+                ({"display_name": "", "about": [1], "name": "é" * 40}, "é" * 32),
+                ({"name": "evil\u202ename"}, None), ({"name": 7}, None), ("junk", None)]
+    keys = [Key() for _ in profiles]
+    daemon.publish(*(key.sign(0, content=json.dumps(profile))
+                     for key, (profile, _) in zip(keys, profiles)))
+    names = get(daemon, "/names/" + ",".join(key.pubkey for key in [*keys, Key()])).json
+    assert names == {key.pubkey: name for key, (_, name) in zip(keys, profiles) if name}
+    for bad in "", "abc", keys[0].pubkey + ",", ",".join([keys[0].pubkey] * 101):
+        assert get(daemon, f"/names/{bad}").status == 400
