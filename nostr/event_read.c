@@ -95,10 +95,13 @@ bool event_read(struct event *event, struct json *json)
             read_hex(json, event->sig, sizeof event->sig, "sig is not 128 hex digits");
             break;
         case CREATED_AT:
-            json_uint(json, &event->created_at);
+            if (!json_uint(json, &event->created_at))
+                json->error = "created_at is not a plain whole number";
             break;
         case KIND:
-            if (json_uint(json, &kind) && kind > UINT16_MAX)
+            if (!json_uint(json, &kind))
+                json->error = "kind is not a plain whole number";
+            else if (kind > UINT16_MAX)
                 json_fail(json, "kind is above 65535");
             break;
         case TAGS:

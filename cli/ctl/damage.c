@@ -43,14 +43,14 @@ struct damage {
 
     /* Filled by damage_assess. The first two lead to the struct; the others are sets. */
     struct id_map reference_from, founding_with_id;
-    struct id_map held, named, parties;
+    struct id_map held, named;
     struct id_map damaged_roots, damaged_parties;
 };
 
 #define MAPS_OF(damage)                                                                            \
     {                                                                                              \
         &(damage)->reference_from, &(damage)->founding_with_id, &(damage)->held, &(damage)->named, \
-            &(damage)->parties, &(damage)->damaged_roots, &(damage)->damaged_parties               \
+            &(damage)->damaged_roots, &(damage)->damaged_parties                                   \
     }
 
 struct damage *damage_create(void)
@@ -204,11 +204,8 @@ static void index_genuine(struct damage *damage)
             put(damage, &damage->reference_from, &reference->from, reference);
     }
     const struct founding *foundings = (const void *)damage->foundings.bytes;
-    for (size_t i = 0; i < damage->foundings.size / sizeof *foundings; i++) {
+    for (size_t i = 0; i < damage->foundings.size / sizeof *foundings; i++)
         put(damage, &damage->founding_with_id, &foundings[i].id, &foundings[i]);
-        for (size_t j = 0; j < foundings[i].count; j++)
-            put(damage, &damage->parties, &foundings[i].parties[j], &foundings[i]);
-    }
 }
 
 /* The founding that an event leads to, or the first event on the way there that we lack. */
@@ -263,8 +260,6 @@ static bool is_damage(struct damage *damage, const struct suspect *suspect, cons
         charge(damage, &ids[0], NULL);
     if (placed)
         return charged;
-    if (author && !get(&damage->parties, author))
-        return false;
     if (author)
         put(damage, &damage->damaged_parties, author, damage);
     damage->everywhere |= !author;

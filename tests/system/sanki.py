@@ -41,11 +41,12 @@ class Game:
 
     def __init__(self, relay=None, at=None, players=None, variants=("chess", "chess"),
                  time_control=(("300", "3"),), rules=("e", RULES, "", "rules"),
-                 timestamper=None, matchmaker=None):
+                 timestamper=None, matchmaker=None, good_for=120):
         self.players = dict(zip(SEATS, players or (Key(), Key())))
         self.variants = dict(zip(SEATS, variants))
         self.timestamper = timestamper
         self.clock = at
+        self.good_for = good_for
         self.events = []
         self.half_moves = 0
         timing = (["p", timestamper.pubkey, "", "timestamper"] if timestamper
@@ -77,10 +78,10 @@ class Game:
     def _challenge(self, periods):
         return self._add(self.players["first"], 3420, [
             ["p", self.players["second"].pubkey, "", "opponent"], *self.terms, *periods,
-            ["seat", "first"], ["accept_until", str(self.now() + 120)], NONCE])
+            ["seat", "first"], ["accept_until", str(self.now() + self.good_for)], NONCE])
 
     def _pair(self, matchmaker, periods):
-        until = str(self.now() + 120)
+        until = str(self.now() + self.good_for)
         self.open_challenges = [
             self._add(key, 3418, [["p", matchmaker.pubkey, "", "matchmaker"], *self.terms,
                                   *periods, ["accept_until", until], NONCE])

@@ -112,6 +112,12 @@ def test_what_cannot_be_placed_is_damage_to_every_session():
     assert set(verify(dump(lost, *events_of(game, other))).reasons.values()) == {"incomplete"}
 
 
+def test_a_dump_that_is_mangled_throughout_fails(sankid):
+    text = dump(*map(MANGLINGS["date as text"], mated(RELAY).events))
+    for done in verify(text), sankid().ctl("import", "-", input=text):
+        assert done.returncode == 1 and ":6: damaged: created_at is not" in done.stderr
+
+
 def as_a_relay_takes_it(monkeypatch, key, kind, tags, content='""', date=LONG_AGO, pubkey=None):
     """A line whose id is the hash of these spellings, and whose signature is good."""
     values = {"pubkey": f'"{pubkey or key.pubkey}"', "created_at": date, "kind": kind,
