@@ -40,3 +40,13 @@ static inline struct text text_without(struct text text, const char *prefix)
     size_t size = strlen(prefix);
     return text_starts(text, prefix) ? (struct text){text.bytes + size, text.size - size} : text;
 }
+
+/* Parts the text at the first separator. With none, it is all `before`, and this returns false. */
+static inline bool text_cut(struct text text, char separator, struct text *before,
+                            struct text *after)
+{
+    const char *at = text.size > 0 ? memchr(text.bytes, separator, text.size) : NULL;
+    *before = (struct text){text.bytes, at ? (size_t)(at - text.bytes) : text.size};
+    *after = at ? (struct text){at + 1, text.size - before->size - 1} : text_of("");
+    return at;
+}

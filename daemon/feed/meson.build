@@ -16,4 +16,5 @@ feed_sources = files(
   'spectators.c',
   'stories.c',
   'subscriptions.c',
+  'url_query.c',
 ) + [page]
