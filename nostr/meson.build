@@ -5,6 +5,7 @@ nostr_sources = files(
   'filter.c',
   'keys.c',
   'negentropy.c',
+  'negentropy_relay.c',
   'nip11.c',
   'nip19.c',
   'packed.c',

@@ -12,6 +12,7 @@ fuzz_targets = {
   'http_head': [files('../../daemon/feed/http_head.c'), [base]],
   'judge': [[], [validator]],
   'manifest': [[], [kernel]],
+  'negentropy': [[], [nostr]],
   'notation': [[], [kernel]],
   'plugin_line': [[], [plugin]],
   'ply_content': [[], [kernel]],
