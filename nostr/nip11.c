@@ -38,6 +38,7 @@ static void peek_limitation(struct nip11 *nip11, struct json json)
         {"created_at_lower_limit", &nip11->created_at_lower_limit},
         {"min_pow_difficulty", &nip11->min_pow_difficulty},
         {"max_limit", &nip11->max_limit},
+        {"max_filters", &nip11->max_filters},
         {"max_subscriptions", &nip11->max_subscriptions},
         {"max_message_length", &nip11->max_message_length},
     };
@@ -52,6 +53,19 @@ static void peek_limitation(struct nip11 *nip11, struct json json)
     }
 }
 
+static void peek_sankid(struct nip11 *nip11, struct json json)
+{
+    struct json_string key;
+    for (bool more = json_object(&json, &key); more; more = json_next_member(&json, &key)) {
+        struct json value = json;
+        if (json_string_is(key, "keeps_evidence") && !json_bool(&value, &nip11->keeps_evidence))
+            nip11->keeps_evidence = false;
+        else if (json_string_is(key, "clock_since"))
+            nip11->clock_since = peek_number(json);
+        json_skip(&json, JSON_SKIP_DEPTH_MAX);
+    }
+}
+
 bool nip11_read(struct nip11 *nip11, struct text text)
 {
     struct json json = json_of(text_without(text, BYTE_ORDER_MARK));
@@ -62,6 +76,8 @@ bool nip11_read(struct nip11 *nip11, struct text text)
             peek_list(&nip11->supported_nips, json, true);
         else if (json_string_is(key, "limitation"))
             peek_limitation(nip11, json);
+        else if (json_string_is(key, "sankid"))
+            peek_sankid(nip11, json);
         json_skip(&json, JSON_SKIP_DEPTH_MAX);
     }
     if (json_end(&json))

@@ -23,7 +23,11 @@ struct nip11 {
     uint64_t created_at_lower_limit;
     struct nip11_list created_at_window_kinds;
     uint64_t min_pow_difficulty;
-    uint64_t max_limit, max_subscriptions, max_message_length;
+    uint64_t max_limit, max_subscriptions, max_message_length, max_filters;
+
+    /* From `sankid`, which a sankid relay adds. */
+    bool keeps_evidence;
+    uint64_t clock_since;
 };
 
 /* False, with everything absent, when the text is not a JSON object. */

@@ -3,9 +3,7 @@
 #include "validator/kinds.h"
 
 enum {
-    TOLERANCE_MAX = 5,
-    NIP_DELETION = 9,
-    NIP_EXPIRATION = 40
+    TOLERANCE_MAX = 5
 };
 
 static int64_t tolerance_of(const struct nip11 *nip11)
@@ -20,15 +18,12 @@ static int64_t tolerance_of(const struct nip11 *nip11)
     return limit <= TOLERANCE_MAX ? (int64_t)limit : 0;
 }
 
-static bool keeps_evidence(const struct nip11 *nip11)
-{
-    const struct nip11_list *nips = &nip11->supported_nips;
-    return nips->present && nips->count < NIP11_LIST_MAX && !nip11_lists(nips, NIP_DELETION) &&
-           !nip11_lists(nips, NIP_EXPIRATION);
-}
-
 struct advertised advertised_by(const struct nip11 *nip11)
 {
-    return (struct advertised){.tolerance = tolerance_of(nip11),
-                               .keeps_evidence = keeps_evidence(nip11)};
+    struct advertised advertised = {tolerance_of(nip11), nip11->keeps_evidence, false, 0};
+    advertised.names_start = advertised.tolerance > 0 && advertised.keeps_evidence &&
+                             nip11->clock_since > 0 && nip11->clock_since <= INT64_MAX;
+    if (advertised.names_start)
+        advertised.since = (int64_t)nip11->clock_since;
+    return advertised;
 }

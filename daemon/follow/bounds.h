@@ -8,6 +8,8 @@ enum {
     RECONNECT_PAUSE_MAX = 20000, /* well under the minute for which a relay may go unwatched */
     PING_INTERVAL = 10000,
     PING_DEADLINE = 15000,
+    HEARTBEAT = 500,
+    ABSENCE_MAX = 900000,
     DOCUMENT_TIMEOUT = 10000,
     DOCUMENT_INTERVAL = 600000,
     CLOCK_READING_LIFE = 3600000,

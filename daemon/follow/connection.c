@@ -40,22 +40,22 @@ void follower_connected(struct follower *follower, struct moment now)
     follower->link_ms = now.monotonic_ms;
     follower->connections++;
     follower->broken = follower->pinging = false;
+    follower->backlogged = follower->paused;
+    follower->read_to = follower_time(follower);
     follower->ping_ms = now.monotonic_ms + PING_INTERVAL;
     follower->live.failures = 0;
     follower->terms.largest_page = 0;
     follower->meeting.done = follower->meeting.asking = false;
     follower->meeting.due_ms = 0;
+    follower->meeting.failures = 0;
     if (follower->paused)
         follower->hooks.pause(follower->hooks.context, true);
     follower_wake(follower);
 }
 
-/* Behind a backlog, what we read now may have been sent long ago. */
 void connection_hear(struct follower *follower)
 {
     follower->pong_by = follower_attentive_ms(follower) + PING_DEADLINE;
-    if (!follower->backlogged && !follower->sweeps.deep.running)
-        live_confirm(follower, follower_time(follower));
 }
 
 void follower_pong(struct follower *follower, struct moment now)
@@ -65,6 +65,10 @@ void follower_pong(struct follower *follower, struct moment now)
         return;
     follower->pinging = false;
     follower->backlogged &= !follower->pinged_since_pause;
+    if (follower->backlogged)
+        follower->ping_ms = now.monotonic_ms + HEARTBEAT;
+    if (follower->pinged_at > follower->read_to)
+        follower->read_to = follower->pinged_at;
     live_confirm(follower, follower->pinged_at);
     connection_hear(follower);
     live_report(follower);

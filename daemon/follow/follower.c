@@ -35,6 +35,7 @@ struct follower *follower_create(const struct relay_config *config, struct store
     follower->relay = record.no;
     follower->url = config->url;
     follower->public_url = config->public_url;
+    follower->keeps_evidence = config->keeps_evidence;
     follower->dice.state = seed;
     follower->inquirer.busy.seed = follower->inquirer.widths.seed = follower_random(follower);
     follower->meeting.ever = record.met_at >= 0;
@@ -60,8 +61,11 @@ void follower_destroy(struct follower *follower)
     follower->link = LINK_STOPPED;
     follower->ticking = true; /* so that nothing calls a hook */
     follower_close_parts(follower);
-    for (size_t i = 0; i < INQUIRY_BATCHES; i++)
+    for (size_t i = 0; i < INQUIRY_BATCHES; i++) {
         free(follower->inquirer.batches[i].inquiries);
+        buffer_finish(&follower->inquirer.batches[i].returned);
+    }
+    audit_finish(&follower->live.audit);
     id_map_finish(&follower->inquirer.busy);
     id_map_finish(&follower->inquirer.widths);
     buffer_finish(&follower->timestampers);
@@ -82,7 +86,9 @@ int64_t follower_tick(struct follower *follower, struct moment now)
 {
     follower->ticking = true;
     follower_set_time(follower, now);
-    follower->due_ms = now.monotonic_ms + DOCUMENT_INTERVAL;
+    follower->due_ms = now.monotonic_ms + HEARTBEAT;
+    if (follower->link == LINK_UP && !follower->backlogged)
+        follower->read_to = follower_time(follower);
     if (follower->paused && follower_has_room(follower)) {
         follower->paused = false;
         follower->hooks.pause(follower->hooks.context, false);
@@ -123,6 +129,7 @@ bool follower_reconfigure(struct follower *follower, const struct relay_config *
     if (same) {
         /* What the operator now vouches for counts from a meeting. */
         follower->meeting.due_ms = follower->connect_ms = 0;
+        follower->keeps_evidence = config->keeps_evidence;
         follower_wake(follower);
     }
     return same;

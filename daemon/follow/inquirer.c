@@ -21,6 +21,7 @@ static void free_batch(struct follower *follower, struct batch *batch)
         id_map_remove(&follower->inquirer.busy, &batch->inquiries[i].session);
     query_finish(follower, &batch->query);
     free(batch->inquiries);
+    buffer_finish(&batch->returned);
     *batch = (struct batch){0};
     follower->inquirer.stale = true;
     follower_due(follower, 0);
@@ -79,7 +80,8 @@ static void ask_for_evidence(struct follower *follower, struct batch *batch)
     batch->state = BATCH_EVIDENCE;
     batch->begun_at = follower_time(follower);
     query_begin(follower, query, batch->begun_at);
-    query->collects = gather(batch, TIMESTAMPERS).count > 0;
+    query->collects = true;
+    batch->attested = gather(batch, TIMESTAMPERS).count > 0;
     struct slice players = gather(batch, PLAYERS);
     add(query, KINDS_PLY | KINDS_CONCLUSION, LIST_SUBJECTS, gather(batch, SESSIONS), players);
     add(query, KINDS_GAME_SESSION, LIST_SUBJECTS, gather(batch, FOUNDINGS), players);
@@ -90,14 +92,32 @@ static void ask_for_evidence(struct follower *follower, struct batch *batch)
 static void ask_for_attestations(struct follower *follower, struct batch *batch)
 {
     struct query *query = &batch->query;
-    struct buffer found = query->found;
-    query->found = (struct buffer){0};
     batch->state = BATCH_ATTESTATIONS;
     query_begin(follower, query, batch->begun_at);
-    query->pool = found;
+    buffer_add(&query->pool, batch->returned.bytes, batch->returned.size);
     gather(batch, SESSIONS);
     struct slice attested = slice_close(&query->pool, 0);
     add(query, KINDS_ATTESTATION, LIST_SUBJECTS, attested, gather(batch, TIMESTAMPERS));
+    query_resume(follower, query);
+}
+
+static void ask_for_deletions(struct follower *follower, struct batch *batch)
+{
+    struct query *query = &batch->query;
+    struct selection selection = {KINDS_DELETION, .since = FOREVER, .until = FOREVER};
+    batch->state = BATCH_DELETIONS;
+    query_begin(follower, query, follower_time(follower));
+    for (const struct inquiry *one = batch->inquiries; one < batch->inquiries + batch->count;
+         one++) {
+        if (!one->conclusive || !one->wants_deletions)
+            continue;
+        buffer_add(&query->pool, one->players, sizeof one->players);
+        if ((uint64_t)one->deletions_since < selection.since)
+            selection.since = (uint64_t)one->deletions_since;
+    }
+    selection.lists[LIST_AUTHORS] = slice_close(&query->pool, 0);
+    if (selection.lists[LIST_AUTHORS].count > 0)
+        query_add(query, (struct part){.selection = selection});
     query_resume(follower, query);
 }
 
@@ -116,8 +136,12 @@ static void report(struct follower *follower, struct batch *batch, bool ended)
     for (size_t i = 0; i < batch->count; i++) {
         struct session_answer answer = {.session = batch->inquiries[i].session,
                                         .conclusive = batch->inquiries[i].conclusive};
+        answer.deletions_asked = ended && batch->inquiries[i].wants_deletions;
+        answer.deletions_listed[0] = answer.deletions_listed[1] =
+            answer.deletions_asked && batch->deletions_listed;
         buffer_add(tail, &answer, sizeof answer);
     }
+    buffer_add(tail, batch->returned.bytes, batch->returned.size);
     struct request request = {REQUEST_ANSWERS,
                               .answers = {follower->relay, batch->begun_at, ended, batch->count}};
     struct item *item = tail->failed ? NULL : item_of_long_request(&request, buffer_text(tail));
@@ -160,13 +184,32 @@ static void conclude(struct follower *follower, struct batch *batch, bool ended)
 
 static void advance(struct follower *follower, struct batch *batch)
 {
-    const struct query *query = &batch->query;
-    if (query->state == QUERY_FAILED || (query->cut && batch->count > 1))
+    struct query *query = &batch->query;
+    if (batch->state == BATCH_AUDIT) {
+        if (audit_waits_since(&follower->live.audit) > batch->ended_at)
+            conclude(follower, batch, true);
+    } else if (query->state == QUERY_FAILED || (query->cut && batch->count > 1)) {
         conclude(follower, batch, false);
-    else if (query->state == QUERY_ENDED && !query->cut && query->collects)
-        ask_for_attestations(follower, batch);
-    else if (query->state == QUERY_ENDED)
-        conclude(follower, batch, !query->cut);
+    } else if (query->state != QUERY_ENDED) {
+        return;
+    } else if (batch->state == BATCH_DELETIONS) {
+        batch->deletions_listed = !query->cut;
+        batch->state = BATCH_AUDIT;
+        batch->ended_at = follower_time(follower);
+        query_finish(follower, query);
+        follower_due(follower, 0);
+    } else if (query->cut) {
+        conclude(follower, batch, false);
+    } else {
+        if (batch->state == BATCH_EVIDENCE) {
+            batch->returned = query->found;
+            query->found = (struct buffer){0};
+        }
+        if (batch->state == BATCH_EVIDENCE && batch->attested)
+            ask_for_attestations(follower, batch);
+        else
+            ask_for_deletions(follower, batch);
+    }
 }
 
 /* Keeps the first inquiry that is in no batch, and as many as may go with it. */
@@ -238,6 +281,8 @@ void inquirer_tick(struct follower *follower)
     struct inquirer *inquirer = &follower->inquirer;
     for (size_t i = 0; i < INQUIRY_BATCHES; i++)
         advance(follower, &inquirer->batches[i]);
+    if (follower->live.state == LIVE_OPENING)
+        return;
     if (inquirer->next_due >= 0 && inquirer->next_due <= follower_time(follower)) {
         inquirer->next_due = -1;
         inquirer->stale = true;

@@ -20,7 +20,19 @@ static struct selection attestations(const struct follower *follower)
     return selection;
 }
 
-static const struct selection play = {.kinds = KINDS_UNATTESTED, .until = FOREVER};
+static const struct selection play = {.kinds = KINDS_UNATTESTED & ~KINDS_RULE_SYSTEM,
+                                      .until = FOREVER};
+
+static bool wants_deletions(const struct follower *follower)
+{
+    return !follower->keeps_evidence && !follower->meeting.keeps_evidence;
+}
+
+static struct selection untimed(const struct live *live)
+{
+    return (struct selection){
+        .kinds = KINDS_RULE_SYSTEM | (live->with_deletions ? KINDS_DELETION : 0), .until = FOREVER};
+}
 
 /* With no `since`, which would hide a live event that is dated a moment ago. */
 static void subscribe(struct follower *follower)
@@ -29,12 +41,17 @@ static void subscribe(struct follower *follower)
     struct selection attested = attestations(follower);
     live->state = LIVE_OPENING;
     live->asked_at = follower_time(follower);
+    live->with_deletions = wants_deletions(follower);
+    struct selection others = untimed(live);
+    audit_init(&live->audit, live->asked_at, follower_random(follower));
     live->answer_by = follower_attentive_ms(follower) + ANSWER_TIMEOUT;
     follower_expect(follower, live->answer_by);
     snprintf(live->name, sizeof live->name, "live-%" PRIu64, ++follower->subscriptions);
     struct buffer *out = follower_begin_message(follower, "REQ");
     buffer_printf(out, "\"%s\",", live->name);
     selection_write(&play, &follower->timestampers, 1, out);
+    buffer_add_char(out, ',');
+    selection_write(&others, &follower->timestampers, 1, out);
     if (follower->timestampers.size > 0) {
         buffer_add_char(out, ',');
         selection_write(&attested, &follower->timestampers, 1, out);
@@ -52,7 +69,7 @@ void live_confirm(struct follower *follower, int64_t time)
 void live_report(struct follower *follower)
 {
     struct live *live = &follower->live;
-    if (live->state != LIVE_OPEN || live->watch.until < live->watch.from ||
+    if (live->state != LIVE_OPEN || !live->delivered || live->watch.until < live->watch.from ||
         live->watch.until == live->reported_until)
         return;
     if (follower_submit(follower, item_of_request(&(struct request){
@@ -63,7 +80,15 @@ void live_report(struct follower *follower)
 void live_close(struct follower *follower)
 {
     struct live *live = &follower->live;
+    if (audit_waits_since(&live->audit) != NEVER) {
+        int64_t missed =
+            (int64_t)(audit_earliest_unpushed(&live->audit) & INT64_MAX) - DATE_LEAD_MAX;
+        int64_t until = missed < live->pushed_at ? missed : live->pushed_at;
+        if (until < live->watch.until)
+            live->watch.until = until > live->watch.from ? until : live->watch.from;
+    }
     live_report(follower);
+    audit_finish(&live->audit);
     if (live->state != LIVE_CLOSED)
         follower_send_close(follower, "CLOSE", live->name);
     *live = (struct live){.failures = live->failures};
@@ -88,7 +113,7 @@ static void open_watch(struct follower *follower)
     live->opened_ms = follower->now.monotonic_ms;
     /* Here the earlier of two clocks would claim too much. */
     live->watch.from = live->pushed_at = relay_clock_own_ms(&follower->clock, follower->now) / 1000;
-    live->watch.until = follower_time(follower);
+    live->watch.until = live->asked_at;
     live_report(follower);
     /* Whatever came while it was closed. */
     if (live->failures > 0)
@@ -100,11 +125,20 @@ static void take(struct follower *follower, const struct relay_message *message)
 {
     struct live *live = &follower->live;
     struct selection attested = attestations(follower);
+    struct selection others = untimed(live);
     const struct buffer *pool = &follower->timestampers;
     if (message->verb == RELAY_EVENT && !selection_matches(&play, pool, &follower->event) &&
+        !selection_matches(&others, pool, &follower->event) &&
         !(pool->size > 0 && selection_matches(&attested, pool, &follower->event)))
         return;
-    live->pushed_at = relay_clock_own_ms(&follower->clock, follower->now) / 1000;
+    live->pushed_at = follower->read_to;
+    if (message->verb == RELAY_EVENT) {
+        live->delivered |= kind_is_sanki(follower->event.kind);
+        if (live->state == LIVE_OPEN)
+            audit_pushed(&live->audit, &follower->event, follower_time(follower));
+        else
+            audit_stored(&live->audit, &follower->event);
+    }
     if (follower_take(follower, message, live->state == LIVE_OPEN ? 0 : live->asked_at) ==
         INTAKE_LOST)
         lose(follower, "out of memory", text_of(""));
@@ -138,20 +172,18 @@ void live_doubt(struct follower *follower, const struct relay_message *message)
     }
 }
 
-void live_audit(struct follower *follower, uint64_t created_at, int64_t begun_at)
+void live_audit(struct follower *follower, const struct event *event)
 {
-    struct live *live = &follower->live;
-    if (live->state == LIVE_OPEN && created_at > (uint64_t)live->pushed_at + DATE_LEAD_MAX + 1 &&
-        created_at < (uint64_t)begun_at - PUSH_DELAY_MAX) {
-        live->missed = true;
-        follower_due(follower, 0);
-    }
+    if (follower->live.state == LIVE_OPEN)
+        audit_fetched(&follower->live.audit, event, follower_time(follower));
 }
 
 void live_tick(struct follower *follower)
 {
     struct live *live = &follower->live;
-    if (live->missed)
+    if (live->state != LIVE_CLOSED && wants_deletions(follower) && !live->with_deletions)
+        live_close(follower);
+    if (follower->read_to - PUSH_DELAY_MAX >= audit_waits_since(&live->audit))
         lose(follower, "it did not push events that it holds", text_of(""));
     if (live->state == LIVE_OPENING && follower_overdue(follower, live->answer_by))
         lose(follower, "it did not answer the live subscription", text_of(""));

@@ -41,15 +41,17 @@ static struct terms terms_of(const struct nip11 *nip11)
 }
 
 /* Whether it tells us what the document is, or that there is none. */
-static bool is_an_answer(const struct description *description)
+static bool is_an_answer(const struct meeting *meeting, const struct description *description)
 {
     int status = description->status;
     if (status == 200) {
         /* With no length given, only the text shows that it broke off. */
         struct json json = json_of(description->body);
-        return json_peek(&json) != JSON_OBJECT || json_skip(&json, JSON_SKIP_DEPTH_MAX);
+        struct nip11 nip11;
+        return nip11_read(&nip11, description->body) ||
+               (!meeting->advertised && json_peek(&json) != JSON_OBJECT);
     }
-    return status >= 200 && status < 500 && status != 408 && status != 429;
+    return !meeting->advertised && status >= 200 && status < 500 && status != 408 && status != 429;
 }
 
 static bool conclude(struct follower *follower, struct text document)
@@ -67,6 +69,7 @@ static bool conclude(struct follower *follower, struct text document)
     *meeting = (struct meeting){
         .done = true,
         .ever = true,
+        .keeps_evidence = advertised.keeps_evidence,
         .advertised = advertised.tolerance > 0 || advertised.keeps_evidence,
         .due_ms = follower->now.monotonic_ms + DOCUMENT_INTERVAL,
     };
@@ -78,9 +81,11 @@ void meeting_take(struct follower *follower, const struct description *descripti
     struct meeting *meeting = &follower->meeting;
     bool hung_up = !description->status && description->fault == DESCRIPTION_HUNG_UP;
     meeting->asking = false;
-    meeting->failures++;
+    if (meeting->failures++ == 0)
+        meeting->failing_since = follower_attentive_ms(follower);
     bool settled =
-        is_an_answer(description) ||
+        is_an_answer(meeting, description) ||
+        follower_attentive_ms(follower) - meeting->failing_since >= ABSENCE_MAX ||
         (!meeting->advertised && meeting->failures >= (hung_up ? HANG_UPS_MAX : FAILURES_MAX));
     /* Only a settled answer may show that a relay which dated its answers no longer does. */
     if (settled || description->date || (description->status && !follower->clock.dated))

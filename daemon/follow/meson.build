@@ -1,5 +1,6 @@
 # The state machine, which has no socket, thread or clock.
 follow_logic_sources = files(
+  'audit.c',
   'auth.c',
   'connection.c',
   'dispatch.c',

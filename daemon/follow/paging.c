@@ -113,8 +113,7 @@ void paging_take(struct follower *follower, struct query *query,
     uint64_t date = readable ? event->created_at : message->created_at;
     if (intake == INTAKE_SOUND) {
         take_sound(query, event, mark);
-        if (query->audits_live)
-            live_audit(follower, date, query->begun_at);
+        live_audit(follower, event);
     } else if (readable ||
                (message->dated && date >= selection->since && date <= selection->until)) {
         spread_add(&page->unsound, date);

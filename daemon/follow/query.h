@@ -57,7 +57,6 @@ struct query {
     struct buffer pool;  /* of the selections' ids */
     bool collects;       /* fill `found` */
     bool only_looks;     /* submit nothing */
-    bool audits_live;    /* tell the live subscription what it should have pushed */
     uint64_t floor;      /* stop once CATCH_UP_LOOKBACK events older than this have come */
     struct buffer found; /* the id of each sound event, perhaps more than once */
 

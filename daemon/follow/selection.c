@@ -55,7 +55,10 @@ static void write_kinds(struct buffer *out, unsigned kinds)
     open_member(out, "kinds");
     for (unsigned bit = 0; bit < KIND_BITS; bit++) {
         if (kinds >> bit & 1) {
-            buffer_printf(out, "%c%u", separator, KIND_ATTESTATION + bit);
+            buffer_printf(out, "%c%u", separator,
+                          bit == 1   ? 5
+                          : bit == 2 ? 62
+                                     : KIND_ATTESTATION + bit);
             separator = ',';
         }
     }
@@ -107,7 +110,9 @@ bool selection_matches(const struct selection *selection, const struct buffer *p
                        const struct event *event)
 {
     const struct slice *lists = selection->lists;
-    unsigned bit = (unsigned)event->kind - KIND_ATTESTATION;
+    unsigned bit = event->kind == 5    ? 1
+                   : event->kind == 62 ? 2
+                                       : (unsigned)event->kind - KIND_ATTESTATION;
     return (!selection->kinds || (bit < KIND_BITS && selection->kinds >> bit & 1)) &&
            event->created_at >= selection->since && event->created_at <= selection->until &&
            allows(lists[LIST_IDS], pool, &event->id) &&

@@ -6,6 +6,8 @@
 /* A set of Sanki's kinds. The empty set leaves the kind open. */
 enum {
     KINDS_ATTESTATION = 1 << 0,
+    KINDS_DELETION = 3 << 1,
+    KINDS_RULE_SYSTEM = 1 << 7,
     KINDS_GAME_SESSION = 1 << 12,
     KINDS_SETUP = 0xf << 7 | KINDS_GAME_SESSION,
     KINDS_PLY = 1 << 13,

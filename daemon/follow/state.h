@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/dice.h"
+#include "daemon/follow/audit.h"
 #include "daemon/follow/bounds.h"
 #include "daemon/follow/follower.h"
 #include "daemon/follow/query.h"
@@ -29,7 +30,8 @@ struct terms {
 struct meeting {
     bool done;       /* on this connection, so that following may begin */
     bool advertised; /* when last read, it made the relay a clock or a keeper of evidence */
-    bool ever;
+    bool ever, keeps_evidence;
+    int64_t failing_since;
     bool asking;
     int64_t asked_ms, due_ms;
     unsigned failures;
@@ -48,7 +50,8 @@ struct live {
     struct span watch;
     int64_t reported_until;
     int64_t pushed_at; /* when it last showed life */
-    bool missed;
+    bool delivered, with_deletions;
+    struct audit audit;
 };
 
 /* sweeps.c reads every kind, from now back to `floor`. */
@@ -82,12 +85,15 @@ struct batch {
         BATCH_FREE,
         BATCH_EVIDENCE,
         BATCH_ATTESTATIONS,
+        BATCH_DELETIONS,
+        BATCH_AUDIT,
         BATCH_REPORTED
     } state;
     struct inquiry *inquiries;
     size_t count;
-    bool fresh;
-    int64_t begun_at;
+    bool fresh, attested, deletions_listed;
+    int64_t begun_at, ended_at;
+    struct buffer returned;
     struct query query;
 };
 
@@ -161,7 +167,8 @@ struct follower {
     bool pinging, pinged_since_pause;
 
     size_t items_in_flight, bytes_in_flight;
-    bool paused, backlogged;
+    bool paused, backlogged, keeps_evidence;
+    int64_t read_to;
     int64_t paused_ms; /* in all */
 
     char challenge[CHALLENGE_MAX + 1];
@@ -266,8 +273,8 @@ void live_close(struct follower *follower);
 void live_confirm(struct follower *follower, int64_t time);
 void live_report(struct follower *follower);
 
-/* A query that began then found an event of that date. */
-void live_audit(struct follower *follower, uint64_t created_at, int64_t begun_at);
+/* A query found it. */
+void live_audit(struct follower *follower, const struct event *event);
 
 /* sweeps.c */
 void sweeps_load(struct follower *follower, const char *position);

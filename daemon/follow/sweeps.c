@@ -143,7 +143,6 @@ static void ask_group(struct follower *follower, struct sweep *sweep)
         /* Events dated far ahead need not be read every half minute until then. */
         selection.since = sweep->floor;
         selection.until = (uint64_t)sweep->begun_at + CATCH_UP_MARGIN;
-        query->audits_live = true;
     } else if (!attestations || !follower->sweeps.all_attestations) {
         query->floor = sweep->floor;
     }

@@ -6,6 +6,12 @@ void follower_set_time(struct follower *follower, struct moment now)
 {
     if (follower->paused)
         follower->paused_ms += now.monotonic_ms - follower->now.monotonic_ms;
+    if (now.monotonic_ms - follower->now.monotonic_ms > 2 * (int64_t)HEARTBEAT) {
+        /* We were frozen, so what we read next may have been sent long ago. */
+        follower->backlogged = true;
+        follower->pinged_since_pause = false;
+        follower->ping_ms = 0;
+    }
     follower->now = now;
     if (relay_clock_stepped(&follower->clock, now)) {
         log_line(LOG_WARNING, "%s: the system clock stepped, so its clock is read again",

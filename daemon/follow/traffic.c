@@ -81,7 +81,7 @@ enum intake follower_take(struct follower *follower, const struct relay_message 
     bool sound = item->outcome == OUTCOME_UNDECIDED;
     item->row.arrival =
         (struct arrival){follower->relay, asked_at ? WAY_FETCHED : WAY_PUSHED,
-                         follower_time(follower), asked_at ? asked_at : follower->live.watch.until};
+                         follower_time(follower), asked_at ? asked_at : follower->read_to};
     item->urgent = asked_at == 0;
     follower_submit(follower, item);
     return sound ? INTAKE_SOUND : INTAKE_REFUSED;

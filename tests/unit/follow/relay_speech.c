@@ -60,32 +60,35 @@ START_TEST(what_is_no_event_may_still_have_a_date)
 
 #define LIMITS(members) "{\"limitation\":{" members "}}"
 #define LOWER "\"created_at_lower_limit\":"
+#define SANKID(members) "{\"limitation\":{" LOWER "1},\"sankid\":{" members "}}"
 #define WINDOW ",\"created_at_window_kinds\":"
 
 static const struct {
     const char *text;
     int64_t tolerance;
     bool keeps;
+    int64_t since;
 } documents[] = {
-    {LIMITS(LOWER "1"), 1, false},
-    {"\xef\xbb\xbf" LIMITS(LOWER "5"), 5, false},
-    {LIMITS(LOWER "6"), 0, false},
-    {LIMITS(LOWER "0"), 0, false},
-    {LIMITS(LOWER "-1"), 0, false},
-    {LIMITS(LOWER "\"1\""), 0, false},
-    {LIMITS(LOWER "1.5"), 0, false},
-    {LIMITS(LOWER "1" WINDOW "[3418,3420,3422,3423,3425]"), 1, false},
-    {LIMITS(LOWER "1" WINDOW "[3420,3422,3425]"), 0, false},
-    {LIMITS(LOWER "1" WINDOW "[]"), 0, false},
-    {LIMITS(LOWER "1" WINDOW "null"), 1, false},
-    {LIMITS(LOWER "1") "x", 0, false},
-    {"{\"limitation\":[],\"supported_nips\":[1,11,\"EE\",90]}", 0, true},
-    {"{\"supported_nips\":[1,9]}", 0, false},
-    {"{\"supported_nips\":[\"09\"]}", 0, false},
-    {"{\"supported_nips\":[null,40]}", 0, false},
-    {"{\"supported_nips\":\"1\"}", 0, false},
-    {"{\"supported_nips\":[1]", 0, false},
-    {"", 0, false},
+    {LIMITS(LOWER "1"), 1, false, 0},
+    {"\xef\xbb\xbf" LIMITS(LOWER "5"), 5, false, 0},
+    {LIMITS(LOWER "6"), 0, false, 0},
+    {LIMITS(LOWER "0"), 0, false, 0},
+    {LIMITS(LOWER "-1"), 0, false, 0},
+    {LIMITS(LOWER "\"1\""), 0, false, 0},
+    {LIMITS(LOWER "1.5"), 0, false, 0},
+    {LIMITS(LOWER "1" WINDOW "[3418,3420,3422,3423,3425]"), 1, false, 0},
+    {LIMITS(LOWER "1" WINDOW "[3420,3422,3425]"), 0, false, 0},
+    {LIMITS(LOWER "1" WINDOW "[]"), 0, false, 0},
+    {LIMITS(LOWER "1" WINDOW "null"), 1, false, 0},
+    {LIMITS(LOWER "1") "x", 0, false, 0},
+    {"{\"limitation\":[],\"supported_nips\":[1,11,\"EE\",90]}", 0, false, 0},
+    {"{\"supported_nips\":[]}", 0, false, 0},
+    {SANKID("\"keeps_evidence\":true,\"clock_since\":7"), 1, true, 7},
+    {SANKID("\"keeps_evidence\":true,\"clock_since\":-7"), 1, true, 0},
+    {SANKID("\"keeps_evidence\":\"true\",\"clock_since\":7"), 1, false, 0},
+    {"{\"sankid\":{\"keeps_evidence\":true,\"clock_since\":7}}", 0, true, 0},
+    {"{\"sankid\":{\"keeps_evidence\":true}", 0, false, 0},
+    {"", 0, false, 0},
 };
 
 START_TEST(a_document_makes_a_clock_or_a_keeper)
@@ -94,6 +97,8 @@ START_TEST(a_document_makes_a_clock_or_a_keeper)
     nip11_read(&nip11, text_of(documents[_i].text));
     ck_assert_int_eq(advertised_by(&nip11).tolerance, documents[_i].tolerance);
     ck_assert_int_eq(advertised_by(&nip11).keeps_evidence, documents[_i].keeps);
+    ck_assert_int_eq(advertised_by(&nip11).since, documents[_i].since);
+    ck_assert_int_eq(advertised_by(&nip11).names_start, documents[_i].since > 0);
 }
 
 static const struct {
