@@ -1,6 +1,7 @@
 config_sources = files(
   'config.c',
   'file.c',
+  'key_file.c',
   'settings.c',
   'values.c',
 )

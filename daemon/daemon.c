@@ -6,6 +6,8 @@
 #include "daemon/club/club.h"
 #include "daemon/feed/feed.h"
 #include "daemon/follow/followers.h"
+#include "daemon/key.h"
+#include "daemon/port.h"
 #include "daemon/state_dir.h"
 #include "nostr/nip19.h"
 #include "validator/library.h"
@@ -16,6 +18,7 @@
 #include <stdatomic.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sysexits.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
@@ -29,7 +32,8 @@ enum {
 
 struct service {
     struct daemon daemon;
-    int lock;
+    int lock, socket;
+    bool misconfigured;
     struct signer *signer;
     struct buffer database;
     struct store *writer;
@@ -97,23 +101,43 @@ static bool create_loop(struct daemon *daemon, struct buffer *error)
     return daemon->lws;
 }
 
+static bool open_key(struct service *service, struct buffer *error)
+{
+    struct identity identity;
+    store_begin(service->writer);
+    service->signer = key_open(service->daemon.config, service->writer, &identity, error);
+    if (service->signer)
+        store_save_identity(service->writer, &identity);
+    if (store_commit(service->writer)) {
+        service->misconfigured = !service->signer;
+        return service->signer;
+    }
+    buffer_clear(error);
+    buffer_printf(error, "cannot write %s: %s", service->daemon.database,
+                  store_error(service->writer));
+    return false;
+}
+
 static bool open_state(struct service *service, struct buffer *error)
 {
     struct daemon *daemon = &service->daemon;
-    buffer_printf(&service->database, "%s/sankid.db", daemon->config->state_dir);
+    const char *directory = daemon->config->state_dir;
+    buffer_printf(&service->database, "%s/sankid.db", directory);
     daemon->database = buffer_string(&service->database);
-    return !service->database.failed &&
-           (service->lock = state_dir_lock(daemon->config->state_dir, error)) >= 0 &&
+    if (service->database.failed)
+        return false;
+    service->misconfigured = !state_dir_prepare(directory, daemon->database, error);
+    return !service->misconfigured && (service->lock = state_dir_lock(directory, error)) >= 0 &&
            (service->writer = store_open(daemon->database, STORE_WRITE, error)) &&
            (daemon->store = store_open(daemon->database, STORE_READ, error)) &&
-           (daemon->signer = service->signer = state_dir_key(daemon->config, error)) &&
-           ingest_init(&service->ingest, service->writer, daemon->signer);
+           open_key(service, error) &&
+           ingest_init(&service->ingest, service->writer, daemon->signer = service->signer);
 }
 
 static bool configure_ingest(struct service *service, struct buffer *error)
 {
     struct daemon *daemon = &service->daemon;
-    config_name_feed(daemon->config, feed_port(daemon->feed));
+    config_name_feed(daemon->config, daemon->port);
     service->ingest.now = clock_now();
     store_begin(service->writer);
     ingest_configure(&service->ingest, daemon->config, daemon->library);
@@ -142,9 +166,10 @@ static bool is_caught_up(void *context)
     return caught_up;
 }
 
-static bool start_feed(struct daemon *daemon, struct buffer *error)
+static bool start_feed(struct daemon *daemon, int socket, struct buffer *error)
 {
     struct feed_parts parts = {.lws = daemon->lws,
+                               .socket = socket,
                                .config = daemon->config,
                                .library = &daemon->library,
                                .pubkey = signer_pubkey(daemon->signer),
@@ -173,7 +198,9 @@ static bool start_admin(struct daemon *daemon, struct buffer *error)
 static bool start(struct service *service, struct buffer *error)
 {
     struct daemon *daemon = &service->daemon;
-    if (!daemon_read_settings(daemon, &daemon->config, &daemon->library, error))
+    service->misconfigured =
+        !daemon_read_settings(daemon, &daemon->config, &daemon->library, error);
+    if (service->misconfigured)
         return false;
     log_set_level(daemon->config->log_level);
     daemon->status = (struct status_source){daemon_status, daemon};
@@ -181,7 +208,8 @@ static bool start(struct service *service, struct buffer *error)
     if (!open_state(service, error) || !create_loop(daemon, error) ||
         !(daemon->readers = readers_create(daemon->database, wake_loop, daemon, error)) ||
         !(daemon->admission = admission_create(daemon->store, daemon->config)) ||
-        !start_feed(daemon, error) || !configure_ingest(service, error) ||
+        (service->socket = port_open(daemon->config, &daemon->port, error)) < 0 ||
+        !start_feed(daemon, service->socket, error) || !configure_ingest(service, error) ||
         !(daemon->pipeline = pipeline_create(&service->ingest, wake_loop, daemon)) ||
         (is_relay && !(daemon->club = club_create(daemon, error))) || !start_admin(daemon, error) ||
         !(daemon->followers = followers_create(daemon, error)))
@@ -190,9 +218,9 @@ static bool start(struct service *service, struct buffer *error)
     retention_start(&daemon->retention, daemon);
 
     log_line(LOG_INFO, "ready: %s %s on port %u, signing as %s", is_relay ? "timing relay" : "feed",
-             daemon->config->public_url.name, feed_port(daemon->feed),
+             daemon->config->public_url.name, daemon->port,
              nip19_npub(signer_pubkey(daemon->signer)).text);
-    sd_notify(0, "READY=1");
+    port_announce(service->socket);
     if (sd_watchdog_enabled(0, &service->watchdog_us) > 0)
         pet_watchdog(&service->watchdog);
     return true;
@@ -285,14 +313,16 @@ static void stop(struct service *service)
     signer_destroy(service->signer);
     buffer_finish(&service->database);
     config_destroy(daemon->config);
+    if (service->socket >= 0)
+        close(service->socket);
     if (service->lock >= 0)
         close(service->lock);
 }
 
-bool daemon_run(const struct config_arguments *arguments, struct buffer *error)
+int daemon_run(const struct config_arguments *arguments, struct buffer *error)
 {
-    struct service service = {.daemon = {.arguments = arguments, .started = clock_now()},
-                              .lock = -1};
+    struct service service = {
+        .daemon = {.arguments = arguments, .started = clock_now()}, .lock = -1, .socket = -1};
     umask(0077);
     /* Bursts reuse their memory; the writer gives it back once all is quiet. */
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
@@ -301,5 +331,7 @@ bool daemon_run(const struct config_arguments *arguments, struct buffer *error)
     bool fine = start(&service, error) && serve(&service.daemon, error);
     sd_notify(0, "STOPPING=1");
     stop(&service);
-    return fine;
+    return fine                                       ? EXIT_SUCCESS
+           : service.misconfigured && error->size > 0 ? EX_CONFIG
+                                                      : EXIT_FAILURE;
 }

@@ -19,6 +19,7 @@ struct daemon {
     struct pipeline *pipeline;
     struct readers *readers;
     struct status_source status;
+    uint16_t port; /* the feed's, which the system chooses when the configuration says 0 */
     struct moment started;
     const struct config_arguments *arguments;
     bool stopping;
@@ -31,8 +32,11 @@ struct daemon {
     struct retention_timer retention;
 };
 
-/* Runs until SIGTERM or SIGINT. False after appending to `error`, unless memory ran out. */
-bool daemon_run(const struct config_arguments *arguments, struct buffer *error);
+/*
+ * Runs until SIGTERM or SIGINT, and returns the exit status: EX_CONFIG when only the operator can
+ * mend the fault. After one it appends to `error`, unless memory ran out.
+ */
+int daemon_run(const struct config_arguments *arguments, struct buffer *error);
 
 /* On any thread: reads the configuration and the rules. The caller frees both, even on false. */
 bool daemon_read_settings(struct daemon *daemon, struct config **config, struct library **library,

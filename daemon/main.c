@@ -5,6 +5,7 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     EXIT_USAGE = 2
@@ -20,18 +21,24 @@ static const char usage[] =
     "  --state-dir DIR     keep the database, the key and the sockets in DIR\n"
     "  --listen ADDR:PORT  serve the feed there (default 127.0.0.1:7447)\n"
     "  --relay URL         follow that ws:// or wss:// relay; may be repeated\n"
-    "  --check-config      read the settings and the rules, and exit\n"
+    "  --check-config      read the settings and the rules, and exit; with no FILE or DIR,\n"
+    "                      those of the service\n"
     "  --version           print the version\n";
 
-static bool check_config(const struct config_arguments *arguments, struct buffer *error)
+static int check_config(const struct config_arguments *given, struct buffer *error)
 {
-    struct daemon daemon = {.arguments = arguments};
+    struct config_arguments arguments = *given;
+    if (!arguments.file && !arguments.state_dir && access(SERVICE_CONFIG_FILE, F_OK) == 0)
+        arguments.file = SERVICE_CONFIG_FILE;
+    struct daemon daemon = {.arguments = &arguments};
     bool fine = daemon_read_settings(&daemon, &daemon.config, &daemon.library, error);
-    if (fine)
-        puts("the configuration is fine");
+    if (fine && arguments.file)
+        printf("%s: the configuration is fine\n", arguments.file);
+    else if (fine)
+        puts("no file was read, and the defaults are fine; name a file with --config");
     library_release(daemon.library);
     config_destroy(daemon.config);
-    return fine;
+    return fine ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run(int argc, char **argv, struct config_arguments *arguments, struct buffer *error)
@@ -42,7 +49,7 @@ static int run(int argc, char **argv, struct config_arguments *arguments, struct
         {"check-config", no_argument, NULL, 'k'}, {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},      {0},
     };
-    bool (*action)(const struct config_arguments *, struct buffer *) = daemon_run;
+    int (*action)(const struct config_arguments *, struct buffer *) = daemon_run;
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
         case 'c':
@@ -73,7 +80,7 @@ static int run(int argc, char **argv, struct config_arguments *arguments, struct
         fprintf(stderr, "sankid: unexpected argument '%s'\n%s", argv[optind], usage);
         return EXIT_USAGE;
     }
-    return action(arguments, error) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return action(arguments, error);
 }
 
 int main(int argc, char **argv)
@@ -81,7 +88,7 @@ int main(int argc, char **argv)
     struct buffer error = {0};
     struct config_arguments arguments = {.relays = calloc((size_t)argc, sizeof(char *))};
     int status = arguments.relays ? run(argc, argv, &arguments, &error) : EXIT_FAILURE;
-    if (status == EXIT_FAILURE)
+    if (status != EXIT_SUCCESS && status != EXIT_USAGE)
         log_line(LOG_ERR, "%s",
                  error.size && !error.failed ? buffer_string(&error) : "out of memory");
     buffer_finish(&error);

@@ -9,7 +9,9 @@ subdir('follow')
 sankid = executable('sankid',
   files(
     'daemon.c',
+    'key.c',
     'main.c',
+    'port.c',
     'reload.c',
     'retention_timer.c',
     'snapshot.c',
@@ -24,5 +26,6 @@ sankid = executable('sankid',
   rules_sources,
   status_sources,
   dependencies: [ingest, rule_loader, lws, ssl, systemd, threads],
+  c_args: '-DSERVICE_CONFIG_FILE="@0@"'.format(config_file),
   install: true,
 )

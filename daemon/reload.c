@@ -1,10 +1,10 @@
 /* A reload reads on a job's thread, takes effect in the writer, and then on the loop. */
 #include "base/log.h"
 #include "daemon/daemon.h"
-#include "daemon/feed/feed.h"
 #include "daemon/follow/followers.h"
 #include "modules/rules.h"
 
+#include <openssl/x509_vfy.h>
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
 #include <time.h>
@@ -24,11 +24,31 @@ static void on_module_answer(void *daemon, const struct id *session)
     pipeline_rejudge(((struct daemon *)daemon)->pipeline, session);
 }
 
+static bool has_certificates(const struct config *config, struct buffer *error)
+{
+    for (const struct relay_config *relay = config->relays;
+         relay < config->relays + config->relay_count; relay++) {
+        if (!relay->ca_file || !relay->url.tls)
+            continue;
+        X509_STORE *store = X509_STORE_new();
+        bool read = store && X509_STORE_load_locations(store, relay->ca_file, NULL);
+        X509_STORE_free(store);
+        if (!read) {
+            buffer_printf(error, "ca_file of [relay.%s]: cannot read PEM certificates from %s",
+                          relay->label, relay->ca_file);
+            return false;
+        }
+    }
+    return true;
+}
+
 bool daemon_read_settings(struct daemon *daemon, struct config **config, struct library **library,
                           struct buffer *error)
 {
     *config = config_load(daemon->arguments, error);
-    *library = *config ? rules_load(*config, on_module_answer, daemon, error) : NULL;
+    *library = *config && has_certificates(*config, error)
+                   ? rules_load(*config, on_module_answer, daemon, error)
+                   : NULL;
     return *library;
 }
 
@@ -104,7 +124,7 @@ static const char *submit_settings(struct reload *reload)
         return reload->error.size > 0 ? buffer_string(&reload->error) : "out of memory";
     if (daemon->stopping)
         return "the daemon is stopping";
-    config_name_feed(reload->config, feed_port(daemon->feed));
+    config_name_feed(reload->config, daemon->port);
     const char *refusal = needs_restart(daemon->config, reload->config);
     struct item *item =
         refusal ? NULL

@@ -3,8 +3,6 @@
 #include "storage/events.h"
 #include "storage/sql.h"
 
-#include <stdio.h>
-
 enum {
     /* Keeps a transaction short when few events match. */
     EXPORT_SCAN_MAX = 100000
@@ -44,30 +42,4 @@ void store_export(struct store *store, struct export_range *range, size_t size, 
         }
     }
     sqlite3_reset(rows);
-}
-
-static bool copy_pages(sqlite3 *from, sqlite3 *to)
-{
-    /* In one step, since a copy in several would start again after each of the daemon's commits. */
-    sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
-    int result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
-    sqlite3_backup_finish(backup);
-    return result == SQLITE_DONE;
-}
-
-bool store_backup(struct store *store, const char *path, int64_t now)
-{
-    char stamp[120];
-    snprintf(stamp, sizeof stamp,
-             "PRAGMA journal_mode = DELETE;"
-             "INSERT OR IGNORE INTO counters VALUES('backup_taken_at', %lld)",
-             (long long)now);
-    sqlite3 *copy;
-    bool done = sqlite3_open_v2(path, &copy, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
-                copy_pages(store->db, copy) &&
-                sqlite3_exec(copy, stamp, NULL, NULL, NULL) == SQLITE_OK;
-    if (!done)
-        store_fail(store, sqlite3_errmsg(copy));
-    sqlite3_close(copy);
-    return done;
 }

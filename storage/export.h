@@ -10,9 +10,3 @@ struct export_range {
 
 /* Appends about `size` bytes of events, with commas between, in the order that they came. */
 void store_export(struct store *store, struct export_range *range, size_t size, struct buffer *out);
-
-/*
- * Outside a transaction: copies one moment of the database into the empty file at `path`, and
- * marks the copy as taken `now`. On false, store_error says why.
- */
-bool store_backup(struct store *store, const char *path, int64_t now);

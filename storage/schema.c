@@ -138,11 +138,18 @@ static const char listings[] =
     COUNT_REASON("old", "-1") COUNT_REASON("new", "1") SET_STATE " WHERE no = new.session; END;";
 /* clang-format on */
 
+static const char operation[] =
+    /* The columns are those of struct identity; the greatest number is the one in use. */
+    "CREATE TABLE identities(no INTEGER PRIMARY KEY, pubkey BLOB NOT NULL UNIQUE,"
+    " key_file TEXT NOT NULL, signs_all INTEGER NOT NULL);"
+    "CREATE TABLE members(pubkey BLOB PRIMARY KEY) WITHOUT ROWID;";
+
 /* Entry N takes a database from version N to N + 1. A released entry never changes. */
 static const char *const *const migrations[] = {
     (const char *const[]){events, relays, judgements, service, NULL},
     (const char *const[]){
         listings,
+        operation,
         NULL,
     },
 };

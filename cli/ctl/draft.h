@@ -10,7 +10,10 @@ struct draft {
     char path[PATH_MAX];
 };
 
-/* Creates it empty, for its owner alone, and returns its descriptor; or -1 with the link failed. */
+/*
+ * Creates it empty, for its owner alone, and returns its descriptor; or -1 with the link failed.
+ * A signal that ends the program removes it. There may be one at a time.
+ */
 int draft_create(struct draft *draft, struct link *link, const char *final_path);
 
 /* Closes it, and gives it its name; or, if the link has failed, removes it. */

@@ -54,22 +54,36 @@ static void check_state(struct link *link, const char *state, bool may_be_open)
                   may_be_open ? "open, " : "");
 }
 
+static void check_reason(struct link *link, const char *reason, bool taken)
+{
+    struct buffer names = {0};
+    bool known = !reason;
+    for (int each = 0; each < REASON_COUNT && !known; each++) {
+        known = strcmp(reason, reason_name(each)) == 0;
+        buffer_printf(&names, "%s%s", each ? ", " : "", reason_name(each));
+    }
+    if (reason && !taken)
+        link_fail(link, EXIT_USAGE, "--reason is for `sankictl conclusions`");
+    if (!known)
+        link_fail(link, EXIT_USAGE, "--reason takes one of: %s", buffer_string(&names));
+    buffer_finish(&names);
+}
+
 static int list(const struct command *command, const char *verb, void (*print)(const cJSON *))
 {
     struct link link = link_of(command);
     struct {
-        const char *player, *state, *since, *until, *limit;
+        const char *player, *state, *reason, *since, *until, *limit;
         bool all;
     } given = {0};
-    const struct word_option options[] = {{"--player", &given.player, NULL},
-                                          {"--state", &given.state, NULL},
-                                          {"--since", &given.since, NULL},
-                                          {"--until", &given.until, NULL},
-                                          {"--limit", &given.limit, NULL},
-                                          {"--all", NULL, &given.all},
-                                          {0}};
+    const struct word_option options[] = {
+        {"--player", &given.player, NULL}, {"--state", &given.state, NULL},
+        {"--reason", &given.reason, NULL}, {"--since", &given.since, NULL},
+        {"--until", &given.until, NULL},   {"--limit", &given.limit, NULL},
+        {"--all", NULL, &given.all},       {0}};
     words_read(&link, command, options, 0, 0);
     check_state(&link, given.state, print == print_session);
+    check_reason(&link, given.reason, print == print_conclusion);
     int64_t left = given.all ? INT64_MAX : LISTED_USUALLY;
     if (given.limit && (!value_count(&left, given.limit) || left == 0))
         link_fail(&link, EXIT_USAGE, "--limit takes a number from 1; --all lists everything");
@@ -80,6 +94,7 @@ static int list(const struct command *command, const char *verb, void (*print)(c
         link_begin(&link, verb);
         words_add_id(&link, "player", NIP19_PUBKEY, given.player);
         link_add_string(&link, "state", given.state);
+        link_add_string(&link, "reason", given.reason);
         link_add_number(&link, "since", since);
         link_add_number(&link, "until", until);
         link_add_number(&link, "after", after);

@@ -20,10 +20,10 @@ _sankictl() {
     done
     COMPREPLY=()
     case $previous:$verb:$word in
-    --socket:* | --module:* | --rules:*) compopt -o default 2>/dev/null ;;
+    --socket:* | --key:* | --module:* | --rules:*) compopt -o default 2>/dev/null ;;
     --state:sessions:*) _sanki_words "open valid invalid pending unverifiable" "$word" ;;
     --state:*) _sanki_words "valid invalid pending unverifiable" "$word" ;;
-    --player:* | --since:* | --until:* | --limit:* | --relay:* | --session:*) ;;
+    --player:* | --reason:* | --since:* | --until:* | --limit:* | --relay:* | --session:*) ;;
     *::-*) _sanki_words "--socket --json --help --version" "$word" ;;
     *:"$verb":-*) _sanki_words "--json --help $(_sanki_options "$program" "$verb")" "$word" ;;
     *::* | *:help:*)

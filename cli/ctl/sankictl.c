@@ -31,7 +31,8 @@ static const struct verb {
      "  --state STATE   open, valid, invalid, pending or unverifiable\n" LISTING_OPTIONS
      "\nExample: sankictl sessions --player npub1... --since 7d\n"},
     {"conclusions", verb_conclusions, "[OPTION]...", "list judged Conclusions, newest first",
-     "  --state STATE   valid, invalid, pending or unverifiable\n" LISTING_OPTIONS
+     "  --state STATE   valid, invalid, pending or unverifiable\n"
+     "  --reason REASON such as wrong_verdict or unwatched; `status` counts them\n" LISTING_OPTIONS
      "\nExample: sankictl conclusions --state invalid --since 2027-01-01\n"},
     {"watch", verb_watch, "[--state STATE]", "print judgements as they are made or changed",
      "Example: sankictl --json watch --state invalid\n"},
@@ -53,8 +54,8 @@ static const struct verb {
      "Example: sankictl recheck 3fa85f64\n"},
     {"reload", verb_reload, "", "read the configuration and the rules again",
      "A bad file leaves the old settings running.\n\nExample: sankictl reload\n"},
-    {"backup", verb_backup, "FILE", "copy the running daemon's database",
-     "FILE must not exist. The key is not copied.\n\n"
+    {"backup", verb_backup, "[--key KEYFILE] FILE", "copy the database, whether sankid runs or not",
+     "  --key KEYFILE  also copy the key that is in use, to there\n\nNeither file may exist.\n\n"
      "Example: sankictl backup /var/backups/sankid-$(date +%F).db\n"},
     {"ban", verb_ban, "[KEY]", "keep a key from starting games, or list the bans",
      "It holds on the built-in relay. Running games can finish.\n\n"

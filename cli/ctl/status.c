@@ -25,6 +25,13 @@ static void say_counts(const char *label, const cJSON *counts, const char *endin
     buffer_finish(&line);
 }
 
+static void say_reasons(const cJSON *reasons)
+{
+    const cJSON *count;
+    cJSON_ArrayForEach(count, reasons) if (count->valuedouble > 0)
+        say_field("", "%8.0f %s", count->valuedouble, count->string);
+}
+
 static void print_status(const cJSON *status)
 {
     const cJSON *each;
@@ -45,6 +52,7 @@ static void print_status(const cJSON *status)
     say_field("events", "%lld, in %lld sessions", number_at(status, "events"),
               number_at(status, "sessions"));
     say_counts("judgements", item_at(status, "judgements"), "");
+    say_reasons(item_at(status, "reasons"));
     say_field("published", "%lld", number_at(status, "published"));
     say_field("received", "%lld new, %lld duplicates, %lld signature checks since the start",
               number_at(status, "stored"), number_at(status, "duplicates"),

@@ -7,7 +7,7 @@
 /* What a request doesn't give is -1, false, or text whose `bytes` is NULL. */
 struct arguments {
     int64_t id;
-    struct text verb, target, player, state, relay;
+    struct text verb, target, player, state, reason, relay;
     struct text ids, event, events; /* as JSON */
     int64_t since, until, limit, after, last;
     bool story, brief, published;

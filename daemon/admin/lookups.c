@@ -61,6 +61,7 @@ static void list(struct call *call, struct store *store)
     struct listing listing = {
         .player = arguments->player.bytes ? &player : NULL,
         .state = state_named(arguments->state),
+        .by_reason = arguments->reason.bytes,
         .since = arguments->since,
         .limit = arguments->limit < 0 ? LISTING_USUAL : arguments->limit,
         .until = arguments->until < 0 ? INT64_MAX : arguments->until,
@@ -69,6 +70,11 @@ static void list(struct call *call, struct store *store)
     if (listing.state < 0 || (listing.state == LISTING_OPEN && !sessions))
         call_fail(call, "the state must be %svalid, invalid, pending or unverifiable",
                   sessions ? "open, " : "");
+    while (listing.reason < REASON_COUNT &&
+           !text_is(arguments->reason, reason_name(listing.reason)))
+        listing.reason++;
+    if (listing.by_reason && (sessions || listing.reason == REASON_COUNT))
+        call_fail(call, "only conclusions takes a reason, such as wrong_verdict or unwatched");
     if (listing.limit < 1 || listing.limit > LISTING_MAX)
         call_fail(call, "the limit must be from 1 to %d", LISTING_MAX);
     if (call->failed || (listing.player && !call_find_key(call, store, &player)))

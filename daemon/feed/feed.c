@@ -6,6 +6,7 @@
 #include "daemon/feed/spectators.h"
 #include "daemon/feed/subscriptions.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -109,7 +110,7 @@ static bool serve(struct feed *feed, int listener)
                                                  .retry_and_idle_policy = &pings,
                                                  .user = feed};
     feed->vhost = lws_create_vhost(feed->parts.lws, &settings);
-    if (!feed->vhost) {
+    if (!feed->vhost || listener < 0) {
         close(listener);
         return false;
     }
@@ -136,10 +137,7 @@ static bool prepare(struct feed *feed, struct buffer *error)
         return false;
     }
 
-    int listener = listener_bind(feed, error);
-    if (listener < 0)
-        return false;
-    if (!serve(feed, listener))
+    if (!serve(feed, fcntl(feed->parts.socket, F_DUPFD_CLOEXEC, 0)))
         buffer_add_string(error, "cannot start the feed: out of memory");
     return feed->listener;
 }
@@ -171,11 +169,6 @@ void feed_begin_turn(struct feed *feed)
     feed->turn_began = lws_now_usecs();
     feed->written_this_turn = 0;
     feed->writes_put_off = false;
-}
-
-uint16_t feed_port(const struct feed *feed)
-{
-    return feed->port;
 }
 
 struct feed_status feed_status(const struct feed *feed)

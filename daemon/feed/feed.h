@@ -8,6 +8,7 @@
 /* All are borrowed. */
 struct feed_parts {
     struct lws_context *lws;
+    int socket; /* listening */
     const struct config *config;
     struct library *const *library;
     const struct id *pubkey; /* that signs the results */
@@ -18,9 +19,6 @@ struct feed_parts {
 };
 
 struct feed *feed_create(const struct feed_parts *parts, struct buffer *error);
-
-/* The port that it listens on, which the system chooses when the configuration says 0. */
-uint16_t feed_port(const struct feed *feed);
 
 /* Call before each turn of the loop. With many sockets, it may first pause for a millisecond. */
 void feed_begin_turn(struct feed *feed);

@@ -17,7 +17,6 @@ struct feed {
     bool stopping;
 
     struct lws *listener;
-    uint16_t port;
     lws_sorted_usec_list_t listen_again;
     bool starved; /* the last accept failed, and that was logged */
 

@@ -80,6 +80,9 @@ static void add_totals(cJSON *json, const struct totals *totals)
     cJSON *judgements = cJSON_AddObjectToObject(json, "judgements");
     for (int state = 0; state < STATE_COUNT; state++)
         add_number(judgements, state_name(state), totals->judgements[state]);
+    cJSON *reasons = cJSON_AddObjectToObject(json, "reasons");
+    for (int reason = 0; reason < REASON_COUNT; reason++)
+        add_number(reasons, reason_name(reason), totals->reasons[reason]);
     add_number(json, "published", totals->published);
     add_number(json, "outbox", totals->outbox);
     add_number(json, "outbox_dropped", totals->outbox_dropped);

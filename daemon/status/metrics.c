@@ -41,6 +41,10 @@ static void write_totals(struct buffer *out, const struct totals *totals)
     struct family states = family(out, "judgements", "state", "Conclusions in each state.");
     for (int state = 0; state < STATE_COUNT; state++)
         sample(states, state_name(state), totals->judgements[state]);
+    struct family reasons =
+        family(out, "judgements_by_reason", "reason", "Conclusions with each reason.");
+    for (int reason = 0; reason < REASON_COUNT; reason++)
+        sample(reasons, reason_name(reason), totals->reasons[reason]);
     single(out, "published_events", totals->published, "Events of our own that are held.");
     single(out, "outbox_dropped_total", totals->outbox_dropped, "Outbox entries given up.");
     single(out, "strays", totals->strays, "Held events that belong to no session.");

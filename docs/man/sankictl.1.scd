@@ -43,8 +43,9 @@ time, or a duration before now (2h, 7d).
 	concludes, and then that of the canonical or else the latest Conclusion: *valid*, *invalid*,
 	*pending* or *unverifiable*. Both times are inclusive.
 
-*conclusions* [the same options]
-	Judged Conclusions, newest first. *--player* selects those in that key's sessions.
+*conclusions* [the same options] [*--reason* _REASON_]
+	Judged Conclusions, newest first. *--player* selects those in that key's sessions, and
+	*--reason* those with one reason, such as wrong_verdict.
 
 *watch* [*--state* _STATE_]
 	Print judgements as they are made or changed, until interrupted.
@@ -68,8 +69,9 @@ time, or a duration before now (2h, 7d).
 *reload*
 	Read the configuration and the rules again. After a fault the old ones go on running.
 
-*backup* _FILE_
-	Copy one moment of the database into a new file. The key is not copied.
+*backup* [*--key* _KEYFILE_] _FILE_
+	Copy one moment of the database beside the socket into a new file, whether the daemon runs or
+	not. With *--key*, also copy the key that is in use.
 
 *ban* [_KEY_], *unban* _KEY_
 	Keep a key from starting games on the built-in relay, or let it again. Its running games can

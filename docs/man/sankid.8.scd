@@ -34,7 +34,8 @@ It stays in the foreground and logs to standard error. Options override the conf
 	Follow this ws:// or wss:// relay too. May be repeated.
 
 *--check-config*
-	Read the settings and the rules, report any fault, and exit.
+	Read the settings and the rules, report any fault, and exit. Without *--config* or
+	*--state-dir* it reads the service's file, if there is one.
 
 *--help*, *--version*
 	Print the usage or the version.
@@ -56,6 +57,9 @@ It stays in the foreground and logs to standard error. Options override the conf
 *NOTIFY_SOCKET*, *WATCHDOG_USEC*
 	Readiness and the watchdog, as in *sd_notify*(3).
 
+*LISTEN_FDS*
+	A listening socket that systemd passes is used for the feed; see *sd_listen_fds*(3).
+
 *SANKI_MODULE_RUNNER*
 	The program that runs WebAssembly modules, instead of *sanki-module*(1).
 
@@ -67,7 +71,7 @@ _sankid.db_
 	The database. Copy it with *sankictl backup*.
 
 _key_
-	The signing key, created on the first start. Back it up separately.
+	The signing key, created with the database. Copy it with *sankictl backup --key*.
 
 _admin.sock_
 	For *sankictl*(1); only the daemon's user and root can use it.
@@ -80,7 +84,8 @@ _rules/_
 
 # EXIT STATUS
 
-0 after a clean stop, 1 on an error, 2 on a fault of usage.
+0 after a clean stop, 1 on an error, 2 on a fault of usage, and 78 when the settings, the key or the
+state directory keep it from starting. systemd does not restart it after the last two.
 
 # SEE ALSO
 

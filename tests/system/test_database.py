@@ -98,6 +98,7 @@ def test_a_database_of_each_release_opens_whole(sankid, version):
         daemon = sankid({**settings, "outbox": {"age": "36500d"},
                          "retention": {"stray_age": "36500d"}}, start=False)
         daemon.state.mkdir()
+        (daemon.state / "key").write_text("01" * 32)
         daemon.database.write_bytes(gzip.decompress((version / "sankid.db.gz").read_bytes()))
         daemon.start()
         assert json_lines(daemon.ctl("export").stdout) == contents["events"]
