@@ -29,6 +29,11 @@ struct event {
 
 void event_finish(struct event *event);
 
+static inline size_t event_memory(const struct event *event)
+{
+    return event->strings.capacity + event->item_list.capacity + event->tag_list.capacity;
+}
+
 /* To fill an event: event_begin, any tags, then event_end, which is false when out of memory. */
 void event_begin(struct event *event);
 void event_add_tag(struct event *event, const char *name, ...) __attribute__((sentinel));

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 enum {
+    UNINDEXED_TAGS_MAX = 16,
     SKIP_DEPTH = 16
 };
 
@@ -180,8 +181,51 @@ bool filter_allows_kind(const struct filter *filter, uint16_t kind)
     return allows(&filter->kinds, &kind, sizeof kind);
 }
 
-static bool has_listed_tag(const struct event *event, const struct filter_list *list)
+struct indexed_tag {
+    char letter;
+    struct text value;
+};
+
+static int compare_tags(const void *left, const void *right)
 {
+    const struct indexed_tag *a = left;
+    const struct indexed_tag *b = right;
+    return a->letter != b->letter ? a->letter - b->letter : compare_values(&a->value, &b->value);
+}
+
+void tag_index_build(struct tag_index *index, const struct event *event)
+{
+    struct buffer *sorted = &index->sorted;
+    buffer_clear(sorted);
+    for (size_t i = 0; event->tag_count > UNINDEXED_TAGS_MAX && i < event->tag_count; i++) {
+        const struct tag *tag = &event->tags[i];
+        /* One that no filter can name keeps its place, so that the index is never found empty. */
+        struct indexed_tag entry = {0, text_of("")};
+        if (tag->count > 1 && tag->items[0].size == 1)
+            entry = (struct indexed_tag){tag->items[0].bytes[0], tag->items[1]};
+        buffer_add(sorted, &entry, sizeof entry);
+    }
+    if (sorted->failed)
+        buffer_clear(sorted);
+    if (sorted->size > 0)
+        qsort(sorted->bytes, event->tag_count, sizeof(struct indexed_tag), compare_tags);
+}
+
+void tag_index_finish(struct tag_index *index)
+{
+    buffer_finish(&index->sorted);
+}
+
+static bool has_listed_tag(const struct event *event, const struct tag_index *index,
+                           const struct filter_list *list)
+{
+    if (index->sorted.size > 0 && list->count < event->tag_count) {
+        for (size_t i = 0; i < list->count; i++)
+            if (bsearch(&(struct indexed_tag){list->letter, list->values[i]}, index->sorted.bytes,
+                        event->tag_count, sizeof(struct indexed_tag), compare_tags))
+                return true;
+        return false;
+    }
     for (const struct tag *tag = event->tags; tag != event->tags + event->tag_count; tag++)
         if (tag->count > 1 && text_equal(tag->items[0], (struct text){&list->letter, 1}) &&
             allows(list, tag->items[1].bytes, tag->items[1].size))
@@ -191,13 +235,19 @@ static bool has_listed_tag(const struct event *event, const struct filter_list *
 
 bool filter_matches(const struct filter *filter, const struct event *event)
 {
+    return filter_matches_indexed(filter, event, &(struct tag_index){{0}});
+}
+
+bool filter_matches_indexed(const struct filter *filter, const struct event *event,
+                            const struct tag_index *index)
+{
     if (event->created_at < filter->since || event->created_at > filter->until ||
         !filter_allows_kind(filter, event->kind) ||
         !allows(&filter->ids, &event->id, sizeof event->id) ||
         !allows(&filter->authors, &event->pubkey, sizeof event->pubkey))
         return false;
     for (size_t i = 0; i < filter->tag_count; i++)
-        if (event->tag_count == 0 || !has_listed_tag(event, &filter->tags[i]))
+        if (event->tag_count == 0 || !has_listed_tag(event, index, &filter->tags[i]))
             return false;
     return true;
 }

@@ -41,3 +41,17 @@ bool filter_allows_kind(const struct filter *filter, uint16_t kind);
 
 /* Whether the event meets every member but `limit`. */
 bool filter_matches(const struct filter *filter, const struct event *event);
+
+/* A wide event's tags in order, for matching it against many filters; {0} is empty. */
+struct tag_index {
+    struct buffer sorted;
+};
+
+/* Borrows from the event. It stays empty for a narrow event, or without memory, and still serves.
+ */
+void tag_index_build(struct tag_index *index, const struct event *event);
+void tag_index_finish(struct tag_index *index);
+
+/* The same answer, at a cost that grows with the filter or with the event, but not with both. */
+bool filter_matches_indexed(const struct filter *filter, const struct event *event,
+                            const struct tag_index *index);

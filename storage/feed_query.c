@@ -9,7 +9,10 @@
 
 enum {
     SAMPLE_SIZE = 256, /* postings counted to tell a rare value from a common one */
-    SAMPLE_EFFORT = 8
+    SAMPLE_EFFORT = 8,
+    /* What takes as long as a look-up: unpacking so much, or trying a filter on so many tags. */
+    EFFORT_BYTES = 2048,
+    EFFORT_TAGS = 32
 };
 
 struct run {
@@ -67,6 +70,11 @@ void feed_query_destroy(struct feed_query *query)
     free(query);
 }
 
+size_t feed_query_memory(const struct feed_query *query)
+{
+    return query ? query->runs.capacity + query->ties.capacity : 0;
+}
+
 bool feed_query_reached_limit(const struct feed_query *query)
 {
     for (size_t i = 0; i < query->filters->count; i++)
@@ -84,6 +92,15 @@ bool store_load_served(struct store *store, int64_t no, struct event *event)
     bool loaded = sql_event(store, row, 0, event);
     sqlite3_reset(row);
     return loaded;
+}
+
+static int effort_of(const struct event *event)
+{
+    size_t size = event->content.size;
+    for (const struct tag *tag = event->tags; tag != event->tags + event->tag_count; tag++)
+        for (size_t i = 0; i < tag->count; i++)
+            size += sizeof *tag->items + tag->items[i].size;
+    return (int)(size / EFFORT_BYTES);
 }
 
 static bool newer(const struct run *a, const struct run *b)
@@ -197,9 +214,11 @@ static void open_id(struct feed_query *query, struct store *store, struct text i
 {
     int64_t no = store_find_event(store, (const struct id *)id.bytes);
     *effort -= (int)(store_last_event(store) >> 16) + 2;
-    if (no && store_load_served(store, no, event))
-        push_run(query, (struct run){sql_time(event->created_at), no, 0, event->kind,
-                                     (uint8_t)query->filters_opened, true});
+    if (!no || !store_load_served(store, no, event))
+        return;
+    *effort -= effort_of(event);
+    push_run(query, (struct run){sql_time(event->created_at), no, 0, event->kind,
+                                 (uint8_t)query->filters_opened, true});
 }
 
 static void open_next(struct feed_query *query, struct store *store, int *effort,
@@ -226,7 +245,8 @@ static void open_next(struct feed_query *query, struct store *store, int *effort
 }
 
 /* Takes the newest posting. Its `filters` is 0 unless it is a new match, which fills `event`. */
-static struct match take_posting(struct feed_query *query, struct store *store, struct event *event)
+static struct match take_posting(struct feed_query *query, struct store *store, int *effort,
+                                 struct event *event)
 {
     struct run run = pop_run(query);
     struct match match = {.no = run.no};
@@ -240,9 +260,14 @@ static struct match take_posting(struct feed_query *query, struct store *store, 
     query->last_taken = run.no;
     query->second = run.created_at;
     match.id = event->id;
+    struct tag_index tags = {0};
+    if (query->filters->count > 1)
+        tag_index_build(&tags, event);
     for (size_t i = 0; i < query->filters->count; i++)
-        if (filter_matches(&query->filters->each[i], event))
+        if (filter_matches_indexed(&query->filters->each[i], event, &tags))
             match.filters |= UINT32_C(1) << i;
+    tag_index_finish(&tags);
+    *effort -= effort_of(event) + (int)(query->filters->count * event->tag_count / EFFORT_TAGS);
     return match;
 }
 
@@ -298,7 +323,7 @@ enum query_step feed_query_next(struct feed_query *query, struct store *store, i
             if (take_tie(query, store, event, no))
                 return QUERY_FOUND;
         } else if (query->runs.size > 0) {
-            struct match match = take_posting(query, store, event);
+            struct match match = take_posting(query, store, effort, event);
             *no = match.no;
             if (match.filters && !query->limited)
                 return QUERY_FOUND;

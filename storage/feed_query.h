@@ -28,6 +28,9 @@ void feed_query_destroy(struct feed_query *query);
 enum query_step feed_query_next(struct feed_query *query, struct store *store, int *effort,
                                 struct event *event, int64_t *no);
 
+/* What its place takes, which grows as it goes. */
+size_t feed_query_memory(const struct feed_query *query);
+
 /* Whether some filter has had as many events as it asked for, so that there may be more. */
 bool feed_query_reached_limit(const struct feed_query *query);
 

@@ -35,8 +35,10 @@ struct lookup store_look_up(struct store *store, const struct id *id)
     return lookup;
 }
 
-bool store_is_stranger(struct store *store, const struct id *session, const struct id *pubkey)
+bool store_is_playing(struct store *store, const struct id *session, const struct id *pubkey)
 {
-    return sql_number(store, "SELECT first != ?2 AND second != ?2 FROM sessions WHERE no = ?1",
-                      ARGS(INT(store_subject(store, session).no), ID(pubkey)));
+    return sql_number(store,
+                      "SELECT ?2 IN (first, second) FROM subjects JOIN sessions USING (no)"
+                      " WHERE id = ?1 AND NOT (sealed OR result_conclusion)",
+                      ARGS(ID(session), ID(pubkey)));
 }

@@ -15,5 +15,5 @@ struct lookup {
 
 struct lookup store_look_up(struct store *store, const struct id *id);
 
-/* True when the Game Session is held, and does not seat that key. */
-bool store_is_stranger(struct store *store, const struct id *session, const struct id *pubkey);
+/* True when the Game Session is held, seats that key, and has no result yet. */
+bool store_is_playing(struct store *store, const struct id *session, const struct id *pubkey);

@@ -1,20 +1,11 @@
 /* The built-in relay's answer to EVENT. It knows nothing of sockets. */
 #pragma once
 
+#include "daemon/club/sender.h"
 #include "daemon/ingest/pipeline.h"
 
 struct club;
 struct admission;
-
-/* Where events come from. Embed it, with the private part zero. */
-struct sender {
-    struct admission *admission;
-    void (*answer)(struct sender *sender, const struct id *id, bool accepted, const char *reason);
-    /* One of its events is done with. If that leaves it idle, it may be freed. */
-    void (*relieved)(struct sender *sender);
-
-    size_t in_flight; /* private */
-};
 
 /* Borrows both. It refuses every event until it is opened. NULL when out of memory. */
 struct admission *admission_create(struct store *store, const struct config *config);
@@ -31,16 +22,16 @@ bool admission_is_open(const struct admission *admission);
 /* Refuses the event, or submits it and answers after its commit. */
 void admission_receive(struct sender *sender, struct event *event, size_t json_size);
 
+/* Whether it seems a move in a running game, which should not wait to be received. */
+bool admission_takes_as_move(const struct sender *sender, const struct event *event,
+                             size_t json_size);
+
+/* Call it on each turn of the loop, and again within the milliseconds that it returns, unless -1.
+ */
+int64_t admission_advance(struct admission *admission);
+
 /* Counts what was meant as an event, and was refused unread. */
 void admission_count_refusal(struct admission *admission, enum outcome outcome);
 
 /* Whether a copy of the event is on its way to the database. */
 bool admission_has_in_flight(const struct admission *admission, const struct id *id);
-
-/* Whether to stop reading from the sender until it is relieved. */
-bool sender_must_wait(const struct sender *sender);
-
-static inline bool sender_is_idle(const struct sender *sender)
-{
-    return sender->in_flight == 0;
-}

@@ -4,19 +4,44 @@
 enum {
     EVENT_TAGS_MAX = 2000,
 
-    /* Below, an event counts as one, and one more for each so many of its bytes and its tags. */
+    /* Below, an event weighs one, and one more for each so many of its bytes and its tags. */
     WEIGHT_BYTES = 1024,
-    WEIGHT_TAGS = 16,
+    WEIGHT_TAGS = 8,
+    LIGHT_WEIGHT_MAX = 4,
 
-    /*
-     * Events that await their OK. Reading pauses at either bound, but never for a connection that
-     * has none: a flood cannot keep a move from being timed.
-     */
-    IN_FLIGHT_MAX = 256,
-    IN_FLIGHT_TOTAL_MAX = 1024,
+    /* A move is a light Ply or Conclusion by a player of a running game, up to so much of each. */
+    MOVES_MAX = 640,
+    /* A player's moves go ahead of all other work while he keeps to this pace. */
+    PACE_BURST = 8,
+    PACE_MS = 250,
+    AHEAD_MAX = 64,
+    AHEAD_SENDER_MAX = 16,
+    /* What passed for a move and was not stored. Past this, a sender's moves count as none. */
+    WASTE_BURST = 32,
+    WASTE_MS = 500,
+    MOVE_DELAY_MAX_MS = 1000,
+    SEATS_REMEMBERED = 30000,
 
-    /* New events on one account: see quota.h. */
-    WRITE_BURST = 2000,
-    WRITES_PER_SECOND = 10,
-    WRITERS_REMEMBERED = 30000
+    /* With this much in flight, each sender has one move there, and other events a small part. */
+    CROWDED = 768,
+    OTHERS_ASSURED = 64,
+    /* Reading pauses for a sender with this much in flight, or waiting. */
+    IN_FLIGHT_MAX = 512,
+    WAITING_MAX = 64,
+
+    /* All but moves share this budget. Heavy events may use only half of the burst. */
+    BUDGET_BURST = 65536,
+    BUDGET_MS = 2,
+    WAITING_WHEN_SPENT_MAX = 8, /* for each sender; more is refused */
+    /* Indexing a tag may cost a page, all in one transaction, so wide events must be rare. */
+    NARROW_TAGS_MAX = 64,
+    WIDE_TAGS_BURST = 4000,
+    WIDE_TAG_MS = 2,
+
+    /* What may be filed under one event, all of which a judgement reads: see quota.h. */
+    QUOTA_BURST = 2000,
+    QUOTA_MS = 60000,
+    CONCLUSION_FACTOR = 5,
+    GAME_SESSION_FACTOR = 20,
+    QUOTAS_REMEMBERED = 30000
 };

@@ -1,5 +1,6 @@
 club_sources = files(
   'admission.c',
   'club.c',
+  'lanes.c',
   'quota.c',
 )

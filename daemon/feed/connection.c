@@ -1,5 +1,8 @@
 #include "daemon/feed/connection.h"
 
+#include "daemon/feed/subscriptions.h"
+#include "daemon/feed/turns.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,11 +16,16 @@ static void send_ok(struct sender *sender, const struct id *id, bool accepted, c
                      text_of(id_hex(id).text), accepted ? "true" : "false", reason);
 }
 
-static void relieved(struct sender *sender)
+static void played(struct sender *sender)
 {
     struct connection *connection = lws_container_of(sender, struct connection, sender);
-    connection_pace(connection);
-    connection_release(connection);
+    connection->plays = true;
+    connection->live.share.used = 0;
+}
+
+static void relieved(struct sender *sender)
+{
+    connection_settle(lws_container_of(sender, struct connection, sender));
 }
 
 void connection_adopt(struct feed *feed, int socket, const char *handshake)
@@ -37,22 +45,85 @@ void connection_adopt(struct feed *feed, int socket, const char *handshake)
         free(connection);
         return;
     }
-    *connection = (struct connection){
-        .feed = feed, .wsi = wsi, .sender = {feed->parts.admission, send_ok, relieved}};
+    *connection = (struct connection){.feed = feed,
+                                      .wsi = wsi,
+                                      .sender = {feed->parts.admission, send_ok, played, relieved},
+                                      .opened_ms = clock_now().monotonic_ms,
+                                      .live.connection = connection,
+                                      .requests.connection = connection};
     lws_set_opaque_user_data(wsi, connection);
     lws_dll2_add_tail(&connection->link, handshake ? &feed->websockets : &feed->http_sockets);
     if (!handshake)
         lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, REQUEST_SECONDS);
 }
 
-void connection_release(struct connection *connection)
+static void count_unsent(struct connection *connection)
 {
-    if (connection->wsi || !sender_is_idle(&connection->sender) || connection->document)
+    struct feed *feed = connection->feed;
+    bool counts = connection_open(connection) && connection->link.owner == &feed->websockets;
+    size_t unsent = counts ? connection_unsent(connection) : 0;
+    feed->unsent += unsent - connection->unsent_counted;
+    connection->unsent_counted = unsent;
+    if (unsent == 0)
+        lws_dll2_remove(&connection->unflushed);
+    else if (lws_dll2_is_detached(&connection->unflushed))
+        lws_dll2_add_tail(&connection->unflushed, &feed->unflushed);
+}
+
+static bool must_pause(const struct connection *connection)
+{
+    if (connection->link.owner == &connection->feed->http_sockets)
+        return connection->answering || connection->http_waits;
+    return connection->rationed || sender_must_wait(&connection->sender) ||
+           connection->messages.size >=
+               (connection->plays ? PLAYER_MESSAGES_WAITING_MAX : MESSAGES_WAITING_MAX) ||
+           connection_unsent(connection) >= UNSENT_MAX;
+}
+
+static void release_if_done(struct connection *connection)
+{
+    if (!sender_is_idle(&connection->sender) || connection->document ||
+        share_waits(&connection->requests.share))
         return;
+    fair_queue_remove(&connection->feed->turns, &connection->live.share);
+    subscriptions_close_all(connection);
     free(connection->credentials);
-    buffer_finish(&connection->in);
+    buffer_finish(&connection->messages);
     buffer_finish(&connection->out);
+    buffer_finish(&connection->body);
     free(connection);
+}
+
+void connection_settle(struct connection *connection)
+{
+    struct feed *feed = connection->feed;
+    if (connection->in_slice)
+        return;
+    count_unsent(connection);
+    while (feed->unsent > UNSENT_TOTAL_MAX)
+        connection_drop(lws_container_of(feed->unflushed.head, struct connection, unflushed));
+    turns_ask_live(connection);
+    turns_ask_requests(connection);
+    if (!connection->wsi) {
+        release_if_done(connection);
+    } else if (!connection->doomed && must_pause(connection) != connection->paused) {
+        connection->paused = !connection->paused;
+        lws_rx_flow_control(connection->wsi, !connection->paused);
+    }
+}
+
+bool connection_make_room(lws_dll2_owner_t *sockets, int64_t tenure_ms)
+{
+    for (lws_dll2_t *link = sockets->head; link; link = link->next) {
+        struct connection *connection = lws_container_of(link, struct connection, link);
+        if (connection->plays || connection->doomed)
+            continue;
+        if (clock_now().monotonic_ms - connection->opened_ms < tenure_ms)
+            return false;
+        connection_drop(connection);
+        return true;
+    }
+    return false;
 }
 
 void connection_drop(struct connection *connection)
@@ -60,6 +131,7 @@ void connection_drop(struct connection *connection)
     if (connection_open(connection))
         lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
     connection->doomed = true;
+    count_unsent(connection);
 }
 
 /*
@@ -113,31 +185,38 @@ void connection_reply(struct connection *connection, const char *verb, struct te
     connection_send(connection, &whole, 1);
 }
 
+/* The library keeps what the socket doesn't take, and calls again when that has gone. */
+static bool hand_over(struct connection *connection, char *bytes, size_t size)
+{
+    if (lws_write(connection->wsi, (unsigned char *)bytes, size, LWS_WRITE_HTTP) < 0)
+        return false;
+    if (lws_partial_buffered(connection->wsi))
+        connection->handed_over = size;
+    return true;
+}
+
 bool connection_flush(struct connection *connection)
 {
     struct buffer *out = &connection->out;
+    struct buffer *body = &connection->body;
     connection->handed_over = 0;
+    lws_dll2_remove(&connection->unflushed);
     if (connection->doomed)
         return false;
-    if (out->size == 0)
-        return true;
-    /* The library keeps what the socket doesn't take, and calls again when that has gone. */
-    if (lws_write(connection->wsi, (unsigned char *)out->bytes, out->size, LWS_WRITE_HTTP) < 0)
+    if (body->size > 0) {
+        size_t left = body->size - connection->body_sent;
+        size_t size = left < BODY_PIECE ? left : BODY_PIECE;
+        buffer_add(out, body->bytes + connection->body_sent, size);
+        connection->body_sent = size < left ? connection->body_sent + size : 0;
+        if (size < left)
+            lws_callback_on_writable(connection->wsi);
+        else
+            buffer_finish(body);
+    }
+    if (out->failed || (out->size > 0 && !hand_over(connection, out->bytes, out->size)))
         return false;
-    if (lws_partial_buffered(connection->wsi))
-        connection->handed_over = out->size;
     buffer_clear(out);
     if (out->capacity > OUT_KEPT)
         buffer_finish(out);
     return true;
-}
-
-void connection_pace(struct connection *connection)
-{
-    bool pause =
-        sender_must_wait(&connection->sender) || connection_unsent(connection) >= UNSENT_MAX;
-    if (connection_open(connection) && pause != connection->paused) {
-        connection->paused = pause;
-        lws_rx_flow_control(connection->wsi, !pause);
-    }
 }

@@ -6,8 +6,14 @@
 /* Takes the descriptor. With a `handshake` it becomes a WebSocket; with NULL it speaks HTTP. */
 void connection_adopt(struct feed *feed, int socket, const char *handshake);
 
-/* Frees the connection if it is closed and nothing is in flight for it. */
-void connection_release(struct connection *connection);
+/*
+ * After any change to it: asks for the turns that it needs, and pauses or resumes reading. Frees it
+ * if it is closed and has no work left.
+ */
+void connection_settle(struct connection *connection);
+
+/* Closes the oldest that has had its tenure and is no player's. False when there is none. */
+bool connection_make_room(lws_dll2_owner_t *sockets, int64_t tenure_ms);
 
 /* Closes it soon, without waiting for a peer that may not be reading. */
 void connection_drop(struct connection *connection);
@@ -19,7 +25,8 @@ static inline bool connection_open(const struct connection *connection)
 
 static inline size_t connection_unsent(const struct connection *connection)
 {
-    return connection->out.size + connection->handed_over;
+    return connection->out.size + connection->handed_over + connection->body.size -
+           connection->body_sent;
 }
 
 /* Queues one WebSocket message, made of the parts in order. */
@@ -31,6 +38,3 @@ void connection_reply(struct connection *connection, const char *verb, struct te
 
 /* When the socket is writable: writes all that is queued. False when the connection failed. */
 bool connection_flush(struct connection *connection);
-
-/* Pauses or resumes reading, by what is in flight and what is unsent. */
-void connection_pace(struct connection *connection);

@@ -1,22 +1,24 @@
 /*
- * Sends subscriptions their events: the stored ones in short turns, as the socket drains, and the
- * live ones at once, or from a backlog of numbers when the subscription is behind.
+ * A live event is announced, by number, to each connection that may want it. In that connection's
+ * own time it is matched, and sent at once or put in the backlog of a subscription that is behind.
+ * Stored events and backlogs are sent as the socket drains.
  *
  * A query can see a commit before that is announced, so both may meet one event. The query notes
  * in `overlap` each such event that it sends, and live delivery leaves those out.
  */
+#include "daemon/feed/delivery.h"
+
 #include "base/log.h"
 #include "daemon/feed/connection.h"
 #include "daemon/feed/interests.h"
+#include "daemon/feed/turns.h"
 #include "storage/feed_query.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 enum {
-    /* Look-ups, of a few microseconds each, for one connection and between two polls. */
-    SLICE_EFFORT = 128,
-    TURN_EFFORT = 512
+    SLICE_EFFORT = 128 /* look-ups, of a few microseconds each */
 };
 
 enum overlap {
@@ -49,22 +51,43 @@ static bool has_room(const struct connection *connection)
     return connection_open(connection) && connection_unsent(connection) < UNSENT_COMFORT;
 }
 
-/* Sends feed->event, whose text is feed->json unless that is empty. */
-static void send_event(struct subscription *subscription)
+/* `json` is the event's text, or empty if that is not yet written. */
+static void send_event(struct subscription *subscription, const struct event *event,
+                       struct buffer *json)
 {
-    struct feed *feed = subscription->connection->feed;
-    if (feed->json.size == 0)
-        event_write(&feed->event, &feed->json);
-    if (feed->json.failed)
+    if (json->size == 0)
+        event_write(event, json);
+    if (json->failed) {
         connection_drop(subscription->connection);
-    struct text parts[] = {subscription->prefix, buffer_text(&feed->json), text_of("]")};
+        buffer_clear(json);
+    }
+    struct text parts[] = {subscription->prefix, buffer_text(json), text_of("]")};
     connection_send(subscription->connection, parts, COUNT_OF(parts));
 }
 
-static bool load_event(struct feed *feed, int64_t no)
+static struct recent_event *load_event(struct feed *feed, int64_t no)
 {
-    buffer_clear(&feed->json);
-    return store_load_served(feed->parts.store, no, &feed->event);
+    return recent_load(&feed->recent, feed->parts.store, no);
+}
+
+static int64_t take_number(struct connection *connection, struct numbers *numbers)
+{
+    connection->backlog--;
+    connection->feed->backlog--;
+    return numbers_pop(numbers);
+}
+
+static void keep_number(struct connection *connection, struct numbers *numbers, int64_t no)
+{
+    struct feed *feed = connection->feed;
+    size_t allowed = feed->backlog < BACKLOG_TOTAL_MAX ? BACKLOG_MAX : BACKLOG_ASSURED;
+    if (!connection_open(connection) || connection->backlog >= allowed ||
+        !numbers_push(numbers, no)) {
+        connection_drop(connection);
+        return;
+    }
+    connection->backlog++;
+    feed->backlog++;
 }
 
 /* True when the query has ended. */
@@ -86,7 +109,7 @@ static bool send_stored(struct subscription *subscription, int *effort)
             overlap_of(subscription, no))
             note_overlap(subscription, no, OVERLAP_SENT);
         buffer_clear(&feed->json);
-        send_event(subscription);
+        send_event(subscription, &feed->event, &feed->json);
     }
     return false;
 }
@@ -99,6 +122,7 @@ static void end_stored(struct subscription *subscription)
     subscription->query = NULL;
     if (!subscription->counting) {
         connection_reply(subscription->connection, "EOSE", subscription->name, hint, NULL);
+        subscriptions_recount(subscription);
         return;
     }
     char count[40];
@@ -107,47 +131,56 @@ static void end_stored(struct subscription *subscription)
     subscriptions_close(subscription->connection, subscription->name);
 }
 
-static void send_backlog(struct subscription *subscription, int *effort)
+static void send_backlog(struct subscription *subscription, int effort)
 {
     struct connection *connection = subscription->connection;
-    const int64_t *numbers = (const int64_t *)subscription->backlog.bytes;
-    for (; *effort > 0 && subscription_backlog(subscription) > 0 && has_room(connection);
-         --*effort) {
-        int64_t no = numbers[subscription->backlog_start++];
-        connection->backlog--;
-        connection->feed->backlog--;
-        if (overlap_of(subscription, no) != OVERLAP_SENT && load_event(connection->feed, no))
-            send_event(subscription);
+    for (; effort > 0 && numbers_count(&subscription->backlog) > 0 && has_room(connection);
+         effort--) {
+        int64_t no = take_number(connection, &subscription->backlog);
+        struct recent_event *live =
+            overlap_of(subscription, no) == OVERLAP_SENT ? NULL : load_event(connection->feed, no);
+        if (live)
+            send_event(subscription, &live->event, &live->json);
     }
-    if (subscription->backlog_start >= subscription_backlog(subscription)) {
-        buffer_consume(&subscription->backlog, subscription->backlog_start * sizeof *numbers);
-        subscription->backlog_start = 0;
-    }
-    if (subscription->backlog.size == 0)
-        buffer_finish(&subscription->backlog);
 }
 
 static bool is_behind(const struct subscription *subscription)
 {
-    return subscription->query || subscription_backlog(subscription) > 0;
+    return subscription->query || numbers_count(&subscription->backlog) > 0;
+}
+
+static struct subscription *subscription_at(lws_dll2_t *link)
+{
+    return lws_container_of(link, struct subscription, of_connection);
 }
 
 static struct subscription *first_behind(const struct connection *connection)
 {
-    for (lws_dll2_t *link = connection->subscriptions.head; link; link = link->next) {
-        struct subscription *subscription =
-            lws_container_of(link, struct subscription, of_connection);
-        if (is_behind(subscription))
-            return subscription;
-    }
+    for (lws_dll2_t *link = connection->subscriptions.head; link; link = link->next)
+        if (is_behind(subscription_at(link)))
+            return subscription_at(link);
     return NULL;
 }
 
-/* Returns the effort spent. */
-static int run_slice(struct subscription *subscription)
+bool delivery_has_stored_work(const struct connection *connection)
 {
-    struct connection *connection = subscription->connection;
+    return has_room(connection) && first_behind(connection);
+}
+
+static bool end_reading(struct store *store)
+{
+    if (store_commit(store))
+        return true;
+    log_line(LOG_ERR, "the feed cannot read the database: %s", store_error(store));
+    return false;
+}
+
+void delivery_send_stored(struct connection *connection)
+{
+    struct subscription *subscription = first_behind(connection);
     struct store *store = connection->feed->parts.store;
+    if (!subscription)
+        return;
     lws_dll2_remove(&subscription->of_connection);
     lws_dll2_add_tail(&subscription->of_connection, &connection->subscriptions);
 
@@ -157,94 +190,88 @@ static int run_slice(struct subscription *subscription)
     if (subscription->query)
         ended = send_stored(subscription, &effort);
     else
-        send_backlog(subscription, &effort);
-    if (!store_commit(store)) {
-        log_line(LOG_ERR, "the feed cannot read the database: %s", store_error(store));
+        send_backlog(subscription, effort);
+    if (!end_reading(store))
         subscriptions_refuse(connection, subscription->name, "error: " DATABASE_UNREADABLE);
-    } else if (ended) {
+    else if (ended)
         end_stored(subscription);
-    }
-    return SLICE_EFFORT - effort;
-}
-
-static void take_turn(lws_sorted_usec_list_t *timer);
-
-static void schedule_turn(struct feed *feed)
-{
-    if (feed->ready.count > 0 && !feed->stopping && lws_dll2_is_detached(&feed->next_turn.list))
-        lws_sul_schedule(feed->parts.lws, 0, &feed->next_turn, take_turn, 1);
-}
-
-/* However many clients query, the loop gets back to its sockets within milliseconds. */
-static void take_turn(lws_sorted_usec_list_t *timer)
-{
-    struct feed *feed = lws_container_of(timer, struct feed, next_turn);
-    for (int spent = 0; spent < TURN_EFFORT && feed->ready.head; spent++) {
-        struct connection *connection =
-            lws_container_of(feed->ready.head, struct connection, ready);
-        lws_dll2_remove(&connection->ready);
-        struct subscription *subscription = first_behind(connection);
-        if (subscription)
-            spent += run_slice(subscription);
-        subscriptions_resume(connection);
-    }
-    schedule_turn(feed);
-}
-
-void subscriptions_resume(struct connection *connection)
-{
-    if (!lws_dll2_is_detached(&connection->ready) || !has_room(connection) ||
-        !first_behind(connection))
-        return;
-    lws_dll2_add_tail(&connection->ready, &connection->feed->ready);
-    schedule_turn(connection->feed);
-}
-
-static void put_off(struct subscription *subscription, int64_t no)
-{
-    struct connection *connection = subscription->connection;
-    struct feed *feed = connection->feed;
-    size_t allowed = feed->backlog < BACKLOG_TOTAL_MAX ? BACKLOG_MAX : BACKLOG_ASSURED;
-    if (connection->backlog >= allowed || !buffer_room(&subscription->backlog, sizeof no)) {
-        connection_drop(connection);
-        return;
-    }
-    buffer_add(&subscription->backlog, &no, sizeof no);
-    connection->backlog++;
-    feed->backlog++;
-    if (subscription->query && no <= subscription->announced)
-        note_overlap(subscription, no, OVERLAP_IN_BACKLOG);
-    subscriptions_resume(connection);
-}
-
-static void offer(struct subscription *subscription, int64_t no)
-{
-    if (overlap_of(subscription, no) == OVERLAP_SENT)
-        return;
-    if (is_behind(subscription) || !has_room(subscription->connection))
-        put_off(subscription, no);
     else
-        send_event(subscription);
+        subscriptions_recount(subscription);
+}
+
+static bool wants(const struct subscription *subscription, const struct recent_event *live)
+{
+    if (subscription->counting || subscription->connection->matched_count < subscription->live_from)
+        return false;
+    for (size_t i = 0; i < subscription->filters.count; i++)
+        if (filter_matches_indexed(&subscription->filters.each[i], &live->event, &live->tags))
+            return overlap_of(subscription, live->no) != OVERLAP_SENT;
+    return false;
+}
+
+static void offer(struct subscription *subscription, struct recent_event *live)
+{
+    if (!is_behind(subscription) && has_room(subscription->connection)) {
+        send_event(subscription, &live->event, &live->json);
+        return;
+    }
+    keep_number(subscription->connection, &subscription->backlog, live->no);
+    if (subscription->query && live->no <= subscription->announced)
+        note_overlap(subscription, live->no, OVERLAP_IN_BACKLOG);
+}
+
+/* It may have missed an event, and must not go on believing otherwise. */
+static void refuse_all(struct connection *connection)
+{
+    while (connection->subscriptions.head)
+        subscriptions_refuse(connection, subscription_at(connection->subscriptions.head)->name,
+                             "error: " DATABASE_UNREADABLE);
+}
+
+void delivery_send_announced(struct connection *connection)
+{
+    struct feed *feed = connection->feed;
+    lws_usec_t end = lws_now_usecs() + SLICE_US;
+    store_begin_reading(feed->parts.store);
+    for (; numbers_count(&connection->announced) > 0 && lws_now_usecs() < end;
+         connection->matched_count++) {
+        struct recent_event *live =
+            load_event(feed, take_number(connection, &connection->announced));
+        for (lws_dll2_t *link = connection->subscriptions.head; live && link; link = link->next)
+            if (wants(subscription_at(link), live))
+                offer(subscription_at(link), live);
+    }
+    if (!end_reading(feed->parts.store))
+        refuse_all(connection);
+}
+
+void delivery_forget(struct connection *connection)
+{
+    connection->backlog -= numbers_count(&connection->announced);
+    connection->feed->backlog -= numbers_count(&connection->announced);
+    buffer_finish(&connection->announced.all);
+    connection->announced.taken = 0;
+}
+
+static void announce_to(struct connection *connection, int64_t no)
+{
+    keep_number(connection, &connection->announced, no);
+    connection->announced_count++;
+    turns_ask_live(connection);
 }
 
 static void announce(struct feed *feed, const int64_t *events, size_t count)
 {
-    struct store *store = feed->parts.store;
-    store_begin_reading(store);
-    for (size_t i = 0; i < count; i++)
-        if (load_event(feed, events[i]))
-            interests_visit(feed, offer, events[i]);
-    if (store_commit(store))
-        return;
-
-    /* Anyone may have missed an event, and must not go on believing otherwise. */
-    log_line(LOG_ERR, "the feed cannot read the database: %s", store_error(store));
-    while (feed->subscriptions.head) {
-        struct subscription *subscription =
-            lws_container_of(feed->subscriptions.head, struct subscription, of_feed);
-        subscriptions_refuse(subscription->connection, subscription->name,
-                             "error: " DATABASE_UNREADABLE);
+    store_begin_reading(feed->parts.store);
+    for (size_t i = 0; i < count; i++) {
+        const struct recent_event *live = load_event(feed, events[i]);
+        if (live)
+            interests_visit(feed, &live->event, events[i], announce_to);
     }
+    if (!end_reading(feed->parts.store))
+        while (feed->subscriptions.head)
+            refuse_all(lws_container_of(feed->subscriptions.head, struct subscription, of_feed)
+                           ->connection);
 }
 
 void feed_announce(struct feed *feed, const int64_t *events, size_t count)

@@ -51,7 +51,7 @@ static bool send_piece(struct document_job *job)
     } else if (document->refusal) {
         http_refuse(connection, document->refusal_status, document->refusal);
     } else if (!job->streaming && !document->more) {
-        http_respond(connection, HTTP_STATUS_OK, job->route->type, buffer_text(&document->body));
+        http_respond_with(connection, HTTP_STATUS_OK, job->route->type, &document->body);
     } else {
         if (!job->streaming)
             http_begin_stream(connection, job->route->type);
@@ -109,7 +109,7 @@ static void piece_read(struct job *head)
     lws_dll2_remove(&job->waiting);
     submit_first_alike(connection->feed, job->route, &job->document.id);
     send_or_end(job);
-    connection_release(connection);
+    connection_settle(connection);
 }
 
 void documents_resume(struct connection *connection)

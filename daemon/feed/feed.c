@@ -1,13 +1,15 @@
 #include "daemon/feed/connection.h"
+#include "daemon/feed/delivery.h"
 #include "daemon/feed/documents.h"
 #include "daemon/feed/http.h"
 #include "daemon/feed/listener.h"
 #include "daemon/feed/messages.h"
 #include "daemon/feed/spectators.h"
-#include "daemon/feed/subscriptions.h"
+#include "daemon/feed/turns.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 enum {
@@ -15,9 +17,10 @@ enum {
     WRITE_SIZE = 1 << 20,
     MANY_SOCKETS = 128,
     TURN_NS_PER_SOCKET = 1000,
-    /* After this much in one turn only those who await a reply are written to. A write counts as
-     * WRITE_COST bytes besides its own. */
-    TURN_BYTES = 4 << 20,
+    TURN_SPACING_MAX_US = 1500,
+    /* After this much in one turn only players, and those who await a reply, are written to. A
+     * write counts as WRITE_COST bytes besides its own. */
+    TURN_BYTES = 3 << 20,
     WRITE_COST = 16 << 10
 };
 
@@ -25,19 +28,23 @@ static void closed(struct connection *connection)
 {
     connection->wsi = NULL;
     lws_dll2_remove(&connection->link);
-    subscriptions_close_all(connection);
+    if (turns_have_time(connection->feed))
+        subscriptions_close_all(connection);
+    delivery_forget(connection);
+    messages_end(connection);
+    sender_leave(&connection->sender);
     spectator_leave(connection->spectator);
     http_end_response(connection);
     documents_resume(connection);
-    connection_release(connection);
 }
 
 /* A verdict for a thousand subscribers must not hold up a player's move. */
 static bool put_off_write(struct connection *connection)
 {
     struct feed *feed = connection->feed;
-    if (feed->written_this_turn < TURN_BYTES || connection->replied) {
-        feed->written_this_turn += WRITE_COST + connection->out.size;
+    if (feed->written_this_turn < TURN_BYTES || connection->replied || connection->plays) {
+        feed->written_this_turn +=
+            WRITE_COST + connection->out.size + (connection->body.size > 0 ? BODY_PIECE : 0);
         connection->replied = false;
         return false;
     }
@@ -46,35 +53,48 @@ static bool put_off_write(struct connection *connection)
     return true;
 }
 
+static bool write_frames(struct connection *connection)
+{
+    /* The library has answered a ping, which it reads without telling us. */
+    if (connection_unsent(connection) == 0 && !turns_have_time(connection->feed))
+        turns_ration(connection, READ_SIZE);
+    if (!connection_flush(connection))
+        return false;
+    spectator_resume(connection->spectator);
+    return true;
+}
+
 static int on_connection(struct connection *connection, enum lws_callback_reasons reason, void *in,
                          size_t size)
 {
+    bool goes_on = true;
     switch (reason) {
     case LWS_CALLBACK_RAW_RX:
-        return http_receive(connection, (struct text){in, size}) ? 0 : -1;
+        goes_on = http_receive(connection, (struct text){in, size});
+        break;
     case LWS_CALLBACK_RAW_WRITEABLE:
-        return http_write(connection) ? 0 : -1;
+        goes_on = put_off_write(connection) || http_write(connection);
+        break;
     case LWS_CALLBACK_RECEIVE:
         messages_receive(connection, (struct text){in, size},
                          lws_is_final_fragment(connection->wsi));
-        connection_pace(connection);
-        return 0;
+        break;
+    case LWS_CALLBACK_RECEIVE_PONG:
+        if (!turns_have_time(connection->feed))
+            turns_ration(connection, size);
+        break;
     case LWS_CALLBACK_SERVER_WRITEABLE:
-        if (put_off_write(connection))
-            return 0;
-        if (!connection_flush(connection))
-            return -1;
-        subscriptions_resume(connection);
-        spectator_resume(connection->spectator);
-        connection_pace(connection);
-        return 0;
+        goes_on = put_off_write(connection) || write_frames(connection);
+        break;
     case LWS_CALLBACK_WSI_DESTROY:
         lws_set_opaque_user_data(connection->wsi, NULL);
         closed(connection);
-        return 0;
+        break;
     default:
         return 0;
     }
+    connection_settle(connection);
+    return goes_on ? 0 : -1;
 }
 
 static int on_socket(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
@@ -131,7 +151,8 @@ static bool prepare(struct feed *feed, struct buffer *error)
         buffer_printf(error, "cannot read the database: %s", store_error(store));
         return false;
     }
-    if (!(feed->verifier = verifier_create()) ||
+    if (getrandom(&feed->interest_seed, sizeof feed->interest_seed, 0) < 0 ||
+        !(feed->verifier = verifier_create()) ||
         !(feed->spectators = spectators_create(&feed->parts))) {
         buffer_add_string(error, "out of memory");
         return false;
@@ -156,16 +177,37 @@ struct feed *feed_create(const struct feed_parts *parts, struct buffer *error)
     return NULL;
 }
 
+/* Timers may run just before the loop waits. */
+static void end_wait(lws_sorted_usec_list_t *timer)
+{
+    lws_cancel_service(lws_container_of(timer, struct feed, next_turn)->parts.lws);
+}
+
 /*
  * libwebsockets polls every socket on every turn, and waiting in poll costs several times more
  * than finding something ready. So with many sockets a busy loop lets work gather between turns.
  */
-void feed_begin_turn(struct feed *feed)
+static void let_work_gather(const struct feed *feed)
 {
     lws_usec_t spacing = (lws_usec_t)feed->websockets.count * TURN_NS_PER_SOCKET / 1000;
-    lws_usec_t pause = feed->turn_began + spacing - lws_now_usecs();
-    if (feed->websockets.count >= MANY_SOCKETS && pause > 0 && !feed->writes_put_off)
+    lws_usec_t pause = feed->turn_began +
+                       (spacing < TURN_SPACING_MAX_US ? spacing : TURN_SPACING_MAX_US) -
+                       lws_now_usecs();
+    if (feed->websockets.count >= MANY_SOCKETS && pause > 0)
         usleep((useconds_t)pause);
+}
+
+void feed_begin_turn(struct feed *feed)
+{
+    bool idle = !fair_queue_first(&feed->turns) && !feed->writes_put_off;
+    turns_take(feed);
+    int64_t wait_ms = admission_advance(feed->parts.admission);
+    if (fair_queue_first(&feed->turns))
+        lws_cancel_service(feed->parts.lws);
+    else if (wait_ms >= 0)
+        lws_sul_schedule(feed->parts.lws, 0, &feed->next_turn, end_wait, wait_ms * LWS_US_PER_MS);
+    if (idle)
+        let_work_gather(feed);
     feed->turn_began = lws_now_usecs();
     feed->written_this_turn = 0;
     feed->writes_put_off = false;
@@ -187,6 +229,9 @@ void feed_stop(struct feed *feed)
     spectators_stop(feed->spectators);
     lws_sul_cancel(&feed->listen_again);
     lws_sul_cancel(&feed->next_turn);
+    /* Those that have closed were kept only for their turns. */
+    while (fair_queue_first(&feed->turns))
+        connection_settle(((struct turn *)fair_queue_take(&feed->turns))->connection);
 }
 
 void feed_destroy(struct feed *feed)
@@ -194,6 +239,8 @@ void feed_destroy(struct feed *feed)
     if (!feed)
         return;
     verifier_destroy(feed->verifier);
+    fair_queue_finish(&feed->turns);
+    recent_finish(&feed->recent);
     spectators_destroy(feed->spectators);
     client_message_finish(&feed->message);
     event_finish(&feed->event);

@@ -4,6 +4,7 @@
 #include "daemon/feed/documents.h"
 #include "daemon/feed/http_head.h"
 #include "daemon/feed/routes.h"
+#include "daemon/feed/turns.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -40,21 +41,39 @@ static void send_soon(struct connection *connection)
         connection_drop(connection);
         return;
     }
-    connection->feed->responses_unsent += out->size - connection->response_size;
-    connection->response_size = out->size;
+    size_t size = out->size + connection->body.size;
+    connection->feed->responses_unsent += size - connection->response_size;
+    connection->response_size = size;
     lws_callback_on_writable(connection->wsi);
+}
+
+void http_respond_with(struct connection *connection, unsigned status, const char *type,
+                       struct buffer *body)
+{
+    if (body->failed) {
+        buffer_finish(body);
+        buffer_add_string(body, "{\"error\":\"out of memory\"}\n");
+        status = HTTP_STATUS_INTERNAL_SERVER_ERROR;
+        type = JSON_TYPE;
+    }
+    if (connection_open(connection)) {
+        add_head(connection, status, type);
+        buffer_printf(&connection->out, "content-length: %zu\r\n\r\n", body->size);
+        if (!connection->headers_only && body->size > 0) {
+            connection->body = *body;
+            *body = (struct buffer){0};
+        }
+        send_soon(connection);
+    }
+    buffer_finish(body);
 }
 
 void http_respond(struct connection *connection, unsigned status, const char *type,
                   struct text body)
 {
-    if (!connection_open(connection))
-        return;
-    add_head(connection, status, type);
-    buffer_printf(&connection->out, "content-length: %zu\r\n\r\n", body.size);
-    if (!connection->headers_only)
-        buffer_add(&connection->out, body.bytes, body.size);
-    send_soon(connection);
+    struct buffer copy = {0};
+    buffer_add(&copy, body.bytes, body.size);
+    http_respond_with(connection, status, type, &copy);
 }
 
 void http_begin_stream(struct connection *connection, const char *type)
@@ -79,17 +98,6 @@ void http_stream(struct connection *connection, struct text piece, bool last)
     send_soon(connection);
 }
 
-void http_respond_with(struct connection *connection, unsigned status, const char *type,
-                       struct buffer *body)
-{
-    if (body->failed)
-        http_respond(connection, HTTP_STATUS_INTERNAL_SERVER_ERROR, JSON_TYPE,
-                     text_of("{\"error\":\"out of memory\"}\n"));
-    else
-        http_respond(connection, status, type, buffer_text(body));
-    buffer_finish(body);
-}
-
 void http_refuse(struct connection *connection, unsigned status, const char *sentence)
 {
     struct buffer body = {0};
@@ -108,7 +116,9 @@ static void upgrade(struct connection *connection, const struct http_head *reque
         http_refuse(connection, HTTP_STATUS_BAD_REQUEST, "the WebSocket handshake is malformed");
         return;
     }
-    int socket = feed->websockets.count < (size_t)feed->parts.config->max_connections
+    int socket = feed->websockets.count < (size_t)feed->parts.config->max_connections ||
+                         (admission_is_open(feed->parts.admission) &&
+                          connection_make_room(&feed->websockets, WEBSOCKET_TENURE_MS))
                      ? fcntl(lws_get_socket_fd(connection->wsi), F_DUPFD_CLOEXEC, 0)
                      : -1;
     if (socket < 0) {
@@ -120,7 +130,7 @@ static void upgrade(struct connection *connection, const struct http_head *reque
              "GET / HTTP/1.1\r\nhost: feed\r\nconnection: upgrade\r\nupgrade: websocket\r\n"
              "sec-websocket-version: 13\r\nsec-websocket-key: %.*s\r\n\r\n",
              (int)request->key.size, request->key.bytes);
-    connection->doomed = true;
+    connection_drop(connection);
     connection_adopt(feed, socket, handshake);
 }
 
@@ -140,17 +150,18 @@ static void answer(struct connection *connection, const struct http_head *reques
 }
 
 /* One request at a time: nothing more is read until its response has gone. */
-static bool take_request(struct connection *connection)
+void http_take_request(struct connection *connection)
 {
+    connection->http_waits = false;
+    if (!connection_open(connection))
+        return;
     struct buffer *in = &connection->in;
     struct http_head request;
     size_t size = in->size < HTTP_HEAD_MAX ? in->size : HTTP_HEAD_MAX;
     enum http_head_reading reading =
         http_head_read(&request, (struct text){buffer_text(in).bytes, size});
-    bool waiting = reading == HEAD_INCOMPLETE && size < HTTP_HEAD_MAX;
-    lws_rx_flow_control(connection->wsi, waiting);
-    if (waiting)
-        return true;
+    if (reading == HEAD_INCOMPLETE && size < HTTP_HEAD_MAX)
+        return;
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, RESPONSE_SECONDS);
     connection->answering = true;
     if (reading == HEAD_READ) {
@@ -163,6 +174,14 @@ static bool take_request(struct connection *connection)
                     reading == HEAD_MALFORMED ? "this port speaks HTTP/1.1, without TLS"
                                               : "the request's headers are too long");
     }
+}
+
+static bool look_for_request(struct connection *connection)
+{
+    if (turns_have_time(connection->feed))
+        http_take_request(connection);
+    else
+        connection->http_waits = true;
     return !connection->doomed;
 }
 
@@ -171,7 +190,7 @@ bool http_receive(struct connection *connection, struct text bytes)
     buffer_add(&connection->in, bytes.bytes, bytes.size);
     if (connection->in.failed || connection->doomed)
         return false;
-    return connection->answering || take_request(connection);
+    return connection->answering || look_for_request(connection);
 }
 
 bool http_write(struct connection *connection)
@@ -189,7 +208,7 @@ bool http_write(struct connection *connection)
         return true;
     connection->answering = false;
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, REQUEST_SECONDS);
-    return !connection->last_request && take_request(connection);
+    return !connection->last_request && look_for_request(connection);
 }
 
 void http_end_response(struct connection *connection)

@@ -9,6 +9,9 @@
 bool http_receive(struct connection *connection, struct text bytes);
 bool http_write(struct connection *connection);
 
+/* Answers the first request that has come, if it is whole. */
+void http_take_request(struct connection *connection);
+
 void http_respond(struct connection *connection, unsigned status, const char *type,
                   struct text body);
 

@@ -1,7 +1,9 @@
 #include "daemon/feed/interests.h"
 
+#include "base/dice.h"
 #include "storage/postings.h"
 
+#include <search.h>
 #include <stdlib.h>
 
 /* In place of a tag's letter. */
@@ -13,8 +15,9 @@ enum {
 
 struct interest {
     lws_dll2_t link;
-    struct subscription *subscription;
+    struct connection *connection;
     int32_t key;
+    uint32_t uses;
 };
 
 struct choice {
@@ -37,70 +40,89 @@ static struct choice narrowest(const struct filter *filter)
 
 static lws_dll2_owner_t *bucket_of(struct feed *feed, int32_t key)
 {
-    return &feed->interests[(uint32_t)key % COUNT_OF(feed->interests)];
+    return &feed->interests[scramble((uint32_t)key + feed->interest_seed) %
+                            COUNT_OF(feed->interests)];
 }
 
-static void add(struct subscription *subscription, int32_t key)
+static int compare_keys(const void *left, const void *right)
 {
-    struct interest *interest = &subscription->interests[subscription->interest_count++];
-    *interest = (struct interest){.subscription = subscription, .key = key};
-    lws_dll2_add_tail(&interest->link, bucket_of(subscription->connection->feed, key));
+    int32_t a = ((const struct interest *)left)->key;
+    int32_t b = ((const struct interest *)right)->key;
+    return (a > b) - (a < b);
+}
+
+static struct interest *find(struct connection *connection, int32_t key)
+{
+    struct interest **found =
+        tfind(&(struct interest){.key = key}, &connection->interests, compare_keys);
+    return found ? *found : NULL;
+}
+
+static bool add(struct subscription *subscription, int32_t key)
+{
+    struct connection *connection = subscription->connection;
+    if (!buffer_room(&subscription->keys, sizeof key))
+        return false;
+    struct interest *interest = find(connection, key);
+    if (!interest) {
+        if (!(interest = malloc(sizeof *interest)))
+            return false;
+        *interest = (struct interest){.connection = connection, .key = key};
+        if (!tsearch(interest, &connection->interests, compare_keys)) {
+            free(interest);
+            return false;
+        }
+        lws_dll2_add_tail(&interest->link, bucket_of(connection->feed, key));
+    }
+    interest->uses++;
+    buffer_add(&subscription->keys, &key, sizeof key);
+    return true;
 }
 
 bool interests_add(struct subscription *subscription)
 {
     const struct filters *filters = &subscription->filters;
-    size_t count = 0;
-    for (size_t i = 0; i < filters->count; i++) {
-        struct choice choice = narrowest(&filters->each[i]);
-        count += choice.list ? choice.list->count : 1;
-    }
-    if (count == 0)
-        return true;
-    subscription->interests = malloc(count * sizeof *subscription->interests);
-    for (size_t i = 0; subscription->interests && i < filters->count; i++) {
+    bool added = true;
+    for (size_t i = 0; added && i < filters->count; i++) {
         struct choice choice = narrowest(&filters->each[i]);
         if (!choice.list)
-            add(subscription, POSTING_ANY);
-        for (size_t j = 0; choice.list && j < choice.list->count; j++)
-            add(subscription, posting_key_of_tag(choice.letter, choice.list->values[j]));
+            added = add(subscription, POSTING_ANY);
+        for (size_t j = 0; added && choice.list && j < choice.list->count; j++)
+            added = add(subscription, posting_key_of_tag(choice.letter, choice.list->values[j]));
     }
-    return subscription->interests;
+    return added;
 }
 
 void interests_remove(struct subscription *subscription)
 {
-    for (size_t i = 0; i < subscription->interest_count; i++)
-        lws_dll2_remove(&subscription->interests[i].link);
-    free(subscription->interests);
-}
-
-static bool matches(const struct filters *filters, const struct event *event)
-{
-    for (size_t i = 0; i < filters->count; i++)
-        if (filter_matches(&filters->each[i], event))
-            return true;
-    return false;
+    struct connection *connection = subscription->connection;
+    const int32_t *keys = (const int32_t *)subscription->keys.bytes;
+    for (size_t i = 0; i < subscription->keys.size / sizeof *keys; i++) {
+        struct interest *interest = find(connection, keys[i]);
+        if (--interest->uses > 0)
+            continue;
+        tdelete(interest, &connection->interests, compare_keys);
+        lws_dll2_remove(&interest->link);
+        free(interest);
+    }
+    buffer_finish(&subscription->keys);
 }
 
 static void visit_key(struct feed *feed, int32_t key,
-                      void (*visit)(struct subscription *, int64_t no), int64_t no)
+                      void (*visit)(struct connection *, int64_t no), int64_t no)
 {
     for (lws_dll2_t *link = bucket_of(feed, key)->head; link; link = link->next) {
         const struct interest *interest = lws_container_of(link, struct interest, link);
-        struct subscription *subscription = interest->subscription;
-        if (interest->key != key || subscription->last_tried == no)
-            continue;
-        subscription->last_tried = no;
-        if (matches(&subscription->filters, &feed->event))
-            visit(subscription, no);
+        if (interest->key == key && interest->connection->last_announced != no) {
+            interest->connection->last_announced = no;
+            visit(interest->connection, no);
+        }
     }
 }
 
-void interests_visit(struct feed *feed, void (*visit)(struct subscription *, int64_t no),
-                     int64_t no)
+void interests_visit(struct feed *feed, const struct event *event, int64_t no,
+                     void (*visit)(struct connection *, int64_t no))
 {
-    const struct event *event = &feed->event;
     const int32_t keys[] = {
         POSTING_ANY,
         posting_key_of_tag(BY_ID, (struct text){(const char *)&event->id, sizeof event->id}),
@@ -108,10 +130,15 @@ void interests_visit(struct feed *feed, void (*visit)(struct subscription *, int
                            (struct text){(const char *)&event->pubkey, sizeof event->pubkey}),
         posting_key_of_tag(BY_KIND, (struct text){(const char *)&event->kind, sizeof event->kind}),
     };
-    for (size_t i = 0; i < event->tag_count; i++) {
-        const struct tag *tag = &event->tags[i];
-        if (tag->count > 1 && tag->items[0].size == 1)
-            visit_key(feed, posting_key_of_tag(tag->items[0].bytes[0], tag->items[1]), visit, no);
+    /* An event may repeat a tag, and many may be filed under it. */
+    int32_t met[64] = {0};
+    for (const struct tag *tag = event->tags; tag != event->tags + event->tag_count; tag++) {
+        if (tag->count < 2 || tag->items[0].size != 1)
+            continue;
+        int32_t key = posting_key_of_tag(tag->items[0].bytes[0], tag->items[1]);
+        int32_t *slot = &met[(size_t)(bucket_of(feed, key) - feed->interests) % COUNT_OF(met)];
+        if (*slot != key)
+            visit_key(feed, *slot = key, visit, no);
     }
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         visit_key(feed, keys[i], visit, no);

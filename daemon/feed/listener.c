@@ -6,7 +6,7 @@
 #include <errno.h>
 
 enum {
-    ACCEPTS_A_TURN = 64,
+    ACCEPTS_A_TURN = 32,
     REST_MS = 100
 };
 
@@ -33,7 +33,8 @@ void listener_accept(struct feed *feed)
     for (int i = 0; i < ACCEPTS_A_TURN; i++) {
         size_t allowed = (size_t)feed->parts.config->max_connections + HTTP_SPARE_CONNECTIONS;
         if (feed->websockets.count + feed->http_sockets.count >= allowed) {
-            rest(feed, "max_connections is reached");
+            if (!connection_make_room(&feed->http_sockets, HTTP_TENURE_MS))
+                rest(feed, "max_connections is reached");
             return;
         }
         int socket =

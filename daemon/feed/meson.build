@@ -11,10 +11,12 @@ feed_sources = files(
   'listener.c',
   'messages.c',
   'page_documents.c',
+  'recent.c',
   'routes.c',
   'session_documents.c',
   'spectators.c',
   'stories.c',
   'subscriptions.c',
+  'turns.c',
   'url_query.c',
 ) + [page]

@@ -4,16 +4,30 @@
 #include "daemon/feed/connection.h"
 #include "daemon/feed/spectators.h"
 #include "daemon/feed/subscriptions.h"
+#include "daemon/feed/turns.h"
 
 #include <stdio.h>
+
+enum {
+    /* A Ply is longer, for its id, key and signature alone. */
+    MOVE_SIZE_MIN = 300,
+    /* With more turns waiting, a client that has left has none. */
+    FEW_TURNS = 256
+};
+
+static const char crowded[] = "too many long messages at once; try again";
 
 /* Answers in the form that the sender waits for, if the message says enough for that. */
 static void refuse(struct connection *connection, const struct client_message *message,
                    const char *fault, enum outcome outcome)
 {
     char reason[200];
-    bool ours = fault == event_out_of_memory;
-    snprintf(reason, sizeof reason, "%s: %s", ours ? "error" : "invalid", fault);
+    bool ours = fault == event_out_of_memory || fault == crowded;
+    snprintf(reason, sizeof reason, "%s: %s",
+             fault == crowded ? "rate-limited"
+             : ours           ? "error"
+                              : "invalid",
+             fault);
     if (message->verb == CLIENT_EVENT && !ours)
         admission_count_refusal(connection->sender.admission, outcome);
 
@@ -35,12 +49,15 @@ static void take_event(struct connection *connection, struct client_message *mes
 static void answer(struct connection *connection, struct text text)
 {
     struct client_message *message = &connection->feed->message;
-    if (spectators_receive(connection->feed->spectators, connection, text))
+    if (connection_open(connection) &&
+        spectators_receive(connection->feed->spectators, connection, text))
         return;
     if (!client_message_read(message, text))
         refuse(connection, message, message->error, OUTCOME_MALFORMED);
     else if (message->verb == CLIENT_EVENT)
         take_event(connection, message);
+    else if (!connection_open(connection))
+        return;
     else if (message->verb == CLIENT_AUTH)
         auth_receive(connection, &message->event);
     else if (message->verb == CLIENT_CLOSE)
@@ -49,37 +66,152 @@ static void answer(struct connection *connection, struct text text)
         subscriptions_open(connection, message, text.size);
 }
 
-static void refuse_too_long(struct connection *connection)
+/* A move passes whatever waits, the connection's own messages too. False if it is none. */
+static bool answer_move(struct connection *connection, struct text text)
 {
     struct client_message *message = &connection->feed->message;
-    char fault[64];
-    snprintf(fault, sizeof fault, "the message is longer than %d bytes", MESSAGE_SIZE_MAX);
-    /* Its beginning is read only to learn what to name in the refusal. */
-    client_message_read(message, buffer_text(&connection->in));
+    if (text.size < MOVE_SIZE_MIN || text.size > SHORT_MESSAGE_MAX ||
+        !memmem(text.bytes, 16, "EVENT", 5) || !client_message_read(message, text) ||
+        message->verb != CLIENT_EVENT ||
+        !admission_takes_as_move(&connection->sender, &message->event, message->event_size))
+        return false;
+    take_event(connection, message);
+    /* It may have been refused on sight, which is not to be had for nothing. */
+    if (sender_is_idle(&connection->sender))
+        turns_ration(connection, text.size);
+    return true;
+}
+
+static void recount(struct connection *connection)
+{
+    size_t bytes = connection->in.capacity + connection->messages.capacity;
+    connection->feed->message_bytes += bytes - connection->message_bytes;
+    connection->message_bytes = bytes;
+}
+
+static void end_unfinished(struct connection *connection)
+{
+    buffer_finish(&connection->in);
+    lws_dll2_remove(&connection->unfinished);
+    recount(connection);
+}
+
+static void refuse_unfinished(struct connection *connection, const char *fault)
+{
+    struct client_message *message = &connection->feed->message;
+    /* It is read only to learn what to name in the refusal. */
+    struct id_hex id;
+    if (client_message_read(message, buffer_text(&connection->in)) && !message->name.bytes) {
+        id = id_hex(&message->event.id);
+        message->name = text_of(id.text);
+    }
     refuse(connection, message, fault, OUTCOME_OVERSIZED);
+    end_unfinished(connection);
+}
+
+/* False when the message was refused, or lost. */
+static bool add_piece(struct connection *connection, struct text piece, bool last)
+{
+    struct feed *feed = connection->feed;
+    struct buffer *in = &connection->in;
+    buffer_add(in, piece.bytes, piece.size);
+    recount(connection);
+    if (in->failed) {
+        connection_drop(connection);
+        return false;
+    }
+    /* Of one that is too long, more is kept, to find its id, which many clients put last. */
+    if (in->size > MESSAGE_SIZE_MAX &&
+        (last || in->size > 2 * MESSAGE_SIZE_MAX - SHORT_MESSAGE_MAX)) {
+        char fault[64];
+        snprintf(fault, sizeof fault, "the message is longer than %d bytes", MESSAGE_SIZE_MAX);
+        refuse_unfinished(connection, fault);
+        connection->discarding = !last;
+        return false;
+    }
+    if (in->size <= SHORT_MESSAGE_MAX)
+        return true;
+    if (lws_dll2_is_detached(&connection->unfinished))
+        lws_dll2_add_tail(&connection->unfinished, &feed->unfinished);
+    while (feed->message_bytes > MESSAGE_BYTES_TOTAL_MAX && in->size > 0) {
+        struct connection *oldest =
+            lws_container_of(feed->unfinished.head, struct connection, unfinished);
+        refuse_unfinished(oldest, crowded);
+        oldest->discarding = oldest != connection || !last;
+    }
+    return in->size > 0;
+}
+
+static void keep_for_later(struct connection *connection, struct text text)
+{
+    /* An empty message is kept as a space, which is as wrong, since a size of zero means none. */
+    text = text.size > 0 ? text : text_of(" ");
+    if (!buffer_room(&connection->messages, sizeof text.size + text.size)) {
+        connection_drop(connection);
+        return;
+    }
+    buffer_add(&connection->messages, &text.size, sizeof text.size);
+    buffer_add(&connection->messages, text.bytes, text.size);
+    recount(connection);
+}
+
+/* True when it was a move that did not wait. */
+static bool take_message(struct connection *connection, struct text text, bool has_time)
+{
+    if (has_time && connection->messages.size == 0 && text.size <= SHORT_MESSAGE_MAX)
+        answer(connection, text);
+    else if (answer_move(connection, text))
+        return true;
+    else
+        keep_for_later(connection, text);
+    return false;
 }
 
 void messages_receive(struct connection *connection, struct text piece, bool last)
 {
-    struct buffer *in = &connection->in;
+    bool has_time = turns_have_time(connection->feed);
+    bool moved = false;
     if (connection->discarding || connection->doomed) {
         connection->discarding = !last;
-        return;
+    } else if (last && connection->in.size == 0) {
+        moved = take_message(connection, piece, has_time);
+    } else if (add_piece(connection, piece, last) && last) {
+        moved = take_message(connection, buffer_text(&connection->in), has_time);
+        end_unfinished(connection);
     }
-    if (last && in->size == 0) {
-        answer(connection, piece);
-        return;
-    }
-    buffer_add(in, piece.bytes, piece.size);
-    if (in->failed) {
-        connection_drop(connection);
-    } else if (in->size > MESSAGE_SIZE_MAX) {
-        refuse_too_long(connection);
-        connection->discarding = !last;
-    } else if (last) {
-        answer(connection, buffer_text(in));
-    } else {
-        return;
-    }
-    buffer_finish(in);
+    if (!has_time && !moved)
+        turns_ration(connection, piece.size);
+}
+
+size_t messages_next_size(const struct connection *connection)
+{
+    size_t size = 0;
+    if (connection->messages.size > 0)
+        memcpy(&size, connection->messages.bytes + connection->messages_taken, sizeof size);
+    return size;
+}
+
+static void end_waiting(struct connection *connection)
+{
+    buffer_finish(&connection->messages);
+    connection->messages_taken = 0;
+    recount(connection);
+}
+
+void messages_answer_next(struct connection *connection)
+{
+    struct buffer *messages = &connection->messages;
+    size_t size = messages_next_size(connection);
+    const char *bytes = messages->bytes + connection->messages_taken + sizeof size;
+    connection->messages_taken += sizeof size + size;
+    answer(connection, (struct text){bytes, size});
+    if (connection->messages_taken == messages->size)
+        end_waiting(connection);
+}
+
+void messages_end(struct connection *connection)
+{
+    end_unfinished(connection);
+    if (fair_queue_count(&connection->feed->turns) > FEW_TURNS)
+        end_waiting(connection);
 }

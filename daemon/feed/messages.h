@@ -4,3 +4,10 @@
 #include "daemon/feed/state.h"
 
 void messages_receive(struct connection *connection, struct text piece, bool last);
+
+/* Of the first message that waits for the connection's share; 0 when none does. */
+size_t messages_next_size(const struct connection *connection);
+void messages_answer_next(struct connection *connection);
+
+/* The socket has closed. What waits is still answered, unless many others are waiting too. */
+void messages_end(struct connection *connection);

@@ -4,6 +4,8 @@
 #include "daemon/club/admission.h"
 #include "daemon/feed/bounds.h"
 #include "daemon/feed/feed.h"
+#include "daemon/feed/numbers.h"
+#include "daemon/feed/recent.h"
 #include "nostr/client_message.h"
 
 #include <libwebsockets.h>
@@ -23,13 +25,19 @@ struct feed {
     lws_dll2_owner_t websockets, http_sockets;
 
     lws_dll2_owner_t subscriptions;
-    lws_dll2_owner_t interests[4096]; /* see interests.c */
-    lws_dll2_owner_t ready;           /* connections that have events to fetch, and room for them */
-    lws_sorted_usec_list_t next_turn;
+    lws_dll2_owner_t interests[1 << 14]; /* see interests.c */
+    uint64_t interest_seed;
+    struct recent_events recent;
     int64_t announced; /* the greatest event number that live delivery has dealt with */
     size_t request_bytes, backlog;
 
-    lws_usec_t turn_began;
+    /* Oldest first: those with a long message unfinished, and those with bytes unsent. */
+    lws_dll2_owner_t unfinished, unflushed;
+    size_t message_bytes, unsent;
+
+    struct fair_queue turns;
+    lws_sorted_usec_list_t next_turn;
+    lws_usec_t turn_began, reading_since;
     size_t written_this_turn;
     bool writes_put_off;
 
@@ -45,28 +53,50 @@ struct feed {
     struct buffer json, reply;
 };
 
-/* An accepted socket. It outlives the socket until its items and its job are done. */
+struct turn {
+    struct share share;
+    struct connection *connection;
+};
+
+/* An accepted socket. It outlives the socket until all its work is done. */
 struct connection {
     lws_dll2_t link;
     struct feed *feed;
     struct lws *wsi; /* NULL once closed */
     bool doomed;     /* it will be closed, and nothing more is sent */
 
+    int64_t opened_ms;
+    bool plays; /* it has started a game here, or moved in one */
+    struct turn live, requests;
+    bool in_slice, rationed;
+
     struct buffer out;
+    lws_dll2_t unflushed;
+    size_t unsent_counted;
     bool replied;       /* `out` holds a reply */
     size_t handed_over; /* bytes of a write that the socket has not taken whole */
 
     struct buffer in;
-    bool discarding; /* the rest of a message that is too long */
+    lws_dll2_t unfinished;
+    struct buffer messages; /* that wait, each after its size_t */
+    size_t messages_taken;  /* bytes */
+    size_t message_bytes;   /* as counted in the feed's */
+    bool discarding;        /* the rest of a message that was refused */
     bool paused;
     struct sender sender;
     struct credentials *credentials; /* NULL until it is challenged */
     struct spectator *spectator;     /* NULL until it sends WATCH */
 
     lws_dll2_owner_t subscriptions;
-    lws_dll2_t ready;
+    void *interests;          /* a tsearch tree */
+    struct numbers announced; /* live events that it may want, and has yet to match */
+    int64_t last_announced;
+    uint64_t announced_count, matched_count; /* ever */
     size_t request_bytes, backlog;
 
+    bool http_waits;    /* for its share, to look at `in` */
+    struct buffer body; /* follows `out`, from `body_sent` on */
+    size_t body_sent;
     bool answering, headers_only, last_request, takes_chunks;
     struct document_job *document; /* until its last piece is queued */
     size_t response_size;

@@ -9,16 +9,16 @@
 static void destroy(struct subscription *subscription)
 {
     struct connection *connection = subscription->connection;
-    connection->request_bytes -= subscription->request_size;
-    connection->feed->request_bytes -= subscription->request_size;
-    connection->backlog -= subscription_backlog(subscription);
-    connection->feed->backlog -= subscription_backlog(subscription);
+    connection->request_bytes -= subscription->request_size + subscription->query_size;
+    connection->feed->request_bytes -= subscription->request_size + subscription->query_size;
+    connection->backlog -= numbers_count(&subscription->backlog);
+    connection->feed->backlog -= numbers_count(&subscription->backlog);
     lws_dll2_remove(&subscription->of_feed);
     lws_dll2_remove(&subscription->of_connection);
     interests_remove(subscription);
     feed_query_destroy(subscription->query);
     filters_finish(&subscription->filters);
-    buffer_finish(&subscription->backlog);
+    buffer_finish(&subscription->backlog.all);
     buffer_finish(&subscription->bytes);
     id_map_finish(&subscription->overlap);
     free(subscription);
@@ -33,6 +33,7 @@ static bool create(struct connection *connection, struct client_message *message
                                           .filters = message->filters,
                                           .request_size = size,
                                           .counting = message->verb == CLIENT_COUNT,
+                                          .live_from = connection->announced_count,
                                           .announced = connection->feed->announced};
     message->filters = (struct filters){0};
     connection->request_bytes += size;
@@ -71,21 +72,42 @@ static size_t overhead_of(const struct filters *filters)
     return filters->count * FILTER_BYTES + values * VALUE_BYTES;
 }
 
+static const char too_long[] = "rate-limited: the open filters are too long in all; close some";
+
+static bool has_room_for(const struct connection *connection, size_t size)
+{
+    bool crowded = connection->feed->request_bytes >=
+                   (connection->plays ? PLAYER_REQUEST_BYTES_TOTAL_MAX : REQUEST_BYTES_TOTAL_MAX);
+    return connection->request_bytes + size <=
+           (crowded ? REQUEST_BYTES_ASSURED : REQUEST_BYTES_MAX);
+}
+
 void subscriptions_open(struct connection *connection, struct client_message *message, size_t size)
 {
     struct text name = message->name;
     subscriptions_close(connection, name);
-    bool crowded = connection->feed->request_bytes >= REQUEST_BYTES_TOTAL_MAX;
     size += overhead_of(&message->filters);
     if (connection->subscriptions.count >= SUBSCRIPTIONS_MAX)
         subscriptions_refuse(connection, name, "rate-limited: too many subscriptions; close one");
-    else if (connection->request_bytes + size >
-             (crowded ? REQUEST_BYTES_ASSURED : REQUEST_BYTES_MAX))
-        subscriptions_refuse(connection, name,
-                             "rate-limited: the open filters are too long in all; close some");
+    else if (!has_room_for(connection, size))
+        subscriptions_refuse(connection, name, too_long);
     else if (!create(connection, message, size))
         subscriptions_refuse(connection, name, "error: out of memory");
-    subscriptions_resume(connection);
+}
+
+void subscriptions_recount(struct subscription *subscription)
+{
+    struct connection *connection = subscription->connection;
+    size_t size = feed_query_memory(subscription->query) +
+                  subscription->overlap.capacity * sizeof(struct id_slot);
+    if (size > subscription->query_size &&
+        !has_room_for(connection, size - subscription->query_size)) {
+        subscriptions_refuse(connection, subscription->name, too_long);
+        return;
+    }
+    connection->request_bytes += size - subscription->query_size;
+    connection->feed->request_bytes += size - subscription->query_size;
+    subscription->query_size = size;
 }
 
 void subscriptions_close(struct connection *connection, struct text name)
@@ -106,7 +128,6 @@ void subscriptions_close_all(struct connection *connection)
         next = link->next;
         destroy(lws_container_of(link, struct subscription, of_connection));
     }
-    lws_dll2_remove(&connection->ready);
 }
 
 void subscriptions_refuse(struct connection *connection, struct text name, const char *reason)

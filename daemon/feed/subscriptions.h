@@ -7,21 +7,18 @@ struct subscription {
     lws_dll2_t of_feed, of_connection;
     struct connection *connection;
     struct filters filters;
-    size_t request_size;
+    size_t request_size, query_size;
     struct text name;   /* in `bytes` */
     struct text prefix; /* ["EVENT","name", */
 
-    struct interest *interests;
-    size_t interest_count;
-    int64_t last_tried; /* the live event that it was last matched against */
+    struct buffer keys; /* int32_t: its interests */
+    uint64_t live_from; /* the connection's announced_count, when it opened */
 
     struct feed_query *query; /* until the stored events are through */
     bool counting;
     uint64_t count;
 
-    /* Live events that wait for the query or for the socket: int64_t, from `backlog_start` on. */
-    struct buffer backlog;
-    size_t backlog_start;
+    struct numbers backlog; /* live events that wait for the query or for the socket */
 
     int64_t announced;     /* the feed's, when the subscription opened */
     struct id_map overlap; /* events that both the query and live delivery may meet */
@@ -37,10 +34,5 @@ void subscriptions_close_all(struct connection *connection);
 /* Sends CLOSED, and ends any subscription of that name. */
 void subscriptions_refuse(struct connection *connection, struct text name, const char *reason);
 
-/* Gives the connection a turn soon, if it has events to fetch and room for them. */
-void subscriptions_resume(struct connection *connection);
-
-static inline size_t subscription_backlog(const struct subscription *subscription)
-{
-    return subscription->backlog.size / sizeof(int64_t) - subscription->backlog_start;
-}
+/* Counts what its query has come to take. If that is too much, it is refused, and ends. */
+void subscriptions_recount(struct subscription *subscription);

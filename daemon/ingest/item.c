@@ -87,6 +87,7 @@ struct item *item_of_event(struct event *event, size_t json_size)
     if (item) {
         item->id = event->id;
         item->created_at = event->created_at;
+        item->tag_count = event->tag_count;
         item->row.kind = event->kind;
     }
     return item;

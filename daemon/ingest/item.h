@@ -31,8 +31,9 @@ struct item {
     /* On the loop's thread after the commit, also while stopping; then the item is freed. */
     void (*done)(struct item *item);
     void *owner;
-    size_t index;  /* the owner's: its place in a batch or table */
-    size_t weight; /* the owner's: what it counts for against a bound */
+    size_t index;         /* the owner's: its place in a batch or table */
+    size_t weight;        /* the owner's: what it counts for against a bound */
+    int64_t submitted_ms; /* the owner's */
     enum outcome outcome;
 
     bool urgent;    /* someone waits: commit without gathering a batch, and judge before bulk */
@@ -44,6 +45,7 @@ struct item {
     /* An event. The submitter sets row.arrival, and row.served for the built-in relay. */
     struct id id;
     uint64_t created_at;
+    size_t tag_count;
     struct event_row row;
 
     /* Private to the pipeline and the writer. */

@@ -8,6 +8,7 @@
 
 enum {
     SLICE_MS = 4,
+    BRISK_SLICE_MS = 1,
     /* A flood of strays must not outrun their removal. */
     FLOOD_SLICE_MS = 25,
     /* In seconds. A shorter age in the configuration shortens each. */
@@ -66,8 +67,9 @@ void run_retention(struct ingest *ingest, struct retention_slice *slice)
 {
     struct retention_progress *state = &slice->after;
     struct store *store = ingest->store;
-    int64_t deadline =
-        clock_now().monotonic_ms + (slice->before.flooded ? FLOOD_SLICE_MS : SLICE_MS);
+    int64_t deadline = clock_now().monotonic_ms + (ingest_is_brisk(ingest) ? BRISK_SLICE_MS
+                                                   : slice->before.flooded ? FLOOD_SLICE_MS
+                                                                           : SLICE_MS);
     int64_t removed = store_counter(store, "strays_removed");
     *state = slice->before;
     int64_t now = state->strays.now = ingest->now.wall_ms / 1000;

@@ -12,7 +12,7 @@ enum {
     /* While games are played here, a transaction takes about this much; less beside a move. */
     BRISK_BATCH_BYTES = 256 << 10,
     BESIDE_MOVE_BYTES = 96 << 10,
-    ITEM_OVERHEAD_BYTES = 768,
+    INDEXING_BYTES = 192, /* for an item, and for each of its tags */
     /* A move that comes during a checkpoint waits for it, so they are kept short. */
     BRISK_LOG_PAGES = 1000
 };
@@ -87,7 +87,7 @@ static struct queue take_batch(struct pipeline *pipeline)
         struct item *item = queue_pop(&pipeline->ready);
         queue_push(&batch, item);
         if (item->row.served || ingest_is_brisk(pipeline->ingest))
-            taken += item->size + ITEM_OVERHEAD_BYTES;
+            taken += item->size + (1 + item->tag_count) * INDEXING_BYTES;
     }
     pipeline->ready_is_urgent = pipeline->ready.first;
     return batch;

@@ -1,9 +1,21 @@
 #include "daemon/readers/readers.h"
 
+#include "base/clock.h"
+
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    PUBLIC_NICENESS = 10,
+    /* The writer can start its log again only between reads, so a long one is followed by a rest.
+     */
+    LONG_READ_MS = 20,
+    REST_MS = 20
+};
 
 struct job_list {
     struct job *first, *last;
@@ -39,6 +51,9 @@ static void *run_reader(void *argument)
 {
     struct reader *reader = argument;
     struct readers *readers = reader->readers;
+    bool is_public = reader == &readers->each[READ_FOR_PUBLIC];
+    if (is_public)
+        setpriority(PRIO_PROCESS, (id_t)gettid(), PUBLIC_NICENESS);
     pthread_mutex_lock(&readers->lock);
     while (reader->waiting.first || !readers->stopping) {
         struct job *job = reader->waiting.first;
@@ -48,12 +63,17 @@ static void *run_reader(void *argument)
         }
         reader->waiting.first = job->next;
         pthread_mutex_unlock(&readers->lock);
+        int64_t began = clock_now().monotonic_ms;
         job->run(job, reader->store);
         if (store_damaged(reader->store))
             readers->saw_damage = true;
         pthread_mutex_lock(&readers->lock);
         push(&readers->finished, job);
+        pthread_mutex_unlock(&readers->lock);
         readers->wake(readers->context);
+        if (is_public && clock_now().monotonic_ms - began > LONG_READ_MS)
+            usleep(REST_MS * 1000);
+        pthread_mutex_lock(&readers->lock);
     }
     pthread_mutex_unlock(&readers->lock);
     return NULL;

@@ -111,9 +111,9 @@ def test_when_open_requests_fill_the_memory_only_small_ones_are_taken(sankid):
 
     with daemon.client() as client:
         with contextlib.ExitStack() as stack:
-            taken = sum(answer[0] == "EOSE" for _ in range(135)
+            taken = sum(answer[0] == "EOSE" for _ in range(35)
                         for answer in answers(stack.enter_context(daemon.client()), 31))
-            assert 124 * MIB < taken * 32 * 1024 <= 128 * MIB
+            assert 30 * MIB < taken * 32 * 1024 <= 32 * MIB
             (verb, _, reason), = answers(client, 1)
             assert verb == "CLOSED" and reason.startswith("rate-limited:")
             assert client.query({"kinds": [0]}) == []

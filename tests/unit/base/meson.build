@@ -1,4 +1,5 @@
 unit_suites += {
+  'fair-queue': [files('fair_queue.c'), []],
   'id-map': [files('id_map.c'), []],
   'json': [files('json.c'), []],
 }

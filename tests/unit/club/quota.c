@@ -1,58 +1,99 @@
 #include "daemon/club/quota.h"
 #include "daemon/club/bounds.h"
-#include "tests/unit/unit.h"
+#include "storage/subjects.h"
+#include "tests/unit/empty_store.h"
 #include "validator/kinds.h"
 
 static const struct id player = {{1}}, session = {{2}}, other = {{3}};
+static struct quotas quotas;
+
+static void start(void)
+{
+    open_store();
+    sql_run(store, "INSERT INTO sessions(no, created_at, first, second) VALUES(?, 0, ?, ?)",
+            ARGS(INT(store_ensure_subject(store, &session).no), ID(&player), ID(&other)));
+    ck_assert(store_commit(store));
+    quotas = (struct quotas){.store = store};
+}
+
+static void finish(void)
+{
+    quotas_finish(&quotas);
+    store_close(store);
+}
+
+static struct contribution by(struct id author, uint16_t kind, struct id subject)
+{
+    return (struct contribution){{{9}}, author, subject, kind, 1};
+}
+
+static struct id fresh_key(uint32_t number)
+{
+    struct id key = {{0, 0, 0, 0, 1}};
+    memcpy(key.bytes, &number, sizeof number);
+    return key;
+}
+
+/* Returns how many were allowed. */
+static int spend(struct contribution event, int64_t now)
+{
+    int count = 0;
+    for (; quotas_classify(&quotas, &event, now), quotas_allow(&quotas, &event, now); count++)
+        quotas_charge(&quotas, &event, now);
+    return count;
+}
 
 START_TEST(allows_a_burst_and_then_a_steady_pace)
 {
-    struct id_map quotas = {0};
-    struct id account = quota_of_key(&player, KIND_PLY, &session);
-    int written = 0;
-    for (int64_t now = 5000; now < 15000; now++)
-        for (; quota_allows(&quotas, account, now); written++)
-            quota_charge(&quotas, account, 1, now);
-    ck_assert_int_eq(written, WRITE_BURST + 10 * WRITES_PER_SECOND);
-    id_map_finish(&quotas);
+    ck_assert_int_eq(spend(by(player, KIND_PLY, session), 1), QUOTA_BURST);
+    ck_assert_int_eq(spend(by(player, KIND_PLY, session), 1 + 10 * QUOTA_MS), 10);
 }
 
-START_TEST(keeps_a_game_apart_from_all_else)
+START_TEST(a_flood_stops_its_author_and_strangers_but_no_other_account)
 {
-    struct id_map quotas = {0};
-    struct id game = quota_of_key(&player, KIND_PLY, &session);
-    struct id spent[] = {quota_of_key(&player, KIND_PLY, &other),
-                         quota_of_key(&other, KIND_PLY, &session),
-                         quota_of_key(&player, KIND_CONCLUSION, &session),
-                         quota_of_key(&player, 0, &session),
-                         quota_of_session(&session),
-                         quota_of_session(&game)};
-    for (size_t i = 0; i < COUNT_OF(spent); i++) {
-        quota_charge(&quotas, spent[i], WRITE_BURST, 1);
-        ck_assert(!quota_allows(&quotas, spent[i], 1));
+    spend(by(player, KIND_PLY, session), 1);
+    ck_assert_int_eq(spend(by(fresh_key(1), KIND_PLY, session), 1), 0);
+    ck_assert_int_eq(spend(by(fresh_key(1), KIND_ATTESTATION, session), 1), 0);
+    ck_assert_int_eq(spend(by(other, KIND_PLY, session), 1), QUOTA_BURST);
+    ck_assert_int_eq(spend(by(player, KIND_CONCLUSION, session), 1),
+                     QUOTA_BURST / CONCLUSION_FACTOR);
+    ck_assert_int_eq(spend(by(player, KIND_PLY, other), 1), QUOTA_BURST);
+}
+
+START_TEST(a_move_is_paced_then_hasty_then_none)
+{
+    struct contribution ply = by(player, KIND_PLY, session);
+    for (int count = 0; count <= MOVES_MAX; count++) {
+        ck_assert_int_eq(quotas_classify(&quotas, &ply, 1), count < PACE_BURST  ? PACED_MOVE
+                                                            : count < MOVES_MAX ? HASTY_MOVE
+                                                                                : NO_MOVE);
+        quotas_charge(&quotas, &ply, 1);
     }
-    ck_assert(quota_allows(&quotas, game, 1));
-    ck_assert(!quota_allows(&quotas, quota_of_key(&player, 0, &other), 1));
-    id_map_finish(&quotas);
+    struct contribution heavy = by(other, KIND_PLY, session);
+    heavy.weight = LIGHT_WEIGHT_MAX + 1;
+    const struct contribution none[] = {heavy, by(fresh_key(1), KIND_PLY, session),
+                                        by(other, KIND_ATTESTATION, session),
+                                        by(other, KIND_PLY, other)};
+    for (size_t i = 0; i < COUNT_OF(none); i++)
+        ck_assert_int_eq(quotas_classify(&quotas, &none[i], 1), NO_MOVE);
 }
 
 START_TEST(fresh_keys_neither_fill_memory_nor_clear_a_debt)
 {
-    struct id_map quotas = {0};
-    quota_charge(&quotas, quota_of_session(&session), WRITE_BURST, 1);
-    for (uint32_t i = 0; i < 3 * WRITERS_REMEMBERED; i++) {
-        struct id key = {{0}};
-        memcpy(key.bytes, &i, sizeof i);
-        quota_charge(&quotas, quota_of_key(&key, 0, &key), 1, 1);
+    spend(by(player, KIND_PLY, session), 1);
+    for (uint32_t i = 0; i < 2 * QUOTAS_REMEMBERED; i++) {
+        struct contribution event = by(fresh_key(i), KIND_PLY, fresh_key(i));
+        quotas_charge(&quotas, &event, 1);
     }
-    ck_assert_uint_le(quotas.count, WRITERS_REMEMBERED);
-    ck_assert(!quota_allows(&quotas, quota_of_session(&session), 1));
-    id_map_finish(&quotas);
+    ck_assert_uint_le(quotas.accounts.count, QUOTAS_REMEMBERED + 1);
+    ck_assert_int_eq(spend(by(player, KIND_PLY, session), 1), 0);
 }
 
 void unit_tests(TCase *tests)
 {
+    tcase_add_checked_fixture(tests, start, finish);
     tcase_add_test(tests, allows_a_burst_and_then_a_steady_pace);
-    tcase_add_test(tests, keeps_a_game_apart_from_all_else);
+    tcase_add_test(tests, a_flood_stops_its_author_and_strangers_but_no_other_account);
+    tcase_add_test(tests, a_move_is_paced_then_hasty_then_none);
     tcase_add_test(tests, fresh_keys_neither_fill_memory_nor_clear_a_debt);
 }

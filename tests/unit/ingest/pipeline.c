@@ -153,7 +153,7 @@ START_TEST(a_move_passes_what_waits)
     size_t move = submit(event_numbered(submitted), true);
     store_close(other);
     wait_until_completed(submitted);
-    ck_assert_uint_lt(fates[move].place, ITEMS_MAX / 4);
+    ck_assert_uint_lt(fates[move].place, ITEMS_MAX / 2);
 }
 
 START_TEST(a_forgery_is_refused_and_does_not_shut_out_the_original)

@@ -1,0 +1,34 @@
+/* Where the built-in relay's events come from. */
+#pragma once
+
+#include "base/fair_queue.h"
+#include "daemon/ingest/queue.h"
+
+/* Embed it, with the private part zero. */
+struct sender {
+    struct admission *admission;
+    void (*answer)(struct sender *sender, const struct id *id, bool accepted, const char *reason);
+    /* It has just started a game, or moved at a player's pace. */
+    void (*played)(struct sender *sender);
+    /* One of its events is done with. If that leaves it idle, it may be freed. */
+    void (*relieved)(struct sender *sender);
+
+    /* Private to lanes.c. */
+    struct lanes *lanes;
+    struct queue moves, others; /* not yet timed */
+    struct share share;
+    size_t waiting, in_flight; /* by weight */
+    size_t moves_in_flight;
+    int64_t waste;
+};
+
+/* Whether to stop reading from it until it is relieved. */
+bool sender_must_wait(const struct sender *sender);
+
+/* It is gone. If others are waiting, its events that were not yet admitted are forgotten. */
+void sender_leave(struct sender *sender);
+
+static inline bool sender_is_idle(const struct sender *sender)
+{
+    return sender->in_flight == 0 && !sender->moves.first && !sender->others.first;
+}
