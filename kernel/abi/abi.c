@@ -67,9 +67,9 @@ static bool asks_unknown_operation(struct text text, struct buffer *out)
     return strict;
 }
 
-static void dispatch(struct call call, struct text text)
+static void dispatch(struct abi_call call, struct text text)
 {
-    const struct request *request = call.request;
+    const struct abi_request *request = call.request;
     const struct operation_entry *entry = request->fault ? NULL : operation_named(request->op);
     if (request->out_of_memory)
         call.out->failed = true;
@@ -95,9 +95,9 @@ char *sanki_abi_call(const struct sanki_rules *rules, const char *request, size_
         add_error(&out, "oversized", NULL, "the request is above 32 MiB");
     } else {
         struct text text = {size ? request : "", size};
-        struct request parsed;
+        struct abi_request parsed;
         request_read(&parsed, text);
-        dispatch((struct call){rules, &parsed, &out}, text);
+        dispatch((struct abi_call){rules, &parsed, &out}, text);
         request_finish(&parsed);
     }
     buffer_string(&out);

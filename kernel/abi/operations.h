@@ -3,13 +3,13 @@
 
 #include "kernel/abi/request.h"
 
-struct call {
+struct abi_call {
     const struct sanki_rules *rules;
-    struct request *request;
+    struct abi_request *request;
     struct buffer *out;
 };
 
-typedef void operation(struct call call);
+typedef void operation(struct abi_call call);
 
 operation op_describe, op_ggn, op_legal_moves, op_apply, op_classify;
 operation op_natural_state, op_verdict_at, op_check, op_select_conclusion;

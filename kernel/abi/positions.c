@@ -3,9 +3,9 @@
 #include "kernel/position/feen.h"
 #include "kernel/position/resolve.h"
 #include "kernel/position/terminal.h"
-#include "kernel/reference/reference.h"
+#include "kernel/rules/reference_ggn.h"
 
-void op_describe(struct call call)
+void op_describe(struct abi_call call)
 {
     const struct sanki_rules *rules = call.rules;
     struct sanki_rules_info info = sanki_rules_info(rules);
@@ -26,7 +26,7 @@ void op_describe(struct call call)
     buffer_printf(call.out, "},\"variants\":%s}", rules_text(rules, rules->vocabulary).bytes);
 }
 
-void op_ggn(struct call call)
+void op_ggn(struct abi_call call)
 {
     const struct variant *variant = rules_variant(call.rules, call.request->variant);
     if (!variant) {
@@ -42,7 +42,7 @@ void op_ggn(struct call call)
     buffer_add_char(call.out, '}');
 }
 
-static bool read_position(struct call call, struct position *position)
+static bool read_position(struct abi_call call, struct position *position)
 {
     const char *fault = feen_parse(position, call.rules, call.request->position);
     if (fault)
@@ -64,7 +64,7 @@ static void add_move(void *context, unsigned from, unsigned to, const char *acto
     out->size = (size_t)(at - out->bytes);
 }
 
-void op_legal_moves(struct call call)
+void op_legal_moves(struct abi_call call)
 {
     struct position position;
     if (!read_position(call, &position))
@@ -81,7 +81,7 @@ static void close_with_status(struct buffer *out, const char *before,
     buffer_add_char(out, '}');
 }
 
-void op_apply(struct call call)
+void op_apply(struct abi_call call)
 {
     struct position position;
     struct move move;
@@ -100,7 +100,7 @@ void op_apply(struct call call)
     close_with_status(call.out, ",\"status\":", &position);
 }
 
-void op_classify(struct call call)
+void op_classify(struct abi_call call)
 {
     struct position position;
     if (read_position(call, &position))

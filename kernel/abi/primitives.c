@@ -16,9 +16,9 @@ static int compare_candidates(const void *left, const void *right)
 }
 
 /* These candidates have no content, so none is a duplicate, and the cap may be any size. */
-void op_select(struct call call)
+void op_select(struct abi_call call)
 {
-    const struct request *request = call.request;
+    const struct abi_request *request = call.request;
     struct abi_candidate *candidates = (void *)request->candidates.bytes;
     size_t count = request->candidates.size / sizeof *candidates;
     size_t split = 0;
@@ -38,14 +38,14 @@ void op_select(struct call call)
     buffer_add_string(call.out, "{\"result\":\"unfilled\",\"selected\":null}");
 }
 
-void op_elapsed(struct call call)
+void op_elapsed(struct abi_call call)
 {
     add_number(call.out, "{\"elapsed\":", s2_elapsed(call.request->anchor, call.request->timing));
     buffer_add_char(call.out, '}');
 }
 
 /* Lists one seat's charges, if `out` is given, and returns the last anchor. */
-static uint64_t add_charges(struct buffer *out, const struct request *request, size_t seat)
+static uint64_t add_charges(struct buffer *out, const struct abi_request *request, size_t seat)
 {
     const uint64_t *timings = (const void *)request->timings.bytes;
     uint64_t anchor = request->start;
@@ -57,7 +57,7 @@ static uint64_t add_charges(struct buffer *out, const struct request *request, s
     return anchor;
 }
 
-void op_charges(struct call call)
+void op_charges(struct abi_call call)
 {
     size_t count = call.request->timings.size / sizeof(uint64_t);
     if (count > call.rules->session.move_cap) {
@@ -81,9 +81,9 @@ void add_clock(struct buffer *out, struct sanki_clock clock)
     buffer_add_char(out, '}');
 }
 
-void op_clock(struct call call)
+void op_clock(struct abi_call call)
 {
-    struct request *request = call.request;
+    struct abi_request *request = call.request;
     struct time_control control = {(const void *)request->periods.bytes,
                                    request->periods.size / sizeof *control.periods};
     if (!s2_charge(control, &request->clock, request->elapsed)) {

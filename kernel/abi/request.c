@@ -7,7 +7,7 @@
 
 struct reader {
     struct json json;
-    struct request *request;
+    struct abi_request *request;
     size_t size;        /* of the whole text */
     const char *member; /* the one being read */
     bool in_session;
@@ -28,7 +28,7 @@ struct field {
 
 static void refuse_value(struct reader *reader, const char *why)
 {
-    struct request *request = reader->request;
+    struct abi_request *request = reader->request;
     if (reader->in_session) {
         json_fail(&reader->json, why);
     } else if (!request->late_fault) {
@@ -302,32 +302,32 @@ LIST_READER(read_candidates, read_candidate, struct abi_candidate)
 LIST_READER(read_timings, read_time, uint64_t)
 
 static const struct field members[] = {
-    [MEMBER_OP] = FIELD(request, "op", read_text, op),
-    [MEMBER_POSITION] = FIELD(request, "position", read_text, position),
-    [MEMBER_MOVE] = FIELD(request, "move", read_text, move),
-    [MEMBER_SESSION] = FIELD(request, "session", read_session, session),
-    [MEMBER_PLIES] = FIELD(request, "plies", read_plies, plies),
-    [MEMBER_ATTESTATIONS] = FIELD(request, "attestations", read_attestations, attestations),
-    [MEMBER_CUTOFF] = FIELD(request, "cutoff", read_time, cutoff),
-    [MEMBER_INVOKER] = FIELD(request, "invoker", read_seat, invoker),
-    [MEMBER_CONCLUSION] = FIELD(request, "conclusion", read_conclusion, conclusion),
-    [MEMBER_CONCLUSIONS] = FIELD(request, "conclusions", read_conclusions, conclusions),
-    [MEMBER_VARIANT] = FIELD(request, "variant", read_text, variant),
-    [MEMBER_BOUNDARY] = FIELD(request, "boundary", read_time, boundary),
-    [MEMBER_CAP] = FIELD(request, "cap", read_ordinal, cap),
-    [MEMBER_CANDIDATES] = FIELD(request, "candidates", read_candidates, candidates),
-    [MEMBER_ANCHOR] = FIELD(request, "anchor", read_time, anchor),
-    [MEMBER_TIMING] = FIELD(request, "timing", read_time, timing),
-    [MEMBER_START] = FIELD(request, "start", read_time, start),
-    [MEMBER_TIMINGS] = FIELD(request, "timings", read_timings, timings),
-    [MEMBER_TIME_CONTROL] = FIELD(request, "time_control", read_periods, periods),
-    [MEMBER_CLOCK] = FIELD(request, "clock", read_clock, clock),
-    [MEMBER_ELAPSED] = FIELD(request, "elapsed", read_time, elapsed),
+    [MEMBER_OP] = FIELD(abi_request, "op", read_text, op),
+    [MEMBER_POSITION] = FIELD(abi_request, "position", read_text, position),
+    [MEMBER_MOVE] = FIELD(abi_request, "move", read_text, move),
+    [MEMBER_SESSION] = FIELD(abi_request, "session", read_session, session),
+    [MEMBER_PLIES] = FIELD(abi_request, "plies", read_plies, plies),
+    [MEMBER_ATTESTATIONS] = FIELD(abi_request, "attestations", read_attestations, attestations),
+    [MEMBER_CUTOFF] = FIELD(abi_request, "cutoff", read_time, cutoff),
+    [MEMBER_INVOKER] = FIELD(abi_request, "invoker", read_seat, invoker),
+    [MEMBER_CONCLUSION] = FIELD(abi_request, "conclusion", read_conclusion, conclusion),
+    [MEMBER_CONCLUSIONS] = FIELD(abi_request, "conclusions", read_conclusions, conclusions),
+    [MEMBER_VARIANT] = FIELD(abi_request, "variant", read_text, variant),
+    [MEMBER_BOUNDARY] = FIELD(abi_request, "boundary", read_time, boundary),
+    [MEMBER_CAP] = FIELD(abi_request, "cap", read_ordinal, cap),
+    [MEMBER_CANDIDATES] = FIELD(abi_request, "candidates", read_candidates, candidates),
+    [MEMBER_ANCHOR] = FIELD(abi_request, "anchor", read_time, anchor),
+    [MEMBER_TIMING] = FIELD(abi_request, "timing", read_time, timing),
+    [MEMBER_START] = FIELD(abi_request, "start", read_time, start),
+    [MEMBER_TIMINGS] = FIELD(abi_request, "timings", read_timings, timings),
+    [MEMBER_TIME_CONTROL] = FIELD(abi_request, "time_control", read_periods, periods),
+    [MEMBER_CLOCK] = FIELD(abi_request, "clock", read_clock, clock),
+    [MEMBER_ELAPSED] = FIELD(abi_request, "elapsed", read_time, elapsed),
 };
 
-void request_read(struct request *request, struct text text)
+void request_read(struct abi_request *request, struct text text)
 {
-    *request = (struct request){0};
+    *request = (struct abi_request){0};
     struct reader reader = {.json = json_of(text), .request = request, .size = text.size};
     request->members = read_some(&reader, members, COUNT_OF(members), request);
     request->out_of_memory |= request->strings.failed;
@@ -337,7 +337,7 @@ void request_read(struct request *request, struct text text)
     }
 }
 
-void request_finish(struct request *request)
+void request_finish(struct abi_request *request)
 {
     struct buffer *buffers[] = {&request->plies,       &request->attestations,
                                 &request->conclusions, &request->candidates,

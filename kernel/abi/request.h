@@ -71,7 +71,7 @@ struct abi_candidate {
     bool legal;
 };
 
-struct request {
+struct abi_request {
     uint32_t members; /* a bit for each that is present */
     struct text op, position, move, variant;
     struct abi_session session;
@@ -93,5 +93,5 @@ struct request {
 };
 
 /* Always fills `request`, which borrows the text and must be finished. */
-void request_read(struct request *request, struct text text);
-void request_finish(struct request *request);
+void request_read(struct abi_request *request, struct text text);
+void request_finish(struct abi_request *request);

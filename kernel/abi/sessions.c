@@ -85,7 +85,7 @@ static const char *place_event(const struct game *game, const struct abi_event *
     return canonical_timing(game, event, timing) ? NULL : "pending";
 }
 
-static enum sanki_error replay_events(struct game *game, struct call call)
+static enum sanki_error replay_events(struct game *game, struct abi_call call)
 {
     const struct abi_session *terms = game->terms;
     const struct abi_ply *events = (const void *)call.request->plies.bytes;
@@ -114,9 +114,10 @@ static enum sanki_error replay_events(struct game *game, struct call call)
     return sanki_replay_create(&game->replay, call.rules, &session);
 }
 
-static void with_game(struct call call, void (*answer)(struct call call, const struct game *game))
+static void with_game(struct abi_call call,
+                      void (*answer)(struct abi_call call, const struct game *game))
 {
-    const struct request *request = call.request;
+    const struct abi_request *request = call.request;
     struct game game = {.terms = &request->session};
     enum sanki_error error = replay_events(&game, call);
     if (error == SANKI_OUT_OF_MEMORY)
@@ -157,7 +158,7 @@ static void add_timed_id(struct buffer *out, const char *before, uint64_t timing
     buffer_add_char(out, '"');
 }
 
-static void answer_natural_state(struct call call, const struct game *game)
+static void answer_natural_state(struct abi_call call, const struct game *game)
 {
     struct buffer *out = call.out;
     struct sanki_state state = sanki_replay_state(game->replay, call.request->cutoff);
@@ -187,7 +188,7 @@ static void answer_natural_state(struct call call, const struct game *game)
     buffer_add_string(out, "}}}");
 }
 
-static void answer_verdict_at(struct call call, const struct game *game)
+static void answer_verdict_at(struct abi_call call, const struct game *game)
 {
     struct sanki_verdict verdict;
     if (sanki_replay_verdict(game->replay, call.request->invoker, call.request->cutoff, &verdict))
@@ -218,7 +219,7 @@ static struct judged judge(const struct game *game, const struct abi_conclusion 
     return judged;
 }
 
-static void answer_check(struct call call, const struct game *game)
+static void answer_check(struct abi_call call, const struct game *game)
 {
     const struct abi_conclusion *conclusion = &call.request->conclusion;
     struct judged judged = judge(game, conclusion);
@@ -242,7 +243,7 @@ static bool s3_comes_first(const struct judged *a, const struct judged *b)
     return id_compare(&a->conclusion->event.id, &b->conclusion->event.id) < 0;
 }
 
-static void answer_select_conclusion(struct call call, const struct game *game)
+static void answer_select_conclusion(struct abi_call call, const struct game *game)
 {
     const struct abi_conclusion *conclusions = (const void *)call.request->conclusions.bytes;
     struct judged best = {0};
@@ -261,22 +262,22 @@ static void answer_select_conclusion(struct call call, const struct game *game)
     buffer_add_string(call.out, "}}");
 }
 
-void op_natural_state(struct call call)
+void op_natural_state(struct abi_call call)
 {
     with_game(call, answer_natural_state);
 }
 
-void op_verdict_at(struct call call)
+void op_verdict_at(struct abi_call call)
 {
     with_game(call, answer_verdict_at);
 }
 
-void op_check(struct call call)
+void op_check(struct abi_call call)
 {
     with_game(call, answer_check);
 }
 
-void op_select_conclusion(struct call call)
+void op_select_conclusion(struct abi_call call)
 {
     with_game(call, answer_select_conclusion);
 }

@@ -1,29 +1,5 @@
 #include "kernel/position/feen.h"
 
-/* Takes a number with no leading zero; 0 if none is there. Anything huge reads as above 64. */
-static unsigned take_number(struct text *text)
-{
-    unsigned number = 0;
-    while (text->size > 0 && number <= SANKI_PIECES_MAX && text->bytes[0] <= '9' &&
-           text->bytes[0] >= (number ? '0' : '1')) {
-        number = number * 10 + (unsigned)(text->bytes[0] - '0');
-        take_char(text, text->bytes[0]);
-    }
-    return number;
-}
-
-bool feen_take_rank(struct text *text, token rank[8])
-{
-    unsigned file = 0;
-    while (file < 8) {
-        unsigned run = take_number(text);
-        if (run == 0 && !(rank[file] = token_take(text)))
-            return false;
-        file += run ? run : 1;
-    }
-    return file == 8;
-}
-
 static bool comes_before(struct hand_item a, struct hand_item b)
 {
     return a.count != b.count ? a.count > b.count : a.piece < b.piece;
@@ -76,7 +52,7 @@ const char *feen_parse(struct position *position, const struct sanki_rules *rule
     const char *fault;
     *position = (struct position){.rules = rules};
     for (unsigned rank = 8; rank-- > 0;)
-        if (!feen_take_rank(&feen, &board[8 * rank]) || !take_char(&feen, rank ? '/' : ' '))
+        if (!take_rank(&feen, &board[8 * rank]) || !take_char(&feen, rank ? '/' : ' '))
             return "it does not start with eight ranks of eight squares, then a space";
     if ((fault = take_hand(position, SANKI_FIRST, &feen, '/')) ||
         (fault = take_hand(position, SANKI_SECOND, &feen, ' ')) ||

@@ -10,9 +10,6 @@ const char *feen_parse(struct position *position, const struct sanki_rules *rule
 /* Terminates the text and returns its length. */
 size_t feen_write(const struct position *position, char feen[SANKI_FEEN_SIZE]);
 
-/* Takes one rank from the front of the text, into zeroed squares. */
-bool feen_take_rank(struct text *text, token rank[8]);
-
 struct hand_item {
     token piece;
     uint8_t count;

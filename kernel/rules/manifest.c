@@ -1,7 +1,7 @@
 /* Loads a sashite.sanki.rules/1 manifest: the members of the kernel specification's Appendix B. */
 #include "base/sha256.h"
-#include "kernel/reference/reference.h"
 #include "kernel/rules/compiler.h"
+#include "kernel/rules/reference_ggn.h"
 
 #include <stdio.h>
 #include <stdlib.h>

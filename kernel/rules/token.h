@@ -144,6 +144,31 @@ static inline token token_take(struct text *text)
     return with_state(piece, state);
 }
 
+/* Takes a number with no leading zero; 0 if none is there. Anything huge reads as above 64. */
+static inline unsigned take_number(struct text *text)
+{
+    unsigned number = 0;
+    while (text->size > 0 && number <= SANKI_PIECES_MAX && text->bytes[0] <= '9' &&
+           text->bytes[0] >= (number ? '0' : '1')) {
+        number = number * 10 + (unsigned)(text->bytes[0] - '0');
+        take_char(text, text->bytes[0]);
+    }
+    return number;
+}
+
+/* Takes one rank of a FEEN, into zeroed squares. */
+static inline bool take_rank(struct text *text, token rank[8])
+{
+    unsigned file = 0;
+    while (file < 8) {
+        unsigned run = take_number(text);
+        if (run == 0 && !(rank[file] = token_take(text)))
+            return false;
+        file += run ? run : 1;
+    }
+    return file == 8;
+}
+
 static inline char state_char(token piece)
 {
     return "-+\0"[state_of(piece) / TOKEN_PLUS];

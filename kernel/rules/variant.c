@@ -1,5 +1,4 @@
 /* One member of a manifest's `variants`, read once for each side. */
-#include "kernel/position/feen.h"
 #include "kernel/rules/compiler.h"
 
 static const char *const side_names[] = {"first", "second"};
@@ -142,7 +141,7 @@ static void read_initial(struct node fragments, struct army *army, unsigned side
     unsigned count = 0;
     bool fine;
     do
-        fine = count < INITIAL_RANKS_MAX && feen_take_rank(&rest, ranks[count++]);
+        fine = count < INITIAL_RANKS_MAX && take_rank(&rest, ranks[count++]);
     while (fine && take_char(&rest, '/'));
     if (!fine || rest.size > 0) {
         node_refuse(&node, "expected 1 to %d ranks of a FEEN", INITIAL_RANKS_MAX);

@@ -7,8 +7,8 @@ bool sanki_replay_half_move(const struct sanki_replay *replay, size_t slot,
 {
     if (slot >= replay->length)
         return false;
-    const struct link *after = &replay->links[slot + 1];
-    uint64_t boundary = replay->links[slot].anchor;
+    const struct chain_state *after = &replay->states[slot + 1];
+    uint64_t boundary = replay->states[slot].anchor;
     *half_move = (struct sanki_half_move){
         .ply = (size_t)(after->ply - replay->session.plies),
         .timing = after->ply->timing,
@@ -26,7 +26,7 @@ bool sanki_replay_position(const struct sanki_replay *replay, size_t length,
 {
     if (length > replay->length)
         return false;
-    position_export(position, &replay->links[length].position);
+    position_export(position, &replay->states[length].position);
     return true;
 }
 
@@ -44,12 +44,12 @@ static struct sanki_ply_fate fate_when_tried(const struct position *position,
 static void explain_slot(const struct sanki_replay *replay, size_t slot, uint64_t cutoff,
                          struct sanki_ply_fate *fates)
 {
-    const struct link *link = &replay->links[slot];
+    const struct chain_state *reached = &replay->states[slot];
     struct scan scan;
     enum standing standing;
     bool filled = false;
-    s1_scan_init(&scan, replay->slots, slot, link->anchor,
-                 link->position.rules->session.candidate_cap);
+    s1_scan_init(&scan, replay->slots, slot, reached->anchor,
+                 reached->position.rules->session.candidate_cap);
     for (const struct sanki_ply *ply; (ply = s1_scan_step(&scan, &standing));) {
         struct sanki_ply_fate *fate = &fates[ply - replay->session.plies];
         if (ply->timing > cutoff)
@@ -61,7 +61,7 @@ static void explain_slot(const struct sanki_replay *replay, size_t slot, uint64_
         else if (standing == BEYOND_CAP)
             fate->fate = SANKI_PLY_BEYOND_CAP;
         else
-            *fate = fate_when_tried(&link->position, ply);
+            *fate = fate_when_tried(&reached->position, ply);
         filled |= fate->fate == SANKI_PLY_SELECTED;
     }
 }

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-struct stage {
+struct game_turn {
     struct position position;
     struct history history;
     struct move move; /* the one that led here */
@@ -14,21 +14,21 @@ struct sanki_game {
     struct sanki_position current;
     struct sanki_verdict verdict;
     size_t length;
-    struct stage stages[]; /* as many as the move cap allows, so that playing can't fail */
+    struct game_turn turns[]; /* as many as the move cap allows, so that playing can't fail */
 };
 
 static void go_to(struct sanki_game *game, size_t length)
 {
-    const struct stage *stage = &game->stages[length];
+    const struct game_turn *last = &game->turns[length];
     game->length = length;
-    game->verdict = verdict_of_position(&stage->position, stage->history);
-    position_export(&game->current, &stage->position);
+    game->verdict = verdict_of_position(&last->position, last->history);
+    position_export(&game->current, &last->position);
 }
 
 struct sanki_game *sanki_game_create(const struct sanki_position *start,
                                      const struct sanki_counters *counters)
 {
-    struct stage first = {.position = position_import(start), .history.occurrences = 1};
+    struct game_turn first = {.position = position_import(start), .history.occurrences = 1};
     if (counters) {
         first.history.reversible = counters->reversible;
         first.history.half_moves = counters->half_moves;
@@ -36,7 +36,7 @@ struct sanki_game *sanki_game_create(const struct sanki_position *start,
     struct sanki_game *game =
         malloc(sizeof *game + (first.position.rules->session.move_cap + 1) * sizeof first);
     if (game) {
-        game->stages[0] = first;
+        game->turns[0] = first;
         go_to(game, 0);
     }
     return game;
@@ -48,11 +48,11 @@ void sanki_game_destroy(struct sanki_game *game)
 }
 
 /* With drops, a position can come back after a capture, so every earlier one is looked at. */
-static uint32_t earlier_occurrences(const struct stage *stages, size_t index)
+static uint32_t earlier_occurrences(const struct game_turn *turns, size_t index)
 {
     for (size_t at = index; at >= 2; at -= 2)
-        if (position_equal(&stages[at - 2].position, &stages[index].position))
-            return stages[at - 2].history.occurrences;
+        if (position_equal(&turns[at - 2].position, &turns[index].position))
+            return turns[at - 2].history.occurrences;
     return 0;
 }
 
@@ -60,7 +60,7 @@ enum sanki_legality sanki_game_play(struct sanki_game *game, const char *content
 {
     if (game->verdict.status != SANKI_ONGOING)
         return SANKI_GAME_OVER;
-    struct stage *next = &game->stages[game->length + 1];
+    struct game_turn *next = &game->turns[game->length + 1];
     *next = next[-1];
     enum sanki_legality legality =
         a8_resolve(&next->position, (struct text){content, size}, &next->move);
@@ -68,7 +68,7 @@ enum sanki_legality sanki_game_play(struct sanki_game *game, const char *content
         return legality;
     next->history.half_moves++;
     next->history.reversible = play(&next->position, next->move) ? 0 : next->history.reversible + 1;
-    next->history.occurrences = 1 + earlier_occurrences(game->stages, game->length + 1);
+    next->history.occurrences = 1 + earlier_occurrences(game->turns, game->length + 1);
     go_to(game, game->length + 1);
     return SANKI_LEGAL;
 }
@@ -88,7 +88,7 @@ const struct sanki_position *sanki_game_position(const struct sanki_game *game)
 
 struct sanki_game_state sanki_game_state(const struct sanki_game *game)
 {
-    struct history history = game->stages[game->length].history;
+    struct history history = game->turns[game->length].history;
     return (struct sanki_game_state){
         .length = game->length,
         .end = game->verdict,
@@ -101,6 +101,6 @@ bool sanki_game_move(const struct sanki_game *game, size_t index, struct sanki_m
 {
     if (index >= game->length)
         return false;
-    *move = move_export(&game->stages[index].position, game->stages[index + 1].move);
+    *move = move_export(&game->turns[index].position, game->turns[index + 1].move);
     return true;
 }

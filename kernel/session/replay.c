@@ -10,28 +10,28 @@ enum {
 };
 
 /* The hash only picks where to look: players choose the positions, so equality decides. */
-static void count_occurrences(struct link *links, uint32_t index, uint32_t *buckets)
+static void count_occurrences(struct chain_state *states, uint32_t index, uint32_t *buckets)
 {
-    struct link *link = &links[index];
+    struct chain_state *reached = &states[index];
     const uint64_t odd = 0x9e3779b97f4a7c15;
-    uint64_t hash = (link->position.sides[0] + link->position.turn) * odd;
-    hash = (hash ^ hash >> 32 ^ link->position.sides[1]) * odd;
+    uint64_t hash = (reached->position.sides[0] + reached->position.turn) * odd;
+    hash = (hash ^ hash >> 32 ^ reached->position.sides[1]) * odd;
     uint32_t *bucket = &buckets[hash >> (64 - BUCKET_BITS)];
-    uint32_t earlier = link->same_bucket = *bucket;
+    uint32_t earlier = reached->same_bucket = *bucket;
     *bucket = index + 1;
-    while (earlier && !position_equal(&links[earlier - 1].position, &link->position))
-        earlier = links[earlier - 1].same_bucket;
-    link->history.occurrences = 1 + (earlier ? links[earlier - 1].history.occurrences : 0);
+    while (earlier && !position_equal(&states[earlier - 1].position, &reached->position))
+        earlier = states[earlier - 1].same_bucket;
+    reached->history.occurrences = 1 + (earlier ? states[earlier - 1].history.occurrences : 0);
 }
 
 static const struct sanki_ply *s1_select(const struct sanki_replay *replay, struct move *move)
 {
-    const struct link *link = &replay->links[replay->length];
+    const struct chain_state *reached = &replay->states[replay->length];
     struct scan scan;
-    s1_scan_init(&scan, replay->slots, replay->length, link->anchor,
-                 link->position.rules->session.candidate_cap);
+    s1_scan_init(&scan, replay->slots, replay->length, reached->anchor,
+                 reached->position.rules->session.candidate_cap);
     for (const struct sanki_ply *ply; (ply = s1_scan_next(&scan));)
-        if (a8_resolve(&link->position, ply_content(ply), move) == SANKI_LEGAL)
+        if (a8_resolve(&reached->position, ply_content(ply), move) == SANKI_LEGAL)
             return ply;
     return NULL;
 }
@@ -51,22 +51,23 @@ static void play_chain(struct sanki_replay *replay)
 {
     uint32_t buckets[1 << BUCKET_BITS] = {0};
     struct move move;
-    count_occurrences(replay->links, 0, buckets);
+    count_occurrences(replay->states, 0, buckets);
     for (const struct sanki_ply *ply;
          replay->end.status == SANKI_ONGOING && (ply = s1_select(replay, &move));) {
-        struct link *link = &replay->links[++replay->length];
-        *link = link[-1];
-        link->ply = ply;
-        link->from = move.from;
-        link->to = move.to;
-        link->history.half_moves++;
-        link->history.reversible = play(&link->position, move) ? 0 : link->history.reversible + 1;
-        count_occurrences(replay->links, link->history.half_moves, buckets);
+        struct chain_state *reached = &replay->states[++replay->length];
+        *reached = reached[-1];
+        reached->ply = ply;
+        reached->from = move.from;
+        reached->to = move.to;
+        reached->history.half_moves++;
+        reached->history.reversible =
+            play(&reached->position, move) ? 0 : reached->history.reversible + 1;
+        count_occurrences(replay->states, reached->history.half_moves, buckets);
 
-        bool in_time = s2_charge(replay->control, &link->clocks[ply->seat],
-                                 s2_elapsed(link->anchor, ply->timing));
-        link->anchor = s2_next_anchor(link->anchor, ply->timing);
-        replay->end = in_time ? verdict_of_position(&link->position, link->history)
+        bool in_time = s2_charge(replay->control, &reached->clocks[ply->seat],
+                                 s2_elapsed(reached->anchor, ply->timing));
+        reached->anchor = s2_next_anchor(reached->anchor, ply->timing);
+        replay->end = in_time ? verdict_of_position(&reached->position, reached->history)
                               : verdict_scoring(SANKI_TIMEOUT, ply->seat, 0);
     }
 }
@@ -75,7 +76,7 @@ enum sanki_error sanki_replay_create(struct sanki_replay **replay, const struct 
                                      const struct sanki_session *session)
 {
     struct time_control control = {session->periods, session->period_count};
-    struct link start = {.anchor = session->start};
+    struct chain_state start = {.anchor = session->start};
     *replay = NULL;
     if (!time_control_valid(control))
         return SANKI_BAD_TIME_CONTROL;
@@ -96,7 +97,7 @@ enum sanki_error sanki_replay_create(struct sanki_replay **replay, const struct 
         return SANKI_OUT_OF_MEMORY;
     }
     *made = (struct sanki_replay){.session = *session, .control = control, .slots = slots};
-    made->links[0] = start;
+    made->states[0] = start;
     play_chain(made);
     *replay = made;
     return SANKI_OK;
@@ -114,7 +115,7 @@ size_t replay_length_at(const struct sanki_replay *replay, uint64_t cutoff)
     size_t low = 0;
     for (size_t high = replay->length; low < high;) {
         size_t middle = high - (high - low) / 2;
-        if (replay->links[middle].anchor <= cutoff)
+        if (replay->states[middle].anchor <= cutoff)
             low = middle;
         else
             high = middle - 1;

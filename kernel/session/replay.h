@@ -12,13 +12,13 @@
 #include "kernel/session/selection.h"
 
 /* The session after some number of half-moves. */
-struct link {
+struct chain_state {
     struct position position;
     struct sanki_clock clocks[2];
     uint64_t anchor;
     const struct sanki_ply *ply; /* the one that led here; NULL at the start */
     struct history history;
-    uint32_t same_bucket; /* 1 + the previous link whose position hashes alike, or 0 */
+    uint32_t same_bucket; /* 1 + the previous state whose position hashes alike, or 0 */
     uint8_t from, to;
 };
 
@@ -28,7 +28,7 @@ struct sanki_replay {
     struct sanki_slots *slots;
     struct sanki_verdict end; /* of the whole chain */
     size_t length;
-    struct link links[]; /* length + 1 */
+    struct chain_state states[]; /* length + 1 */
 };
 
 /* How many half-moves the chain has at a cutoff. */

@@ -7,15 +7,16 @@ static bool ends_by_itself(const struct sanki_replay *replay, size_t length)
 }
 
 /* Runs the clock of the player on move up to the cutoff. False when it flags. */
-static bool run_to_cutoff(const struct sanki_replay *replay, const struct link *last,
+static bool run_to_cutoff(const struct sanki_replay *replay, const struct chain_state *last,
                           uint64_t cutoff, struct sanki_clock *clock)
 {
     *clock = last->clocks[last->position.turn];
     return s2_run(replay->control, clock, s2_elapsed(last->anchor, cutoff));
 }
 
-static struct sanki_verdict s3_resolve(const struct sanki_replay *replay, const struct link *last,
-                                       enum sanki_seat invoker, uint64_t cutoff)
+static struct sanki_verdict s3_resolve(const struct sanki_replay *replay,
+                                       const struct chain_state *last, enum sanki_seat invoker,
+                                       uint64_t cutoff)
 {
     struct sanki_clock clock;
     if (last->ply && last->ply->draw && last->ply->seat != invoker)
@@ -33,14 +34,14 @@ bool sanki_replay_verdict(const struct sanki_replay *replay, enum sanki_seat inv
     size_t length = replay_length_at(replay, cutoff);
     *verdict = ends_by_itself(replay, length)
                    ? replay->end
-                   : s3_resolve(replay, &replay->links[length], invoker, cutoff);
+                   : s3_resolve(replay, &replay->states[length], invoker, cutoff);
     return true;
 }
 
 struct sanki_state sanki_replay_state(const struct sanki_replay *replay, uint64_t cutoff)
 {
     struct sanki_state state = {.length = replay_length_at(replay, cutoff)};
-    const struct link *last = &replay->links[state.length];
+    const struct chain_state *last = &replay->states[state.length];
     state.anchor = last->anchor;
     memcpy(state.clocks, last->clocks, sizeof state.clocks);
     memcpy(state.clocks_at_cutoff, last->clocks, sizeof state.clocks);

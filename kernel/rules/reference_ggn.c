@@ -1,4 +1,4 @@
-#include "kernel/reference/reference.h"
+#include "kernel/rules/reference_ggn.h"
 #include "kernel/rules/geometry.h"
 
 #include <stdlib.h>
