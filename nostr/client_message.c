@@ -13,15 +13,18 @@ void filters_finish(struct filters *filters)
 static enum client_verb read_verb(struct json *json)
 {
     static const char *const names[] = {
-        [CLIENT_EVENT] = "EVENT", [CLIENT_REQ] = "REQ",   [CLIENT_COUNT] = "COUNT",
-        [CLIENT_CLOSE] = "CLOSE", [CLIENT_AUTH] = "AUTH",
+        [CLIENT_EVENT] = "EVENT",     [CLIENT_REQ] = "REQ",
+        [CLIENT_COUNT] = "COUNT",     [CLIENT_CLOSE] = "CLOSE",
+        [CLIENT_AUTH] = "AUTH",       [CLIENT_NEG_OPEN] = "NEG-OPEN",
+        [CLIENT_NEG_MSG] = "NEG-MSG", [CLIENT_NEG_CLOSE] = "NEG-CLOSE",
     };
     struct json_string name;
     if (json_peek(json) == JSON_ARRAY && json_array(json) && json_string(json, &name))
         for (size_t verb = CLIENT_EVENT; verb < COUNT_OF(names); verb++)
             if (json_string_is(name, names[verb]))
                 return (enum client_verb)verb;
-    json_fail(json, "a message is an array that starts with EVENT, REQ, COUNT, CLOSE or AUTH");
+    json_fail(json,
+              "a message is an array that starts with EVENT, REQ, COUNT, CLOSE, AUTH or NEG-");
     return CLIENT_UNKNOWN;
 }
 
@@ -66,23 +69,41 @@ static void read_subscription_id(struct client_message *message, struct json *js
         json_fail(json, "a subscription id has 1 to 64 characters");
 }
 
+static void read_filter(struct filters *filters, struct json *json)
+{
+    struct filter *each = realloc(filters->each, (filters->count + 1) * sizeof *each);
+    if (!each) {
+        json_fail(json, event_out_of_memory);
+        return;
+    }
+    filters->each = each;
+    filters->count += filter_read(&each[filters->count], json);
+}
+
 static void read_filters(struct filters *filters, struct json *json)
 {
     while (json_next_element(json)) {
-        if (filters->count == FILTERS_MAX) {
+        if (filters->count == FILTERS_MAX)
             json_fail(json, "a request may have at most 32 filters");
-            return;
-        }
-        struct filter *each = realloc(filters->each, (filters->count + 1) * sizeof *each);
-        if (!each) {
-            json_fail(json, event_out_of_memory);
-            return;
-        }
-        filters->each = each;
-        filters->count += filter_read(&each[filters->count], json);
+        else
+            read_filter(filters, json);
     }
     if (filters->count == 0)
         json_fail(json, "a request needs a filter");
+}
+
+static void read_negentropy(struct client_message *message, struct json *json)
+{
+    struct json_string hex;
+    bool more = json_next_element(json);
+    if (more && message->verb == CLIENT_NEG_OPEN) {
+        read_filter(&message->filters, json);
+        more = json_next_element(json);
+    }
+    if (more && json_string(json, &hex) && !json_next_element(json))
+        message->negentropy = hex.raw;
+    else
+        json_fail(json, "the negentropy message must come last, in hex");
 }
 
 bool client_message_read(struct client_message *message, struct text text)
@@ -97,8 +118,10 @@ bool client_message_read(struct client_message *message, struct text text)
         read_event(message, &json);
     } else {
         read_subscription_id(message, &json);
-        if (message->verb != CLIENT_CLOSE)
+        if (message->verb == CLIENT_REQ || message->verb == CLIENT_COUNT)
             read_filters(&message->filters, &json);
+        else if (message->verb == CLIENT_NEG_OPEN || message->verb == CLIENT_NEG_MSG)
+            read_negentropy(message, &json);
         else if (json_next_element(&json))
             json_fail(&json, "CLOSE takes only a subscription id");
         json_end(&json);

@@ -1,4 +1,4 @@
-/* What a client sends to a relay (NIP-01, NIP-42, NIP-45). */
+/* What a client sends to a relay (NIP-01, NIP-42, NIP-45, NIP-77). */
 #pragma once
 
 #include "nostr/filter.h"
@@ -14,7 +14,10 @@ enum client_verb {
     CLIENT_REQ,
     CLIENT_COUNT,
     CLIENT_CLOSE,
-    CLIENT_AUTH
+    CLIENT_AUTH,
+    CLIENT_NEG_OPEN,
+    CLIENT_NEG_MSG,
+    CLIENT_NEG_CLOSE
 };
 
 /* The filters of one request; {0} has none. */
@@ -39,9 +42,15 @@ struct client_message {
     struct event event;
     size_t event_size;      /* of its JSON */
     struct filters filters; /* the caller may take them, leaving {0} */
+    struct text negentropy; /* as spelled, and borrowed from the text */
 
     char name_bytes[4 * SUBSCRIPTION_ID_MAX]; /* private */
 };
+
+static inline bool client_verb_reconciles(enum client_verb verb)
+{
+    return verb == CLIENT_NEG_OPEN || verb == CLIENT_NEG_MSG || verb == CLIENT_NEG_CLOSE;
+}
 
 /* False on a fault. The verb and the name are still set if they could be read. */
 bool client_message_read(struct client_message *message, struct text text);

@@ -1,5 +1,6 @@
 #include "nostr/url.h"
 
+#include <arpa/inet.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,4 +65,42 @@ bool relay_url_parse(struct relay_url *url, struct text text)
     return snprintf(url->name, sizeof url->name, "%s://%s%s%s%s%.*s", url->tls ? "wss" : "ws",
                     ipv6 ? "[" : "", url->host, ipv6 ? "]" : "", port_text, path_size,
                     url->path) < (int)sizeof url->name;
+}
+
+static bool is_public_ipv4(uint32_t address)
+{
+    static const struct {
+        uint32_t network;
+        int bits;
+    } others[] = {{0x00000000, 8},  {0x0a000000, 8},  {0x64400000, 10}, {0x7f000000, 8},
+                  {0xa9fe0000, 16}, {0xac100000, 12}, {0xc0000000, 24}, {0xc0a80000, 16},
+                  {0xc6120000, 15}, {0xe0000000, 3}};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if ((address ^ others[i].network) >> (32 - others[i].bits) == 0)
+            return false;
+    return true;
+}
+
+static bool is_public_name(const char *host)
+{
+    static const char *const local[] = {"localhost", "localdomain", "local", "internal",
+                                        "intranet",  "private",     "corp",  "home",
+                                        "lan",       "arpa",        "onion"};
+    const char *dot = strrchr(host, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(local); i++)
+        if (strcmp(dot + 1, local[i]) == 0)
+            return false;
+    return dot && dot[1];
+}
+
+bool relay_url_is_public(const struct relay_url *url)
+{
+    struct in_addr ipv4;
+    struct in6_addr ipv6;
+    if (strchr(url->path, '?'))
+        return false;
+    if (strchr(url->host, ':')) /* global unicast is 2000::/3 */
+        return inet_pton(AF_INET6, url->host, &ipv6) == 1 && ipv6.s6_addr[0] >> 5 == 1;
+    return inet_aton(url->host, &ipv4) ? is_public_ipv4(ntohl(ipv4.s_addr))
+                                       : is_public_name(url->host);
 }

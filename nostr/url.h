@@ -19,3 +19,6 @@ struct relay_url {
 
 /* False unless the text is a ws:// or wss:// URL in printable ASCII, with no user or fragment. */
 bool relay_url_parse(struct relay_url *url, struct text text);
+
+/* Whether it is fit to tell the world: not loopback, private or local, and with no query. */
+bool relay_url_is_public(const struct relay_url *url);

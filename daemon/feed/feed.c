@@ -4,6 +4,7 @@
 #include "daemon/feed/http.h"
 #include "daemon/feed/listener.h"
 #include "daemon/feed/messages.h"
+#include "daemon/feed/reconciliation.h"
 #include "daemon/feed/spectators.h"
 #include "daemon/feed/turns.h"
 
@@ -33,6 +34,7 @@ static void closed(struct connection *connection)
     delivery_forget(connection);
     messages_end(connection);
     sender_leave(&connection->sender);
+    reconciliations_close_all(connection);
     spectator_leave(connection->spectator);
     http_end_response(connection);
     documents_resume(connection);

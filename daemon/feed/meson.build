@@ -12,6 +12,7 @@ feed_sources = files(
   'messages.c',
   'page_documents.c',
   'recent.c',
+  'reconciliation.c',
   'routes.c',
   'session_documents.c',
   'spectators.c',

@@ -2,6 +2,7 @@
 
 #include "daemon/feed/auth.h"
 #include "daemon/feed/connection.h"
+#include "daemon/feed/reconciliation.h"
 #include "daemon/feed/spectators.h"
 #include "daemon/feed/subscriptions.h"
 #include "daemon/feed/turns.h"
@@ -35,6 +36,8 @@ static void refuse(struct connection *connection, const struct client_message *m
         connection_reply(connection, "NOTICE", text_of(reason), NULL, NULL);
     else if (message->verb == CLIENT_EVENT || message->verb == CLIENT_AUTH)
         connection_reply(connection, "OK", message->name, "false", reason);
+    else if (client_verb_reconciles(message->verb))
+        reconciliation_refuse(connection, message->name, reason);
     else
         subscriptions_refuse(connection, message->name, reason);
 }
@@ -62,6 +65,8 @@ static void answer(struct connection *connection, struct text text)
         auth_receive(connection, &message->event);
     else if (message->verb == CLIENT_CLOSE)
         subscriptions_close(connection, message->name);
+    else if (client_verb_reconciles(message->verb))
+        reconciliation_receive(connection, message);
     else
         subscriptions_open(connection, message, text.size);
 }

@@ -44,6 +44,7 @@ struct feed {
     struct verifier *verifier;
     struct spectators *spectators;
 
+    lws_dll2_owner_t reconciliations, reconciliations_closing; /* oldest first */
     lws_dll2_owner_t documents;
     size_t responses_unsent;
 

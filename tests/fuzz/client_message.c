@@ -10,7 +10,9 @@ static bool is_complete(const struct client_message *message, size_t size)
     if (message->verb == CLIENT_EVENT)
         return message->event_size < size;
     return message->verb != CLIENT_UNKNOWN && message->name.size > 0 &&
-           (message->filters.count > 0) == (message->verb != CLIENT_CLOSE);
+           (message->filters.count > 0) ==
+               (message->verb == CLIENT_REQ || message->verb == CLIENT_COUNT ||
+                message->verb == CLIENT_NEG_OPEN);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

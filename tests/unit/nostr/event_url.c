@@ -1,6 +1,8 @@
 #include "nostr/url.h"
 #include "tests/unit/unit.h"
 
+#include <stdio.h>
+
 static const char *const names[][2] = {
     {"ws://Host", "ws://host"},
     {"WSS://Relay.Example.org:443//", "wss://relay.example.org"},
@@ -37,8 +39,26 @@ START_TEST(a_cut_or_overlong_url_is_no_other_relay)
     ck_assert(!relay_url_parse(&url, (struct text){text, sizeof text}));
 }
 
+START_TEST(only_what_the_world_can_reach_is_public)
+{
+    static const char *const hosts[2][20] = {
+        {"localhost", "relay", "a.localhost.", "nas.local", "r.home.arpa", "127.0.0.1", "127.1",
+         "0.0.0.0:7447", "10.1.2.3", "172.31.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1",
+         "[::1]", "[::]", "[fd00::1]", "[fe80::1]", "[::ffff:10.0.0.1]", "example.org/?token=1"},
+        {"relay.example.org", "example.org:444/nostr", "172.32.0.1", "203.0.113.7",
+         "[2001:db8::1]"}};
+    for (const char *const *host = hosts[_i]; *host; host++) {
+        struct relay_url url;
+        char text[64];
+        snprintf(text, sizeof text, "wss://%s", *host);
+        ck_assert(relay_url_parse(&url, text_of(text)));
+        ck_assert_msg(relay_url_is_public(&url) == _i, "%s", text);
+    }
+}
+
 void unit_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, only_what_the_world_can_reach_is_public, 0, 2);
     tcase_add_loop_test(tests, spellings_of_one_relay_share_a_name, 0, COUNT_OF(names));
     tcase_add_test(tests, a_cut_or_overlong_url_is_no_other_relay);
 }
