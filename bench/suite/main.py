@@ -4,21 +4,34 @@ import pathlib
 import tempfile
 
 import catch_up
+import hostile
 import large
 import live
 import offline
+import recipes
+from loads import LOADS
 from measure import limit, row
 from traffic import Traffic
 
 PARTS = {"verify": offline.measure, "catch-up": catch_up.measure, "live": live.measure,
          "following": live.measure_following, "idle": catch_up.measure_idle,
-         "large": large.measure}
+         "large": large.measure, "intake": hostile.measure_intake, "hostile": hostile.measure,
+         "costliest": recipes.measure}
 
 
 def main():
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("--large", type=int, default=1_000_000, metavar="EVENTS",
                         help="the size of the large store (default: %(default)s)")
+    parser.add_argument("--load", action="append", choices=[*LOADS, "all"], metavar="NAME",
+                        help="for hostile: only this load, of %(choices)s")
+    parser.add_argument("--size", action="append", type=int,
+                        help="for hostile: this many times the usual size (default: 1 and 10)")
+    parser.add_argument("--seconds", type=float, default=10,
+                        help="for hostile: of play beside each load (default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=0, help="for costliest")
+    parser.add_argument("--keep", action="store_true",
+                        help="for costliest: make what it finds a load of hostile")
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     bench = parser.parse_args()
     if unknown := set(bench.parts) - set(PARTS):

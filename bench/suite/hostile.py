@@ -1,0 +1,146 @@
+"""Honest blitz beside each load, on the built-in relay and on strfry; and their rates of intake."""
+import argparse
+import collections
+import contextlib
+import multiprocessing
+import os
+import resource
+import select
+import time
+from collections.abc import Callable
+
+from blitz import Blitz, Newcomer
+from crowd import Crowd, Peer, Stranger, frame
+from daemon import Daemon
+from loads import LOADS, World
+from measure import resident_mb, row, run, status, until
+from programs import SANKICTL, dump_of, json_lines
+from strfry import Strfry
+from traffic import Traffic, sankid
+
+WARM_UP_SECONDS = 1
+# Strangers have machines of their own, so here they yield the cores.
+STRANGERS_NICENESS = 10
+DESCRIPTORS = 16384
+
+
+def crowd_in(port: int, strangers: list[Stranger], seconds: float) -> None:
+    os.nice(STRANGERS_NICENESS)
+    with Crowd(port, strangers[:DESCRIPTORS - 1000]) as crowd:
+        crowd.run(seconds)
+
+
+def furnish(daemon: Daemon, world: World) -> None:
+    if world.stored:
+        dump = daemon.directory / "stored.jsonl"
+        dump.write_text(dump_of(world.stored))
+        run([SANKICTL, "--socket", daemon.socket, "import", "--relay", daemon.url, dump])
+        dump.unlink()
+        until(daemon, lambda now: now["judgements"]["pending"] == now["queues"]["agenda"] == 0)
+    daemon.configure({"judgement": {"settle": 12}, **world.settings})
+    assert daemon.ctl("reload").returncode == 0
+
+
+def play_beside(relay: Daemon | Strfry, loads: list[Callable], size: int, seconds: float) -> str:
+    ours = isinstance(relay, Daemon)
+    with contextlib.closing(Blitz(relay.port, seconds, judged=ours)) as blitz:
+        world = World(relay.url, size, [game for games in blitz.games for game in games])
+        groups = [load(world) for load in loads]
+        # So that each load has its part of the connections that the relay takes.
+        strangers = [one for _, one in sorted(
+            ((place, one) for group in groups for place, one in enumerate(group)),
+            key=lambda pair: pair[0])]
+        if ours:
+            furnish(relay, world)
+        elif world.stored or world.settings:
+            return "does not apply"
+        disk = status(relay)["database_bytes"] if ours else 0
+        crowd = multiprocessing.get_context("fork").Process(
+            target=crowd_in, args=(relay.port, strangers, seconds + 60))
+        newcomer = Newcomer(relay.port)
+        crowd.start()
+        try:
+            time.sleep(WARM_UP_SECONDS)
+            newcomer.start()
+            delays = blitz.play()
+            newcomer.join()
+        finally:
+            crowd.kill()
+            crowd.join()
+    moves = sorted(delays.moves)
+    figures = [f"moves {1e3 * moves[len(moves) // 2]:.1f} / {1e3 * moves[len(moves) * 99 // 100]:.1f}"
+               f" / {1e3 * moves[-1]:.1f} ms", f"{delays.refused} refused",
+               "no new game" if newcomer.took is None else f"a new game in {1e3 * newcomer.took:.0f} ms",
+               f"{resident_mb(relay, 'VmHWM'):.0f} MB"]
+    if ours:
+        figures += [f"verdicts at most {1e3 * max(delays.verdicts):.0f} ms late",
+                    f"{(status(relay)['database_bytes'] - disk) / 1e6:.0f} MB stored"]
+    return ", ".join(figures)
+
+
+def measure(bench: argparse.Namespace) -> None:
+    resource.setrlimit(resource.RLIMIT_NOFILE, (DESCRIPTORS, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+    cases = {name: (load.__doc__, [load]) for name, load in LOADS.items()}
+    # Under min_free most of the others would be refused unread.
+    cases["all"] = "all of those at once", [load for name, load in LOADS.items() if name != "short-of-space"]
+    row("honest blitz while strangers send...", "from sending to the opponent: median / 99th / worst")
+    for size in bench.size or (1, 10):
+        for name in bench.load or cases:
+            title, loads = cases[name]
+            with sankid() as daemon:
+                figures = play_beside(daemon, loads, size, bench.seconds)
+            if os.environ.get("STRFRY"):
+                with Strfry() as strfry:
+                    try:
+                        figures += "; strfry: " + play_beside(strfry.start(), loads, size, bench.seconds)
+                    except OSError as error:
+                        figures += f"; strfry: a player's connection failed ({error!r})"
+            row(f"{name}{f' x{size}' * (size > 1)}: {title}", figures)
+
+
+def intake_rate(bench: argparse.Namespace, relay: Daemon | Strfry, connections: int = 50) -> float:
+    """Events a second. They are stamped for one second, so all must go within the window."""
+    second = int(time.time()) + 20
+    traffic = Traffic(bench.directory, "intake", games=600, interleaved=200, pace=0, attested=0, rivals=0,
+                      start=second, relay=relay.url)
+    lines = traffic.path.read_bytes().splitlines()
+    # A game keeps to one connection, so that its events come in order.
+    game_of: dict[str, int] = {}
+    pieces = collections.defaultdict(list)
+    for line, event in reversed(list(zip(lines, json_lines(traffic.path.read_text())))):
+        named = [event["id"], *(tag[1] for tag in event["tags"]
+                                if tag[0] == "e" and tag[-1] != "rules")]
+        game = next((game_of[name] for name in named if name in game_of), len(game_of))
+        game_of.update(dict.fromkeys(named, game))
+        pieces[game % connections].append(frame(b'["EVENT",' + line + b"]"))
+    unsent = {Peer(relay.port).socket: memoryview(b"".join(reversed(frames))) for frames in pieces.values()}
+    heard = {one: bytearray() for one in unsent}
+    for one in unsent:
+        one.setblocking(False)
+    time.sleep(max(0, second - 5 - time.time()))
+    began, answered = time.perf_counter(), 0
+    while answered < len(lines):
+        readable, writable, _ = select.select(heard, [one for one in unsent if unsent[one]], [], 30)
+        assert readable or writable, "an OK never came"
+        for one in writable:
+            unsent[one] = unsent[one][one.send(unsent[one]):]
+        for one in readable:
+            before = len(heard[one])
+            heard[one] += one.recv(1 << 18)
+            answered += heard[one].count(b'"]', max(0, before - 1))
+        time.sleep(0.002)
+    seconds = time.perf_counter() - began
+    for one, answers in heard.items():
+        one.close()
+        assert b",false," not in answers, "an event was refused"
+    return len(lines) / seconds
+
+
+def measure_intake(bench: argparse.Namespace) -> None:
+    with sankid() as daemon:
+        ours = intake_rate(bench, daemon)
+    row("the built-in relay accepts game events", f"{ours:,.0f}/s")
+    if os.environ.get("STRFRY"):
+        with Strfry() as strfry:
+            theirs = intake_rate(bench, strfry.start())
+        row("strfry accepts them", f"{theirs:,.0f}/s; ours is {ours / theirs:.1f} times that")
