@@ -5,7 +5,9 @@ enum {
     /* Items a worker takes at once: enough to spare the lock, few enough to share the work. */
     CLAIM_MAX = 32,
     /* Items in bulk are committed in batches of at least this, unless there are no more. */
-    BATCH_MIN = 4096
+    BATCH_MIN = 4096,
+    /* The loop and the writer carry the moves. */
+    WORKER_NICENESS = 4
 };
 
 bool pipeline_has_batch(const struct pipeline *pipeline)
@@ -49,6 +51,7 @@ void *pipeline_run_worker(void *argument)
 {
     struct worker *worker = argument;
     struct pipeline *pipeline = worker->pipeline;
+    give_way(WORKER_NICENESS);
     pthread_mutex_lock(&pipeline->lock);
     while (!pipeline->stopped) {
         if (pipeline->unchecked)

@@ -1,12 +1,12 @@
 #include "daemon/readers/readers.h"
 
 #include "base/clock.h"
+#include "base/cores.h"
 
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -53,7 +53,7 @@ static void *run_reader(void *argument)
     struct readers *readers = reader->readers;
     bool is_public = reader == &readers->each[READ_FOR_PUBLIC];
     if (is_public)
-        setpriority(PRIO_PROCESS, (id_t)gettid(), PUBLIC_NICENESS);
+        give_way(PUBLIC_NICENESS);
     pthread_mutex_lock(&readers->lock);
     while (reader->waiting.first || !readers->stopping) {
         struct job *job = reader->waiting.first;
