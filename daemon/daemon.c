@@ -32,7 +32,7 @@ enum {
 
 struct service {
     struct daemon daemon;
-    int lock, socket;
+    int lock, socket, alive;
     bool misconfigured;
     struct signer *signer;
     struct buffer database;
@@ -128,6 +128,7 @@ static bool open_state(struct service *service, struct buffer *error)
         return false;
     service->misconfigured = !state_dir_prepare(directory, daemon->database, error);
     return !service->misconfigured && (service->lock = state_dir_lock(directory, error)) >= 0 &&
+           (service->alive = alive_open(directory, error)) >= 0 &&
            (service->writer = store_open(daemon->database, STORE_WRITE, error)) &&
            (daemon->store = store_open(daemon->database, STORE_READ, error)) &&
            open_key(service, error) &&
@@ -139,6 +140,8 @@ static bool configure_ingest(struct service *service, struct buffer *error)
     struct daemon *daemon = &service->daemon;
     config_name_feed(daemon->config, daemon->port);
     service->ingest.now = clock_now();
+    service->ingest.alive_file = service->alive;
+    service->ingest.alive = alive_read(service->alive);
     store_begin(service->writer);
     ingest_configure(&service->ingest, daemon->config, daemon->library);
     if (store_commit(service->writer))
@@ -211,8 +214,10 @@ static bool start(struct service *service, struct buffer *error)
         (service->socket = port_open(daemon->config, &daemon->port, error)) < 0 ||
         !start_feed(daemon, service->socket, error) || !configure_ingest(service, error) ||
         !(daemon->pipeline = pipeline_create(&service->ingest, wake_loop, daemon)) ||
-        (is_relay && !(daemon->club = club_create(daemon, error))) || !start_admin(daemon, error) ||
-        !(daemon->followers = followers_create(daemon, error)))
+        (is_relay && !(daemon->club = club_create(daemon->lws, daemon->pipeline, daemon->store,
+                                                  daemon->config->public_url.name,
+                                                  alive_read(service->alive), error))) ||
+        !start_admin(daemon, error) || !(daemon->followers = followers_create(daemon, error)))
         return false;
     admission_open(daemon->admission, daemon->pipeline, daemon->club);
     retention_start(&daemon->retention, daemon);
@@ -237,9 +242,7 @@ static void spread_news(struct daemon *daemon)
     if (news.judged.size > 0)
         admin_announce(daemon->admin, (const int64_t *)news.judged.bytes,
                        news.judged.size / sizeof(int64_t));
-    if (news.work && daemon->club)
-        club_wake(daemon->club);
-    else if (news.work)
+    if (news.work)
         followers_wake(daemon->followers);
     news_finish(&news);
 }
@@ -275,8 +278,8 @@ static void stop_sources(struct service *service)
         admin_stop(daemon->admin);
     if (daemon->admission)
         admission_close(daemon->admission);
-    if (daemon->club)
-        club_stop(daemon->club);
+    club_stop(daemon->club);
+    daemon->club = NULL;
     if (daemon->feed)
         feed_stop(daemon->feed);
 }
@@ -307,7 +310,6 @@ static void stop(struct service *service)
     if (daemon->feed)
         feed_destroy(daemon->feed);
     admission_destroy(daemon->admission);
-    club_destroy(daemon->club);
     store_close(daemon->store);
     store_close(service->writer);
     signer_destroy(service->signer);
@@ -315,14 +317,18 @@ static void stop(struct service *service)
     config_destroy(daemon->config);
     if (service->socket >= 0)
         close(service->socket);
+    if (service->alive >= 0)
+        close(service->alive);
     if (service->lock >= 0)
         close(service->lock);
 }
 
 int daemon_run(const struct config_arguments *arguments, struct buffer *error)
 {
-    struct service service = {
-        .daemon = {.arguments = arguments, .started = clock_now()}, .lock = -1, .socket = -1};
+    struct service service = {.daemon = {.arguments = arguments, .started = clock_now()},
+                              .lock = -1,
+                              .socket = -1,
+                              .alive = -1};
     umask(0077);
     /* Bursts reuse their memory; the writer gives it back once all is quiet. */
     mallopt(M_TRIM_THRESHOLD, 64 << 20);

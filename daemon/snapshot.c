@@ -7,30 +7,32 @@
 
 #include <stdlib.h>
 
-static const char *why_clock(const struct relay_record *record)
+static const char *why_clock(const struct relay_record *record, const struct declared *declared)
 {
-    if (record->built_in)
-        return "it is the built-in relay";
-    if (record->past_tolerance > 0)
-        return "the operator vouches for it with past_tolerance";
-    if (record->advertised_tolerance > 0)
-        return "its NIP-11 gives a strict created_at_lower_limit";
-    return record->met_at < 0 ? "its NIP-11 has not been read yet"
-                              : "its NIP-11 gives no strict time window for Sanki's kinds, and "
-                                "past_tolerance is not set";
+    static const char *const by_source[] = {
+        [SOURCE_OWN_RELAY] = "it is the built-in relay",
+        [SOURCE_PLUGIN] = "its plugin gives a receipt for each event",
+        [SOURCE_NIP11] = "its NIP-11 gives a strict created_at_lower_limit",
+        [SOURCE_OPERATOR] = "the operator vouches for it with past_tolerance"};
+    if (declared->tolerance > 0 && declared->clock_source < COUNT_OF(by_source))
+        return by_source[declared->clock_source];
+    return record->nip11_read_at < 0
+               ? "its NIP-11 has not been read yet"
+               : "its NIP-11 gives no strict time window for Sanki's kinds, and "
+                 "past_tolerance is not set";
 }
 
 static void read_record(struct relay_status *relay, struct store *store)
 {
-    struct relay_record record = {.met_at = -1, .trusted_since = -1, .vouched_since = -1};
-    struct witness witness;
+    struct relay_record record = {.nip11_read_at = -1};
     store_relay_named(store, relay->public_url, &record);
-    relay_as_witness(&record, INT64_MAX, &witness);
-    relay->clock = witness.tolerance > 0;
-    relay->clock_reason = why_clock(&record);
-    relay->tolerance = witness.tolerance;
-    relay->clock_since = relay->clock && witness.clock_since < INT64_MAX ? witness.clock_since : -1;
-    relay->keeps_evidence = witness.keeps_evidence;
+    relay->standing = store_standing(store, record.no);
+    const struct declared *declared = &relay->standing.declared;
+    relay->clock = declared->tolerance > 0;
+    relay->clock_reason = why_clock(&record, declared);
+    relay->tolerance = declared->tolerance;
+    relay->clock_since = declared->clock_since != NEVER ? declared->clock_since : -1;
+    relay->keeps_evidence = declared->keeps_evidence;
     relay->outbox = store_outbox_size(store, record.no);
 }
 

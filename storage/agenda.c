@@ -34,23 +34,16 @@ void store_touch(struct store *store, const struct id *subject, int64_t copied_b
                 args);
 }
 
-void store_reopen_session(struct store *store, int64_t session)
+int64_t store_schedule_all(struct store *store)
 {
-    store_schedule(store, session, (struct appointment){0});
-    sql_run(store, "UPDATE sessions SET relay = 0 WHERE no = ?", ARGS(INT(session)));
-}
-
-void store_reopen_relay(struct store *store, int64_t relay)
-{
-    sql_run(store, SCHEDULE("SELECT no, 1, 0 FROM sessions WHERE relay = ?"), ARGS(INT(relay)));
-    sql_run(store, "UPDATE sessions SET relay = 0 WHERE relay = ?", ARGS(INT(relay)));
-}
-
-int64_t store_reopen_all(struct store *store)
-{
-    sql_run(store, "UPDATE sessions SET relay = 0 WHERE relay", NULL);
     sql_run(store, SCHEDULE("SELECT no, 1, 0 FROM subjects WHERE concluded AND NOT sealed"), NULL);
     return sql_number(store, "SELECT count(*) FROM agenda", NULL);
+}
+
+void store_schedule_pending(struct store *store)
+{
+    sql_run(store, SCHEDULE("SELECT session, 1, 0 FROM judgements WHERE state = ? AND reason = ?"),
+            ARGS(INT(STATE_PENDING), INT(REASON_INCOMPLETE)));
 }
 
 void store_schedule_unsettled(struct store *store)

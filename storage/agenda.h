@@ -17,15 +17,11 @@ void store_touch(struct store *store, const struct id *subject, int64_t copied_b
                  struct appointment when);
 void store_schedule(struct store *store, int64_t session, struct appointment when);
 
-/*
- * For the operator: these schedule sessions, and let their final verdicts become unverifiable. The
- * last returns how many are on the agenda.
- */
-void store_reopen_session(struct store *store, int64_t session);
-void store_reopen_relay(struct store *store, int64_t relay);
-int64_t store_reopen_all(struct store *store);
+/* Schedules every session that has a Conclusion, and returns how many are on the agenda. */
+int64_t store_schedule_all(struct store *store);
 
 /* These schedule in bulk, at once. */
+void store_schedule_pending(struct store *store);
 void store_schedule_unsettled(struct store *store);
 void store_schedule_awaiting_rules(struct store *store);
 

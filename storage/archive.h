@@ -2,6 +2,7 @@
 #pragma once
 
 #include "storage/relays.h"
+#include "validator/archive.h"
 
 struct store_archive {
     struct archive archive;
@@ -12,7 +13,7 @@ struct store_archive {
     struct store *store; /* the rest is private */
     struct event event;
     struct relay_record relay;
-    struct buffer watches;
+    struct buffer closings, ledger;
 };
 
 void store_archive_init(struct store_archive *archive, struct store *store);

@@ -1,5 +1,6 @@
 #include "storage/events.h"
 
+#include "storage/deletions.h"
 #include "storage/judgements.h"
 #include "storage/pins.h"
 #include "storage/postings.h"
@@ -80,6 +81,11 @@ int64_t store_last_event(struct store *store)
     return store->last_event ? store->last_event : store_counter(store, "last_event");
 }
 
+void store_skip_events(struct store *store, int64_t count)
+{
+    store->last_event = store_last_event(store) + count;
+}
+
 void events_before_commit(struct store *store)
 {
     if (store->last_event)
@@ -120,10 +126,13 @@ int64_t store_add_event(struct store *store, const struct event_row *row)
     struct subject subject = store_ensure_subject(store, &row->subject);
     int64_t no = store->last_event = store_last_event(store) + 1;
     /* OR FAIL spares SQLite a statement journal; any failure undoes the whole transaction. */
-    sql_run(store, "INSERT OR FAIL INTO events VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    sql_run(store,
+            "INSERT OR FAIL INTO events(no, subject, fingerprint, kind, relay, received_at, way, "
+            "sent_after,"
+            " served, body) VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ARGS(INT(no), INT(subject.no), INT(sql_fingerprint(&head->id)), INT(row->kind),
-                 INT(row->arrival.relay), INT(row->arrival.received_at),
-                 INT(row->arrival.way ? row->arrival.sent_after : 0), INT(row->served),
+                 INT(row->arrival.relay), INT(row->arrival.received_at), INT(row->arrival.way),
+                 INT(row->arrival.sent_after), INT(row->served),
                  BLOB(row->packed.bytes, row->packed.size)));
     count(store, row->arrival.relay, 1);
     if (row->kind == KIND_CONCLUSION && !subject.concluded) {
@@ -132,9 +141,25 @@ int64_t store_add_event(struct store *store, const struct event_row *row)
     }
     if (kind_sets_up(row->kind))
         file_under_own_id(store, no, row);
+    if (kind_is_deletion(row->kind) && row->arrival.relay != RELAY_OURSELVES)
+        store_index_deletion(store, no, &head->pubkey, row->arrival.received_at);
     if (row->served)
         store_add_postings(store, no, unpack(store, row));
     return no;
+}
+
+/* Only an event that came after some closing can be late. */
+static bool vouch_for(struct store *store, int64_t no, const struct arrival *arrival)
+{
+    const struct sql_value *args = ARGS(INT(no), INT(arrival->relay), INT(WAY_IMPORTED));
+    return sql_run(store,
+                   "UPDATE events SET way = ?3 WHERE no = ?1 AND relay = ?2 AND way != ?3 AND"
+                   " (kind != 3423 OR no > (SELECT min(last_event) FROM closings WHERE session = "
+                   "subject))",
+                   args) +
+           sql_run(store,
+                   "UPDATE copies SET way = ?3 WHERE event = ?1 AND relay = ?2 AND way != ?3",
+                   args);
 }
 
 bool store_add_copy(struct store *store, const struct holding *holding, const struct event_row *row)
@@ -146,11 +171,15 @@ bool store_add_copy(struct store *store, const struct holding *holding, const st
         sql_run(store, "UPDATE events SET served = 1 WHERE no = ?", ARGS(INT(holding->no)));
         store_add_postings(store, holding->no, unpack(store, row));
     }
-    if (arrival->relay == holding->relay || arrival->relay <= RELAY_UNKNOWN)
+    if (arrival->relay <= RELAY_UNKNOWN)
         return newly_served;
-    return sql_run(store, "INSERT OR IGNORE INTO copies VALUES(?, ?, ?, ?)",
-                   ARGS(INT(holding->no), INT(arrival->relay), INT(arrival->received_at),
-                        INT(arrival->way ? arrival->sent_after : 0))) ||
+    bool copied = arrival->relay != holding->relay &&
+                  sql_run(store, "INSERT OR IGNORE INTO copies VALUES(?, ?, ?, ?, ?, ?)",
+                          ARGS(INT(holding->no), INT(arrival->relay), INT(arrival->received_at),
+                               INT(arrival->sent_after), INT(arrival->way),
+                               INT(store_last_event(store) + 1)));
+    store_skip_events(store, copied);
+    return copied || (arrival->way == WAY_IMPORTED && vouch_for(store, holding->no, arrival)) ||
            newly_served;
 }
 
@@ -178,6 +207,8 @@ void store_remove_event(struct store *store, int64_t no)
     }
     sql_run(store, "DELETE FROM events WHERE no = ?", ARGS(INT(no)));
     sql_run(store, "DELETE FROM copies WHERE event = ?", ARGS(INT(no)));
+    if (kind_is_deletion(event->kind))
+        sql_run(store, "DELETE FROM deletions WHERE event = ?", ARGS(INT(no)));
     sql_run(store, "DELETE FROM outbox WHERE event = ?", ARGS(INT(no)));
     sql_run(store, "DELETE FROM reissues WHERE event = ?", ARGS(INT(no)));
 }

@@ -58,10 +58,14 @@ int64_t store_event_at(struct store *store, const struct id *address);
 /* The greatest number ever given. */
 int64_t store_last_event(struct store *store);
 
+/* Leaves the next numbers unused. */
+void store_skip_events(struct store *store, int64_t count);
+
 /* Files an event that is not held, and returns its number. */
 int64_t store_add_event(struct store *store, const struct event_row *row);
 
-/* Notes one more delivery of a held event. False when it tells nothing new. */
+/* Notes one more delivery of a held event. False when it tells nothing new. An import vouches
+ * for a late one. */
 bool store_add_copy(struct store *store, const struct holding *holding,
                     const struct event_row *row);
 

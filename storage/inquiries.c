@@ -22,17 +22,20 @@ static void read_inquiry(sqlite3_stmt *row, struct inquiry *inquiry)
                           sql_id(row, 3, &inquiry->players[0]) &&
                           sql_id(row, 4, &inquiry->players[1]);
     inquiry->attested = sql_id(row, 5, &inquiry->timestamper);
+    inquiry->wants_deletions = sqlite3_column_type(row, 6) != SQLITE_NULL;
+    inquiry->deletions_since = sqlite3_column_int64(row, 6);
 }
 
 size_t store_due_inquiries(struct store *store, int64_t relay, int64_t after, int64_t now,
                            struct inquiry *inquiries, size_t capacity)
 {
     size_t count = 0;
-    sqlite3_stmt *rows = sql_query(store,
-                                   "SELECT subjects.id, ids, founding, first, second, timestamper"
-                                   " FROM inquiries JOIN subjects ON subjects.no = session"
-                                   " WHERE relay = ? AND due > ? AND due <= ? ORDER BY due LIMIT ?",
-                                   ARGS(INT(relay), INT(after), INT(now), INT(capacity)));
+    sqlite3_stmt *rows =
+        sql_query(store,
+                  "SELECT subjects.id, ids, founding, first, second, timestamper, deletions_since"
+                  " FROM inquiries JOIN subjects ON subjects.no = session"
+                  " WHERE relay = ? AND due > ? AND due <= ? ORDER BY due LIMIT ?",
+                  ARGS(INT(relay), INT(after), INT(now), INT(capacity)));
     while (sql_row(store, rows))
         read_inquiry(rows, &inquiries[count++]);
     return count;
@@ -55,12 +58,13 @@ void store_put_inquiry(struct store *store, int64_t session, int64_t relay, int6
                        struct attempts attempts, const struct inquiry *inquiry)
 {
     bool known = inquiry->conclusive;
-    sql_run(store, "REPLACE INTO inquiries VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    sql_run(store, "REPLACE INTO inquiries VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, iif(?, ?, NULL))",
             ARGS(INT(session), INT(relay), INT(due), INT(attempts.count), INT(attempts.tried_at),
                  BLOB(inquiry->ids, inquiry->id_count * sizeof(struct id)),
                  ID_OR_NULL(known, &inquiry->founding), ID_OR_NULL(known, &inquiry->players[0]),
                  ID_OR_NULL(known, &inquiry->players[1]),
-                 ID_OR_NULL(inquiry->attested, &inquiry->timestamper)));
+                 ID_OR_NULL(inquiry->attested, &inquiry->timestamper),
+                 INT(inquiry->wants_deletions), INT(later(0, inquiry->deletions_since))));
 }
 
 void store_add_attempt(struct store *store, int64_t session, int64_t relay, int64_t begun_at,
@@ -86,10 +90,12 @@ void store_drop_inquiries(struct store *store, int64_t session, int64_t except_r
             ARGS(INT(session), INT(except_relay)));
 }
 
-void store_add_proof(struct store *store, int64_t session, int64_t relay, int64_t begun_at)
+void store_add_proof(struct store *store, int64_t session, int64_t relay, struct proof proof)
 {
-    sql_run(store,
-            "INSERT INTO proofs VALUES(?1, ?2, ?3)"
-            " ON CONFLICT DO UPDATE SET begun_at = max(begun_at, ?3)",
-            ARGS(INT(session), INT(relay), INT(begun_at)));
+    sql_run(
+        store,
+        "INSERT INTO proofs VALUES(?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE"
+        " SET (begun_at, crowded_at, deletions, unlisted) = (?3, ?4, ?5, ?6) WHERE begun_at <= ?3",
+        ARGS(INT(session), INT(relay), INT(proof.begun_at), INT(proof.crowded_at),
+             INT(proof.deletions), INT(proof.unlisted)));
 }

@@ -31,4 +31,11 @@ void store_renew_inquiries(struct store *store);
 
 void store_drop_inquiries(struct store *store, int64_t session, int64_t except_relay);
 
-void store_add_proof(struct store *store, int64_t session, int64_t relay, int64_t begun_at);
+/* A query for one session that ran to its true end: see struct session_relay. */
+struct proof {
+    int64_t begun_at, crowded_at;
+    bool deletions;
+    unsigned unlisted;
+};
+
+void store_add_proof(struct store *store, int64_t session, int64_t relay, struct proof proof);

@@ -144,10 +144,82 @@ static const char operation[] =
     " key_file TEXT NOT NULL, signs_all INTEGER NOT NULL);"
     "CREATE TABLE members(pubkey BLOB PRIMARY KEY) WITHOUT ROWID;";
 
+/* The numbers are those of enum way, enum fact and enum ledger_source; 2^63 - 1 is NEVER. */
+static const char ledger[] =
+    /* way and sent_after are struct arrival's. vanished_at: see struct delivery; else NULL. */
+    "ALTER TABLE events RENAME asked_at TO sent_after;"
+    "ALTER TABLE events ADD way INTEGER NOT NULL DEFAULT 1;"
+    "ALTER TABLE events ADD vanished_at INTEGER;"
+    "UPDATE events SET way = 0, sent_after = received_at WHERE sent_after = 0;"
+    /* serial: a number taken from those of the events, which tells when the copy came. */
+    "ALTER TABLE copies RENAME asked_at TO sent_after;"
+    "ALTER TABLE copies ADD way INTEGER NOT NULL DEFAULT 1;"
+    "ALTER TABLE copies ADD serial INTEGER NOT NULL DEFAULT 0;"
+    "UPDATE copies SET way = 0, sent_after = received_at WHERE sent_after = 0;"
+    "CREATE TABLE deletions(event INTEGER PRIMARY KEY, author BLOB NOT NULL,"
+    " received_at INTEGER NOT NULL);"
+    "CREATE INDEX deletions_by_author ON deletions(author, received_at);"
+    /* See validator/ledger.h. */
+    "CREATE TABLE ledger(relay INTEGER, fact INTEGER, since INTEGER, source INTEGER,"
+    " until INTEGER NOT NULL, value INTEGER NOT NULL,"
+    " PRIMARY KEY(relay, fact, since, source)) WITHOUT ROWID;"
+    /* Version 1 believed a relay for all its past. Now that counts from when we first met it. */
+    "CREATE TEMP TABLE met AS SELECT *, 9223372036854775807 AS never, coalesce("
+    " (SELECT min(since) FROM watches WHERE relay = relays.no), iif(built_in,"
+    " (SELECT received_at FROM events WHERE relay = relays.no ORDER BY no LIMIT 1), NULL), met_at)"
+    " AS first FROM relays WHERE met_at >= 0;"
+    "INSERT INTO ledger SELECT no, fact, iif(trusted_since >= 0, trusted_since, first), 0,"
+    " iif(followed, never, max(first, scanned_at)), 1"
+    " FROM met, (SELECT 0 AS fact UNION SELECT 1) WHERE built_in;"
+    "UPDATE relays SET keeps_evidence = 0, trusted_since = max(0, trusted_since) WHERE built_in;"
+    "INSERT INTO ledger SELECT no, 0, max(first, advertised_since), 2, never, advertised_tolerance"
+    " FROM met WHERE advertised_tolerance AND NOT built_in;"
+    "INSERT INTO ledger SELECT no, 0, vouched_since, 3, never, past_tolerance"
+    " FROM met WHERE past_tolerance AND vouched_since >= 0 AND NOT built_in;"
+    "INSERT INTO ledger SELECT no, 1, first, 3, never, 1"
+    " FROM met WHERE keeps_evidence AND NOT built_in;"
+    "REPLACE INTO ledger SELECT relay, 3, since, 0, until, last_event FROM holes ORDER BY until;"
+    "INSERT INTO ledger SELECT relay, 4, since, 4, until, 0 FROM watches;"
+    "DROP TABLE met; DROP TABLE watches; DROP TABLE holes;"
+    "ALTER TABLE relays DROP vouched_since; ALTER TABLE relays DROP advertised_tolerance;"
+    "ALTER TABLE relays DROP advertised_since; ALTER TABLE relays DROP advertised_keeps;"
+    "ALTER TABLE relays DROP keeps_since; ALTER TABLE relays RENAME met_at TO nip11_read_at;"
+    "ALTER TABLE relays DROP publish_notices; ALTER TABLE relays DROP publish_results;"
+    "INSERT INTO counters SELECT 'last_refused_at', strftime('%s') FROM counters"
+    " WHERE name = 'refused_for_space' ON CONFLICT DO NOTHING;";
+
+static const char closings[] =
+    /* See struct proof. A query of version 1 did not look for what had vanished. */
+    "DELETE FROM proofs;"
+    "ALTER TABLE proofs ADD crowded_at INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE proofs ADD deletions INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE proofs ADD unlisted INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE inquiries ADD deletions_since INTEGER;"
+    /* See ruling.set_aside. */
+    "ALTER TABLE sessions ADD set_aside TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE judgements ADD at_fault INTEGER NOT NULL DEFAULT 0;"
+    "UPDATE judgements SET at_fault = 1"
+    " WHERE reason IN (2, 3, 4) AND json_extract(json, '$.session') NOT NULL;"
+    "UPDATE judgements SET json = json_set(json, '$.at_fault', json(iif(at_fault, 'true', "
+    "'false')));"
+    /* See struct closing. began: the Game Session's timing. */
+    "CREATE TABLE closings(session INTEGER, no INTEGER, relay INTEGER NOT NULL,"
+    " began INTEGER NOT NULL, cutoff INTEGER NOT NULL, last_event INTEGER NOT NULL,"
+    " proved_at INTEGER NOT NULL, coverage INTEGER NOT NULL, suspects INTEGER NOT NULL,"
+    " PRIMARY KEY(session, no)) WITHOUT ROWID;"
+    /* Each final verdict of version 1 closes its record, with COVERAGE_MIGRATED. */
+    "INSERT INTO closings SELECT session, 1, relay, sessions.created_at,"
+    " max(iif(reason <= 3, json_extract(json, '$.cutoff'), 0)),"
+    " (SELECT value FROM counters WHERE name = 'last_event'), 0, 3, 0"
+    " FROM judgements JOIN sessions ON sessions.no = session"
+    " WHERE judgements.state <= 1 GROUP BY session;";
+
 /* Entry N takes a database from version N to N + 1. A released entry never changes. */
 static const char *const *const migrations[] = {
     (const char *const[]){events, relays, judgements, service, NULL},
     (const char *const[]){
+        ledger,
+        closings,
         listings,
         operation,
         NULL,

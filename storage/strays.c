@@ -1,4 +1,5 @@
 #include "storage/events.h"
+#include "storage/mentions.h"
 #include "storage/pins.h"
 #include "storage/retention.h"
 #include "storage/sql.h"
@@ -50,8 +51,7 @@ static bool event_belongs(struct store *store, unsigned kind, int64_t subject, c
     case KIND_ATTESTATION:
         return false;
     default: /* a profile, which stays once its author has played */
-        return sql_number(store, "SELECT 1 FROM sessions WHERE first = ?1 OR second = ?1",
-                          ARGS(ID(pubkey)));
+        return store_is_player(store, pubkey);
     }
 }
 
@@ -184,6 +184,7 @@ static void tidy_subject(struct store *store, int64_t no)
         sql_run(store, "DELETE FROM agenda WHERE session = ?", args);
         sql_run(store, "DELETE FROM inquiries WHERE session = ?", args);
         sql_run(store, "DELETE FROM proofs WHERE session = ?", args);
+        sql_run(store, "DELETE FROM closings WHERE session = ?", args);
     }
     if (sql_run(store,
                 "DELETE FROM subjects WHERE no = ?1 AND NOT (event OR concluded OR sealed)"

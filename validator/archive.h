@@ -2,11 +2,8 @@
 #pragma once
 
 #include "nostr/event.h"
-
-enum {
-    /* A relay left unwatched for less than this many seconds still counts as followed live. */
-    WATCH_GAP_MAX = 60
-};
+#include "validator/judgement.h"
+#include "validator/ledger.h"
 
 /* How a session is timed. */
 struct designation {
@@ -15,33 +12,44 @@ struct designation {
     struct id timestamper; /* if attested */
 };
 
-struct span {
-    int64_t from, until;
+/* Whether an event could have come and gone unseen. The database stores these numbers. */
+enum coverage {
+    COVERAGE_WHOLE,     /* we watched the relay, or it kept evidence */
+    COVERAGE_SHORT_GAP, /* but for under a minute at a time */
+    COVERAGE_LONG_GAP,  /* or the session began before we came */
+    COVERAGE_MIGRATED   /* judged under version 1 of the database, whose verdicts stand */
+};
+
+/* The record was proved complete up to `cutoff`, and verdicts were given on it. */
+struct closing {
+    int64_t cutoff;
+    int64_t last_event; /* the serial of the last delivery that it holds */
+    int64_t proved_at;
+    enum coverage coverage;
+    unsigned suspects; /* a bit for each seat that may have deleted an event that we never saw */
+    int64_t reach;     /* the latest cutoff of this closing and those before it */
 };
 
 /*
  * The relay that holds a session's record: its timing relay, or the one that the operator names
- * for its timestamper. Times are on that relay's clock. Pointers last until the judgement returns.
+ * for its timestamper. Times are on that relay's clock, and -1 for what has not happened.
  */
-struct witness {
-    int64_t relay;    /* the archive's number for it, 0 when there is none */
+struct session_relay {
+    int64_t no;       /* the archive's number for it, 0 when there is none */
     const char *name; /* its URL, for messages and hints */
-    bool followed;    /* configured now; if not, only answers that are already complete stand */
-    bool met;         /* we have read its NIP-11, or found that it has none */
-
-    int64_t tolerance;   /* seconds that it admits into the past; 0 when it is no clock */
-    int64_t clock_since; /* it is a clock for Game Sessions with created_at + tolerance >= this */
+    bool followed;    /* configured now; if not, only what is already proved counts */
+    bool nip11_read;  /* or found to be absent */
     int64_t settle, grace;
 
-    bool keeps_evidence;
-    int64_t lost_from; /* unless 0, it was restored from a backup that ends then */
-    /* When we followed it live: ascending, with gaps unmerged. Only the last can still grow. */
-    const struct span *watches;
-    size_t watch_count;
+    /* When the latest query began that ran to its true end: of its history, and of this session. */
+    int64_t scanned_at, queried_at;
+    int64_t crowded_at;     /* the query speaks only for what is dated before; else NEVER */
+    bool deletions_queried; /* that query of the session asked for the deletion requests too */
+    unsigned unlisted;      /* and has a bit for each seat whose requests it could not list */
+    const char *doubt;      /* if no query can help: what a verdict waits for instead; else NULL */
 
-    /* When the latest query began that ran to its true end and covered this session; or -1. */
-    int64_t complete_at;
-    const char *doubt; /* if no query can help: what a verdict waits for instead; else NULL */
+    const struct closing *closings; /* in the order that they were made */
+    size_t closing_count;
 };
 
 /* How an event came. The database stores these numbers. */
@@ -51,11 +59,19 @@ enum way {
     WAY_IMPORTED
 };
 
-/* How the witness delivered an event, on its clock. */
+/* How the session's relay delivered an event, on its clock. */
 struct delivery {
-    bool by_witness;     /* if false, only others delivered it and the times are our first copy's */
-    int64_t received_at; /* first receipt */
-    int64_t asked_at;    /* when the query that first brought it began; 0 if it was pushed live */
+    bool by_relay; /* if false, only others delivered it and the rest is our first copy's */
+    enum way way;
+    int64_t received_at;
+    int64_t sent_after; /* the relay sent it no earlier: see struct arrival */
+    int64_t serial;     /* grows with each delivery that the archive stores */
+    bool vanished;
+    int64_t vanished_at; /* when the query began that no longer returned it */
+
+    /* What the validator that wrote a dump says: see docs/dumps.md. */
+    enum reason withheld; /* of a Conclusion; REASON_CANONICAL when it withheld nothing */
+    bool deleted;
 };
 
 /* The event is borrowed for the call, and its id and signature are known to be good. */
@@ -64,21 +80,31 @@ typedef void event_visitor(void *reader, const struct event *event,
 
 /*
  * Each call returns false when the archive could not be read, and then nothing may be judged. A
- * visitor must not call the archive. `witness` may be NULL in the first two. The daemon judges a
- * session again when anything arrives under an id that its last judgement asked about.
+ * visitor must not call the archive. `relay` is a relay's number, or 0. What a call points to lasts
+ * until the judgement returns. The daemon judges a session again when anything arrives under an id
+ * that its last judgement gave to one of the first two.
  */
 struct archive {
     void *context;
 
     /* Visits the event with this id if it is held and kind_sets_up(its kind). */
-    bool (*event)(void *context, const struct id *id, const struct witness *witness,
-                  event_visitor *visit, void *reader);
+    bool (*event)(void *context, const struct id *id, int64_t relay, event_visitor *visit,
+                  void *reader);
 
     /* Visits, once each and in any order, the events whose event_subject() is `subject`. */
-    bool (*about)(void *context, const struct id *subject, const struct witness *witness,
-                  event_visitor *visit, void *reader);
+    bool (*about)(void *context, const struct id *subject, int64_t relay, event_visitor *visit,
+                  void *reader);
 
-    /* Watches that ended more than WATCH_GAP_MAX before `from` may be left out, but the last. */
-    bool (*witness)(void *context, const struct id *session, const struct designation *designation,
-                    int64_t from, struct witness *witness);
+    bool (*relay)(void *context, const struct id *session, const struct designation *designation,
+                  struct session_relay *relay);
+
+    /* Of the facts that are many, it may give only those in the span and one on either side. */
+    bool (*ledger)(void *context, int64_t relay, struct span span, struct ledger *ledger);
+
+    /* Visits a player's deletion requests received since then, in order. NULL if it keeps none. */
+    bool (*deletions)(void *context, const struct id *player, int64_t since, event_visitor *visit,
+                      void *reader);
+
+    /* Whether an event of any kind is held. Needed only beside `deletions`. */
+    bool (*holds)(void *context, const struct id *id, bool *held);
 };

@@ -1,7 +1,7 @@
 /* What the evidence held says of each Conclusion. */
+#include "base/time_text.h"
 #include "validator/judging.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static void find_untimed(struct finding *finding, const struct record *record, const char *what)
@@ -18,11 +18,11 @@ bool session_timing_fails(const struct record *record, struct finding *finding)
         find_untimed(finding, record, "Game Session");
     else if ((uint64_t)timing > record->founding.deadline)
         find(finding, REASON_VOID_SESSION,
-             "the Game Session is timed %" PRId64 ", after its founding lapsed at %" PRIu64, timing,
-             record->founding.deadline);
-    else if (record->displaced)
+             "the Game Session is timed %s, after its founding lapsed at %s",
+             time_text(timing).text, time_text((int64_t)record->founding.deadline).text);
+    else if (record->displacer)
         find(finding, REASON_VOID_SESSION, "the Game Session %s came first on the same founding",
-             id_hex(&record->rival).text);
+             id_hex(&record->displacer->id).text);
     else
         return false;
     return true;
@@ -45,9 +45,8 @@ static bool fails_before_kernel(const struct record *record, struct invocation *
     else if (invocation->timing.at == UNTIMED)
         find_untimed(finding, record, "Conclusion");
     else if ((uint64_t)invocation->timing.at < record->play.start)
-        find(finding, REASON_BEFORE_START,
-             "it is timed %" PRId64 ", before the game starts at %" PRIu64, invocation->timing.at,
-             record->play.start);
+        find(finding, REASON_BEFORE_START, "it is timed %s, before the game starts at %s",
+             time_text(invocation->timing.at).text, time_text((int64_t)record->play.start).text);
     else
         return false;
     return true;
@@ -93,12 +92,13 @@ static void answer_take(struct judging *judging, struct invocation *invocation,
     } else if (claim_equal(&invocation->claimed, &question->native)) {
         /* Only a wrong verdict needs the module's word. */
     } else if (question->answer == ANSWER_FAILED) {
+        invocation->unanswered = true;
         find(finding, REASON_MODULE_FAILED,
              "the module of its rules gave no usable verdict: it trapped, ran out of time or "
              "answered nonsense");
     } else {
         find(finding, REASON_INCOMPLETE, "waits for the module of its rules to answer");
-        judging->awaits_module = true;
+        judging->awaits_module = invocation->unanswered = true;
     }
 }
 
@@ -117,7 +117,7 @@ static bool would_accuse(const struct record *record, const struct batch *batch)
 {
     for (size_t i = 0; i < batch->count; i++)
         if (batch->invocations[i].finding.reason == REASON_WRONG_VERDICT &&
-            finality_is_reached(record, &batch->invocations[i]))
+            closing_is_proved(record, &batch->invocations[i].timing))
             return true;
     return false;
 }
@@ -143,11 +143,12 @@ bool claims_check(struct judging *judging)
 {
     struct record *record = &judging->record;
     struct batch batch = {
-        .query = {.session = record->id,
-                  .play = record->play,
-                  .wants_chain = judging->watch.span_count > 1 || record->newcomer}};
+        .query = {.session = record->id, .play = record->play, .wants_chain = true}};
     for (size_t i = 0; i < record->invocation_count; i++) {
         struct invocation *invocation = &record->invocations[i];
+        enum reason obstacle = record->obstacle.reason;
+        invocation->unanswered = !record->playable && (obstacle == REASON_UNKNOWN_RULES ||
+                                                       obstacle == REASON_MODULE_FAILED);
         if (fails_before_kernel(record, invocation))
             continue;
         find(&invocation->finding, REASON_INCOMPLETE, "waits for the rules to be applied");
@@ -155,16 +156,38 @@ bool claims_check(struct judging *judging)
             batch.invocations = invocation;
     }
     /* A newcomer needs its answer at once, which a module cannot give. */
-    if (batch.count == 0 || !finality_is_possible(record) ||
+    if (batch.count == 0 || !closing_is_possible(record) ||
         (record->newcomer && record->rulebook.module))
         return true;
 
     memcpy(batch.query.players, record->session.players, sizeof batch.query.players);
     batch.question_of = calloc(batch.count, sizeof *batch.question_of);
     batch.query.questions = calloc(batch.count, sizeof *batch.query.questions);
-    bool heard = batch.question_of && batch.query.questions && batch_answer(judging, &batch);
+    bool answered = batch.question_of && batch.query.questions && batch_answer(judging, &batch);
     judging->chain = batch.query.chain;
     free(batch.question_of);
     free(batch.query.questions);
-    return heard && watch_weigh_gaps(&judging->watch, &record->play, &judging->chain);
+    return answered;
+}
+
+bool claim_is_conceivable(const struct invocation *invocation)
+{
+    const struct claim *claim = &invocation->claimed;
+    enum sanki_status status;
+    int share = claim_share(claim, invocation->seat);
+    if (!sanki_status_parse(claim->status, strlen(claim->status), &status) || share % 50 != 0)
+        return false;
+    switch (status) {
+    case SANKI_ONGOING:
+        return false;
+    case SANKI_RESIGNATION:
+        return share == 0;
+    case SANKI_CHECKMATE:
+    case SANKI_TIMEOUT:
+        return share != 50;
+    case SANKI_STALEMATE: /* its outcome is a parameter of the rules */
+        return true;
+    default:
+        return share == 50;
+    }
 }

@@ -129,44 +129,52 @@ static bool visit_entries(const struct entry *entry, size_t limit, event_visitor
     for (; entry && limit > 0; entry = entry->next, limit--) {
         if (!event_unpack(&event, (struct text){entry->packed, entry->size}))
             break;
-        visit(reader, &event, &(struct delivery){.by_witness = true});
+        visit(reader, &event, &(struct delivery){.by_relay = true, .way = WAY_IMPORTED});
     }
     event_finish(&event);
     return !entry || limit == 0;
 }
 
-static bool visit_event(void *context, const struct id *id, const struct witness *witness,
-                        event_visitor *visit, void *reader)
+static bool visit_event(void *context, const struct id *id, int64_t relay, event_visitor *visit,
+                        void *reader)
 {
-    (void)witness;
+    (void)relay;
     const struct entry *entry = entry_at(&((const struct dump *)context)->by_id, id);
     return !entry || !kind_sets_up(entry->kind) || visit_entries(entry, 1, visit, reader);
 }
 
-static bool visit_about(void *context, const struct id *subject, const struct witness *witness,
+static bool visit_about(void *context, const struct id *subject, int64_t relay,
                         event_visitor *visit, void *reader)
 {
-    (void)witness;
+    (void)relay;
     return visit_entries(entry_at(&((const struct dump *)context)->by_subject, subject), SIZE_MAX,
                          visit, reader);
 }
 
-static bool give_witness(void *context, const struct id *session,
-                         const struct designation *designation, int64_t from,
-                         struct witness *witness)
+static bool give_relay(void *context, const struct id *session,
+                       const struct designation *designation, struct session_relay *relay)
 {
-    const char *doubt = id_map_get(&((const struct dump *)context)->doubted, session)
-                            ? "the damaged input to be repaired, as it may hold evidence"
-                            : NULL;
-    (void)designation, (void)from;
-    *witness = (struct witness){.relay = 1,
-                                .name = "",
-                                .followed = true,
-                                .met = true,
-                                .tolerance = 1,
-                                .keeps_evidence = true,
-                                .complete_at = doubt ? -1 : INT64_MAX,
-                                .doubt = doubt};
+    bool doubted = id_map_get(&((const struct dump *)context)->doubted, session);
+    (void)designation;
+    *relay = (struct session_relay){
+        .no = 1,
+        .name = "",
+        .followed = true,
+        .nip11_read = true,
+        .scanned_at = -1,
+        .queried_at = doubted ? -1 : NEVER,
+        .crowded_at = NEVER,
+        .deletions_queried = true,
+        .doubt = doubted ? "the damaged input to be repaired, as it may hold evidence" : NULL};
+    return true;
+}
+
+static bool give_ledger(void *context, int64_t relay, struct span span, struct ledger *ledger)
+{
+    static const struct ledger_entry always[] = {{FACT_CLOCK, SOURCE_OPERATOR, {0, NEVER}, 1},
+                                                 {FACT_KEEPS, SOURCE_OPERATOR, {0, NEVER}, 1}};
+    (void)context, (void)relay, (void)span;
+    *ledger = (struct ledger){always, COUNT_OF(always), -1};
     return true;
 }
 
@@ -187,5 +195,5 @@ bool dump_doubt(struct dump *dump, const struct id *session)
 
 struct archive dump_archive(struct dump *dump)
 {
-    return (struct archive){dump, visit_event, visit_about, give_witness};
+    return (struct archive){dump, visit_event, visit_about, give_relay, give_ledger, NULL, NULL};
 }

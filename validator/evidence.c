@@ -12,7 +12,7 @@ static void export_timed(void *reader, const struct event *event, const struct d
 {
     struct exporter *exporter = reader;
     const struct record *record = exporter->record;
-    if (record->seated && !record_attested(record) && !delivery->by_witness)
+    if (record->seated && !record_attested(record) && !delivery->by_relay)
         return;
     buffer_add(&exporter->timed, &event->id, sizeof event->id);
     exporter->visit(exporter->reader, event, delivery);
@@ -40,11 +40,11 @@ static void export_attestation(void *reader, const struct event *event,
                                const struct delivery *delivery)
 {
     const struct exporter *exporter = reader;
-    if (record_trusts(exporter->record, event))
+    if (timing_counts_attestation(exporter->record, event))
         exporter->visit(exporter->reader, event, delivery);
 }
 
-static bool export_setup(struct exporter *exporter, const struct witness *witness)
+static bool export_setup(struct exporter *exporter, int64_t relay)
 {
     const struct record *record = exporter->record;
     const struct archive *archive = record->archive;
@@ -53,10 +53,10 @@ static bool export_setup(struct exporter *exporter, const struct witness *witnes
         bool wanted = record->held[i];
         for (size_t earlier = 0; earlier < i; earlier++)
             wanted &= !id_equal(id, &record->setup[earlier].id);
-        if (wanted && !(i == SETUP_SESSION
-                            ? archive->event(archive->context, id, witness, export_timed, exporter)
-                            : archive->event(archive->context, id, witness, exporter->visit,
-                                             exporter->reader)))
+        if (wanted &&
+            !(i == SETUP_SESSION
+                  ? archive->event(archive->context, id, relay, export_timed, exporter)
+                  : archive->event(archive->context, id, relay, exporter->visit, exporter->reader)))
             return false;
     }
     return true;
@@ -66,16 +66,16 @@ static bool export_all(struct exporter *exporter)
 {
     const struct record *record = exporter->record;
     const struct archive *archive = record->archive;
-    const struct witness *witness = record->witness.relay ? &record->witness : NULL;
-    if (!export_setup(exporter, witness) ||
-        (record->seated && !archive->about(archive->context, &record->inquiry.founding, witness,
+    int64_t relay = record->relay.no;
+    if (!export_setup(exporter, relay) ||
+        (record->seated && !archive->about(archive->context, &record->inquiry.founding, relay,
                                            export_rival, exporter)) ||
-        !archive->about(archive->context, &record->id, witness, export_play, exporter) ||
+        !archive->about(archive->context, &record->id, relay, export_play, exporter) ||
         exporter->timed.failed)
         return false;
     const struct id *ids = (const struct id *)exporter->timed.bytes;
     for (size_t i = 0; record_attested(record) && i < exporter->timed.size / sizeof *ids; i++)
-        if (!archive->about(archive->context, &ids[i], witness, export_attestation, exporter))
+        if (!archive->about(archive->context, &ids[i], relay, export_attestation, exporter))
             return false;
     return true;
 }
@@ -85,11 +85,7 @@ bool judge_evidence(const struct archive *archive, const struct id *session, eve
 {
     struct record record = {.archive = archive, .id = *session};
     struct exporter exporter = {.record = &record, .visit = visit, .reader = reader};
-    bool exported = setup_read(&record) &&
-                    (!record.seated ||
-                     archive->witness(archive->context, session, &record.session.terms.designation,
-                                      INT64_MAX / 2, &record.witness)) &&
-                    export_all(&exporter);
+    bool exported = record_read(&record) && export_all(&exporter);
     buffer_finish(&exporter.timed);
     record_finish(&record);
     return exported;

@@ -1,227 +1,219 @@
-/* Which findings may stand, given what is known about how complete the evidence is. */
+/* What a closed record allows each finding to be, and which Conclusion ended the game. */
+#include "base/time_text.h"
 #include "validator/judging.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
 
-static int64_t later(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
+/* What is worked out once for all of a session's Conclusions. */
+struct finality {
+    struct judging *judging;
+    int64_t first_late;             /* the timing of the first Ply that we may have missed */
+    int64_t late_rival;             /* or of such a Game Session; NEVER if there is none */
+    struct sanki_replay *with_late; /* if there is such a Ply, and the kernel is native */
+    struct buffer late_plies;
+    struct span flagging[2]; /* by seat: see outage_that_flagged */
 
-/* The moment from which the relay admits nothing with this timing. */
-static int64_t horizon_of(const struct record *record, int64_t timing)
-{
-    return timing + (record_attested(record) ? 0 : record->witness.tolerance) + 1;
-}
+    const struct invocation *canonical;
+    const struct invocation *waiting; /* an earlier one that may yet be right */
+    const struct invocation *open[3]; /* by first's share / 50: one that may have been right */
+};
 
-static int64_t timing_due(const struct record *record, const struct timing *timing)
+static bool late_read(struct finality *finality)
 {
-    if (timing->at == UNTIMED)
-        return timing->arrival;
-    return later(timing->arrival, record_attested(record)
-                                      ? later(timing->received, timing->at) + record->witness.grace
-                                      : horizon_of(record, timing->at) + record->witness.settle);
-}
-
-static int64_t due_of(const struct record *record, const struct timing *timing)
-{
-    int64_t due = later(timing_due(record, timing), timing_due(record, &record->timing));
-    /* Only a query made once the Pairing was known can have asked for its Open Challenges. */
-    return record_lacks_challenge(record) ? later(due, record->founding_received) : due;
-}
-
-bool finality_is_reached(const struct record *record, const struct invocation *invocation)
-{
-    return record->witness.met &&
-           record->witness.complete_at >= due_of(record, &invocation->timing);
-}
-
-bool finality_covers(const struct judging *judging, int64_t timing)
-{
-    const struct record *record = &judging->record;
-    return record->witness.complete_at >= due_of(record, &(struct timing){.at = timing}) &&
-           judging->watch.until >= horizon_of(record, timing);
-}
-
-static bool is_loose(const struct record *record)
-{
-    const struct witness *witness = &record->witness;
-    return !record_attested(record) &&
-           (witness->tolerance <= 0 ||
-            (int64_t)record->session.event->created_at + witness->tolerance < witness->clock_since);
-}
-
-bool finality_is_possible(const struct record *record)
-{
-    return record->witness.relay != 0 && record->witness.met && !is_loose(record);
-}
-
-static void find_unfollowed(struct finding *finding, const struct record *record)
-{
-    const struct designation *designation = &record->session.terms.designation;
-    struct relay_url url;
-    if (designation->attested)
-        find(finding, REASON_UNFOLLOWED_RELAY,
-             "the session is timed by the timestamper %s, and this validator follows no relay "
-             "that its operator names as holding that timestamper's whole record",
-             id_hex(&designation->timestamper).text);
-    else if (relay_url_parse(&url, designation->relay))
-        find(finding, REASON_UNFOLLOWED_RELAY,
-             "the session is timed by %.200s, which this validator does not follow", url.name);
-    else
-        find(finding, REASON_UNFOLLOWED_RELAY,
-             "the session's timing relay is not a ws:// or wss:// URL, so it cannot be followed");
-}
-
-static void find_loose(struct finding *finding, const struct witness *witness)
-{
-    if (witness->tolerance > 0)
-        find(finding, REASON_LOOSE_RELAY,
-             "the session was founded before %" PRId64 ", from when %.160s is known to refuse "
-             "backdated events; the operator can vouch for an earlier time with trusted_since",
-             witness->clock_since, witness->name);
-    else
-        find(finding, REASON_LOOSE_RELAY,
-             "%.160s is no clock, since it may accept backdated events: its NIP-11 needs a "
-             "created_at_lower_limit of 1 to 5, or the operator can vouch with past_tolerance",
-             witness->name);
-}
-
-static void find_unwatched(struct finding *finding, const char *when)
-{
-    find(finding, REASON_UNWATCHED,
-         "a Ply may have been deleted unseen, as this validator was not following the relay %s and "
-         "it is not known to keep evidence (keeps_evidence); by the evidence left: %s",
-         when, finding->message);
-}
-
-/* Holds a finding back until a query has run, or for another try if one already has. */
-static void hold(struct judging *judging, struct invocation *invocation, const char *what)
-{
-    const struct record *record = &judging->record;
-    struct finding *finding = &invocation->finding;
-    int64_t due = due_of(record, &invocation->timing);
-    if (!record->witness.followed) {
-        find_unfollowed(finding, record);
-        return;
+    const struct record *record = &finality->judging->record;
+    finality->first_late = finality->late_rival = NEVER;
+    for (size_t i = 1; i < record->session_count; i++)
+        if (record->sessions[i].timing.lateness == LATE)
+            finality->late_rival = record->sessions[i].timing.at;
+    for (size_t i = 0; i < record->stray_count; i++) {
+        const struct held_ply *held = &record->plies[record->play.ply_count + i];
+        if (held->timing.lateness == LATE)
+            finality->first_late = earlier(finality->first_late, held->timing.at);
     }
-    if (record->witness.complete_at >= due)
-        judging->lacks = true;
-    else if (judging->due < 0 || due < judging->due)
-        judging->due = due;
+    if (finality->first_late == NEVER || !record->rulebook.native)
+        return true;
 
-    if (finding->reason == REASON_UNTIMED && !what)
-        return;
-    what = what ? what : record->witness.doubt;
-    const char *so_far = finding->reason == REASON_INCOMPLETE ? "no verdict yet" : finding->message;
-    if (what)
-        find(finding, REASON_INCOMPLETE, "waits for %s; so far: %s", what, so_far);
-    else
-        find(finding, REASON_INCOMPLETE,
-             "waits for a full query of %.100s, made at %" PRId64 " or later, in case an event is "
-             "still on its way; so far: %s",
-             record->witness.name, due, so_far);
+    struct buffer *all = &finality->late_plies;
+    for (size_t i = 0; i < record->play.ply_count + record->stray_count; i++)
+        if (i < record->play.ply_count || record->plies[i].timing.lateness == LATE)
+            buffer_add(all, &record->plies[i].ply, sizeof(struct sanki_ply));
+    struct sanki_session play = record->play;
+    play.plies = (const struct sanki_ply *)all->bytes;
+    play.ply_count = all->size / sizeof *play.plies;
+    return !all->failed &&
+           sanki_replay_create(&finality->with_late, record->rulebook.native, &play) == SANKI_OK;
 }
 
-static bool lacks_consent(const struct record *record, struct finding *finding)
+/* Whether the claim is right if the late Plies count; `otherwise` when that can't be told. */
+static bool is_right_with_late(const struct finality *finality, const struct invocation *invocation,
+                               bool otherwise)
 {
-    if (!record_lacks_challenge(record) || (record->joined[0] && record->joined[1]))
-        return false;
-    find(finding, REASON_NO_CONSENT,
-         "an Open Challenge of the Pairing cannot be had, and the player %s signed nothing in the "
-         "session, so may never have joined it",
-         id_hex(&record->session.players[record->joined[0]]).text);
-    return true;
+    struct sanki_verdict verdict;
+    if (!finality->with_late ||
+        !sanki_replay_verdict(finality->with_late, (enum sanki_seat)invocation->seat,
+                              (uint64_t)invocation->timing.at, &verdict))
+        return otherwise;
+    struct claim claim = claim_of(verdict);
+    return claim_equal(&claim, &invocation->claimed);
 }
 
-static void invocation_settle(struct judging *judging, struct invocation *invocation)
+static void find_late(struct invocation *invocation, const char *what, int64_t timing)
 {
-    const struct record *record = &judging->record;
-    const struct witness *witness = &record->witness;
-    const struct watch *watch = &judging->watch;
-    struct finding *finding = &invocation->finding;
-    bool reached = record->newcomer || finality_is_reached(record, invocation);
-    if (lacks_consent(record, finding)) {
-        if (witness->relay != 0 && !reached)
-            hold(judging, invocation, NULL);
-        return;
+    find(&invocation->finding, REASON_LOOSE_RELAY,
+         "%s dated %s turned up after the game's record was closed past that time, so the relay "
+         "backdated it or held it back; on the closed record, it %s",
+         what, time_text(timing).text, invocation->finding.message);
+}
+
+/* A verdict that an event which we may have missed would change is withdrawn, never reversed. */
+static void weigh_late(const struct finality *finality, struct invocation *invocation)
+{
+    enum reason reason = invocation->finding.reason;
+    bool right = reason == REASON_CANONICAL;
+    bool ply_matters = finality->first_late <= invocation->timing.at &&
+                       (right || reason == REASON_WRONG_VERDICT) &&
+                       is_right_with_late(finality, invocation, !right) != right;
+    if (invocation->timing.lateness != ON_TIME) {
+        invocation->dismissed = invocation->timing.lateness == BACKDATED || !(right || ply_matters);
+        find_late(invocation, "this Conclusion, which is", invocation->timing.at);
+    } else if (finality->late_rival != NEVER && reason != REASON_VOID_SESSION) {
+        find_late(invocation, "a rival Game Session", finality->late_rival);
+    } else if (ply_matters) {
+        find_late(invocation, "a move", finality->first_late);
     }
-    /* No later event can give a self-timed Game Session its founding back. */
-    bool is_void = finding->reason == REASON_VOID_SESSION && !record_attested(record);
-    int64_t horizon =
-        horizon_of(record, is_void ? UNTIMED : later(invocation->timing.at, record->timing.at));
-    bool complete = is_void || (reached && finding->reason != REASON_UNTIMED);
+}
 
-    if (witness->relay == 0 || (!witness->followed && !complete))
-        find_unfollowed(finding, record);
-    else if (!witness->met)
-        hold(judging, invocation, "the relay's information document (NIP-11)");
-    else if (is_loose(record))
-        find_loose(finding, witness);
-    else if (finding->reason == REASON_INCOMPLETE)
-        return; /* until the module has answered */
-    else if (witness->lost_from != 0 && horizon > witness->lost_from)
-        find(finding, REASON_UNWATCHED,
-             "this relay was restored from a backup that ends at %" PRId64
-             ", so later Plies may be lost; by the evidence left: %s",
-             witness->lost_from, finding->message);
-    else if (!watch->from_start)
-        find_unwatched(finding, "when the session began");
-    else if (watch->until < horizon && !watch->can_grow)
-        find_unwatched(finding, "for a minute or more of the session");
-    else if (!complete)
-        hold(judging, invocation, NULL);
-    else if (watch->until < horizon && !is_void && !record->newcomer)
-        hold(judging, invocation, "the relay to have been followed live past the cutoff");
-    else if (invocation->expected.status[0] && watch_doubts(watch, invocation))
-        find_unwatched(finding, "for a moment in which a player may have moved");
+static void weigh_outage(const struct finality *finality, struct invocation *invocation)
+{
+    int loser = invocation->claimed.first == 0 ? SANKI_FIRST : SANKI_SECOND;
+    struct span outage = finality->flagging[loser];
+    if (invocation->finding.reason == REASON_CANONICAL && outage.from != NEVER &&
+        strcmp(invocation->claimed.status, "timeout") == 0)
+        find(&invocation->finding, REASON_RELAY_OUTAGE,
+             "the %s player ran out of time, but the relay was out of service on his turn, from %s "
+             "for %s, and he had no time to spare; so nobody is given the win",
+             seat_name(loser), time_text(outage.from).text,
+             duration_text(later(1, outage.until - outage.from)).text);
+}
+
+static bool weigh_closed(struct finality *finality, struct invocation *invocation,
+                         const struct closing *closing)
+{
+    struct judging *judging = finality->judging;
+    enum reason reason = invocation->finding.reason;
+    weigh_late(finality, invocation);
+    if (invocation->finding.reason != reason)
+        return true;
+    if (closing->coverage != COVERAGE_MIGRATED &&
+        (reason == REASON_CANONICAL || reason == REASON_WRONG_VERDICT)) {
+        weigh_outage(finality, invocation);
+        if (invocation->finding.reason == reason &&
+            !deleted_weigh(judging, invocation, closing, finality->canonical))
+            return false;
+    }
+    return fault_weigh(judging, invocation, closing);
+}
+
+/* An earlier claim that may have been right holds this one back, unless they score alike. */
+static const struct invocation *obstacle_to(const struct finality *finality,
+                                            const struct invocation *invocation, bool closed_before)
+{
+    if (finality->waiting && (!closed_before || finality->waiting->unanswered))
+        return finality->waiting;
+    for (int share = 0; share <= 100; share += 50)
+        if (finality->open[share / 50] && share != invocation->claimed.first)
+            return finality->open[share / 50];
+    return NULL;
 }
 
 /* Of the right claims the earliest counts, so each depends on those before it. */
-static void canonical_choose(struct judging *judging)
+static void rank(struct finality *finality, struct invocation *invocation, bool closed_before)
 {
-    const struct invocation *canonical = NULL;
-    const struct invocation *open = NULL; /* an earlier one that may yet be, or have been, right */
-    for (size_t i = 0; i < judging->record.invocation_count; i++) {
-        struct invocation *invocation = &judging->record.invocations[i];
-        struct finding *finding = &invocation->finding;
-        if (finding->reason != REASON_CANONICAL) {
-            /* The native kernel's word is enough to pass over a claim, if not to accuse. */
-            bool passed =
-                state_of(finding->reason) == STATE_INVALID ||
-                (finding->reason == REASON_MODULE_FAILED && invocation->expected.status[0]);
-            if (!passed && (!open || finding->reason == REASON_INCOMPLETE))
-                open = invocation;
-        } else if (canonical) {
-            find(finding, REASON_REDUNDANT, "%s, but the Conclusion %s had already ended the game",
-                 finding->message, id_hex(&canonical->id).text);
-        } else if (open) {
-            find(finding, open->finding.reason, "%s the earlier Conclusion %s; this one %s",
-                 open->finding.reason == REASON_INCOMPLETE
-                     ? "waits for the judgement of"
-                     : "it cannot be known whether the game had ended with",
-                 id_hex(&open->id).text, finding->message);
-        } else {
-            canonical = invocation;
-        }
+    struct finding *finding = &invocation->finding;
+    enum state state = state_of(finding->reason);
+    const struct invocation *obstacle;
+    if (state == STATE_PENDING) {
+        finality->waiting = finality->waiting ? finality->waiting : invocation;
+    } else if (state == STATE_UNVERIFIABLE) {
+        /* The native kernel's word is enough to pass over a claim, if not to accuse. */
+        bool passed = invocation->dismissed || invocation->claimed.first % 50 != 0 ||
+                      (finding->reason == REASON_MODULE_FAILED && invocation->expected.status[0]);
+        if (!passed && !finality->open[invocation->claimed.first / 50])
+            finality->open[invocation->claimed.first / 50] = invocation;
+    } else if (state == STATE_INVALID) {
+        return;
+    } else if (finality->canonical) {
+        find(finding, REASON_REDUNDANT, "%s, but the Conclusion %s had already ended the game",
+             finding->message, id_hex(&finality->canonical->id).text);
+    } else if ((obstacle = obstacle_to(finality, invocation, closed_before))) {
+        invocation->unanswered = obstacle->unanswered;
+        find(finding, obstacle->finding.reason, "%s the earlier Conclusion %s; this one %s",
+             obstacle == finality->waiting ? "waits for the judgement of"
+                                           : "it cannot be known whether the game had ended with",
+             id_hex(&obstacle->id).text, finding->message);
+    } else {
+        finality->canonical = invocation;
     }
 }
 
-void finality_apply(struct judging *judging)
+static bool weigh_all(struct finality *finality, const struct closing *closings)
 {
-    struct record *record = &judging->record;
+    struct record *record = &finality->judging->record;
+    for (int seat = 0; seat < 2; seat++)
+        finality->flagging[seat] = record->trust.outage.from == NEVER
+                                       ? record->trust.outage
+                                       : outage_that_flagged(finality->judging, seat);
     for (size_t i = 0; i < record->invocation_count; i++) {
         struct invocation *invocation = &record->invocations[i];
-        invocation->on_merits = invocation->finding.reason;
-        if (!invocation->names_session)
+        bool closed = closings[i].cutoff >= 0;
+        if (state_of(invocation->withheld) >= STATE_PENDING) {
+            find(&invocation->finding, invocation->withheld,
+                 "the validator that wrote this dump could not judge it; on these events alone: %s",
+                 invocation->finding.message);
             continue;
-        if (record->playable)
-            invocation_settle(judging, invocation);
-        else if (state_of(invocation->finding.reason) == STATE_PENDING)
-            judging->lacks = true;
-        else if (invocation->finding.reason == REASON_UNKNOWN_RULES)
-            judging->lacks |= !record->held[SETUP_RULES] &&
-                              rulebook_wants_event(record->library, &record->session.terms.rules);
+        }
+        if (closed && !weigh_closed(finality, invocation, &closings[i]))
+            return false;
+        if (!closed && invocation->timing.lateness != ON_TIME)
+            weigh_late(finality, invocation);
+        rank(finality, invocation, closed && closings[i].last_event != NEVER);
     }
-    canonical_choose(judging);
+    return true;
+}
+
+static void await_setup(struct judging *judging)
+{
+    const struct record *record = &judging->record;
+    for (size_t i = 0; i < record->invocation_count; i++) {
+        enum reason reason = record->invocations[i].finding.reason;
+        judging->lacks |= state_of(reason) == STATE_PENDING ||
+                          (reason == REASON_UNKNOWN_RULES && !record->held[SETUP_RULES] &&
+                           rulebook_wants_event(record->library, &record->session.terms.rules));
+    }
+}
+
+bool finality_apply(struct judging *judging)
+{
+    struct record *record = &judging->record;
+    if (!record->playable) {
+        await_setup(judging);
+        return true;
+    }
+    struct finality finality = {.judging = judging};
+    struct closing *closings = calloc(record->invocation_count + 1, sizeof *closings);
+    bool applied = closings && closings_find(judging, closings) && late_read(&finality) &&
+                   weigh_all(&finality, closings);
+    sanki_replay_destroy(finality.with_late);
+    buffer_finish(&finality.late_plies);
+    free(closings);
+
+    bool set_aside = false;
+    for (size_t i = 0; i < record->play.ply_count; i++)
+        set_aside |= record->plies[i].set_aside;
+    if (finality.canonical && !set_aside)
+        for (judging->length = 0;
+             judging->length < chain_length(&judging->chain) &&
+             chain_timing(&judging->chain, judging->length) <= finality.canonical->timing.at;)
+            judging->length++;
+    return applied && (!set_aside || record_arrange(record));
 }

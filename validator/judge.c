@@ -6,20 +6,13 @@
 bool judging_run(struct judging *judging)
 {
     judging->due = -1;
-    if (!record_read(&judging->record))
-        return false;
-    if (judging->record.playable)
-        judging->watch = watch_read(&judging->record);
-    if (!claims_check(judging))
-        return false;
-    finality_apply(judging);
-    return true;
+    return record_read(&judging->record) && claims_check(judging) && finality_apply(judging);
 }
 
 void judging_finish(struct judging *judging)
 {
     record_finish(&judging->record);
-    watch_finish(&judging->watch);
+    buffer_finish(&judging->closings);
     buffer_finish(&judging->chain.timings);
 }
 
@@ -33,7 +26,8 @@ void judging_judgement(const struct judging *judging, const struct invocation *i
                                     .names_session = invocation->names_session,
                                     .created_at = invocation->created_at,
                                     .reason = reason,
-                                    .on_merits = invocation->on_merits,
+                                    .at_fault = invocation->at_fault,
+                                    .unanswered = invocation->unanswered,
                                     .claimed = invocation->claimed,
                                     .cutoff = invocation->timing.at};
     memcpy(judgement->message, invocation->finding.message, sizeof judgement->message);
@@ -44,103 +38,101 @@ void judging_judgement(const struct judging *judging, const struct invocation *i
 void ruling_finish(struct ruling *ruling)
 {
     free(ruling->judgements);
+    buffer_finish(&ruling->closings);
+    buffer_finish(&ruling->set_aside);
+    event_finish(&ruling->session_event);
+    event_finish(&ruling->founding_event);
+    id_map_finish(&ruling->displacers.by_founding);
+    buffer_finish(&ruling->displacers.ids);
     *ruling = (struct ruling){0};
 }
 
-static bool ruling_fill(struct ruling *ruling, const struct judging *judging)
+static void list_id(struct buffer *out, size_t start, const char *name, const void *id)
 {
-    const struct record *record = &judging->record;
+    if (out->size == start)
+        buffer_printf(out, "%s\"%s\":[", out->size > 0 ? "," : "", name);
+    else
+        out->bytes[out->size - 1] = ',';
+    buffer_add_json_id(out, id);
+    buffer_add_char(out, ']');
+}
+
+/* Appends "deleted", or else "untimed", unless that list would be empty. */
+static void list_set_aside(struct buffer *out, const struct record *record, bool deleted)
+{
+    const char *name = deleted ? "deleted" : "untimed";
+    size_t start = out->size;
+    for (size_t i = 0; i < record->stray_count && !out->failed; i++) {
+        const struct held_ply *held = &record->plies[record->play.ply_count + i];
+        if (deleted ? held->set_aside : held->timing.lateness != ON_TIME)
+            list_id(out, start, name, held->ply.id);
+    }
+    for (size_t i = 1; i < record->session_count && !out->failed; i++) {
+        const struct held_session *held = &record->sessions[i];
+        if (deleted ? held->set_aside : held->timing.lateness != ON_TIME)
+            list_id(out, start, name, &held->id);
+    }
+    for (unsigned i = 0; i < 2 && !deleted && !out->failed; i++)
+        if (record->overlooked >> i & 1)
+            list_id(out, start, name, &record->founding.open_challenges[i]);
+}
+
+static void swap_events(struct event *a, struct event *b)
+{
+    struct event kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+static bool ruling_fill(struct ruling *ruling, struct judging *judging)
+{
+    struct record *record = &judging->record;
     struct judgement *judgements =
         reallocarray(ruling->judgements, record->invocation_count + 1, sizeof *judgements);
     if (!judgements)
         return false;
+    ruling->judgements = judgements;
+    ruling->count = record->invocation_count;
     for (size_t i = 0; i < record->invocation_count; i++)
         judging_judgement(judging, &record->invocations[i], &judgements[i]);
-    *ruling = (struct ruling){
-        .judgements = judgements,
-        .count = record->invocation_count,
-        .relay = record->witness.relay,
-        .rules_unknown = !record->playable && record->obstacle.reason == REASON_UNKNOWN_RULES,
-        .rules = record->session.terms.rules.id,
-        .due = judging->due,
-        .lacks = judging->lacks,
-        .inquiry = record->inquiry,
-        .awaits_module = judging->awaits_module,
-    };
+
+    ruling->lineup = (struct lineup){0};
     if (record->seated)
         lineup_of(&ruling->lineup, &record->session);
-    if (record->witness.relay != 0)
-        snprintf(ruling->relay_name, sizeof ruling->relay_name, "%s", record->witness.name);
-    return true;
+    ruling->relay = record->relay.no;
+    snprintf(ruling->relay_name, sizeof ruling->relay_name, "%s",
+             record->relay.no ? record->relay.name : "");
+    ruling->rules_unknown = !record->playable && record->obstacle.reason == REASON_UNKNOWN_RULES;
+    ruling->rules = record->session.terms.rules.id;
+    ruling->due = judging->due;
+    ruling->lacks = judging->lacks;
+    ruling->inquiry = record->inquiry;
+    ruling->awaits_module = judging->awaits_module;
+    ruling->began = record->date;
+    ruling->late = record->late;
+
+    buffer_clear(&ruling->closings);
+    buffer_add(&ruling->closings, judging->closings.bytes, judging->closings.size);
+    buffer_clear(&ruling->set_aside);
+    list_set_aside(&ruling->set_aside, record, true);
+    list_set_aside(&ruling->set_aside, record, false);
+    swap_events(&ruling->session_event, &record->setup[SETUP_SESSION]);
+    swap_events(&ruling->founding_event, &record->setup[SETUP_FOUNDING]);
+    ruling->facts = (struct game_facts){(int64_t)record->play.start, (int64_t)judging->length,
+                                        &ruling->session_event, &ruling->founding_event};
+    return !ruling->closings.failed && !ruling->set_aside.failed;
 }
 
 bool judge_session(const struct archive *archive, struct library *library, const struct id *session,
                    struct ruling *ruling)
 {
-    struct judging judging = {.record = {.archive = archive, .library = library, .id = *session}};
-    ruling->count = 0;
-    bool judged = judging_run(&judging) && ruling_fill(ruling, &judging);
-    judging_finish(&judging);
-    return judged;
-}
-
-/* Whether some game could end so, with this player as the invoker. */
-static bool is_conceivable(const struct claim *claim, int invoker)
-{
-    enum sanki_status status;
-    int share = invoker == SANKI_FIRST ? claim->first : claim->second;
-    if (!sanki_status_parse(claim->status, strlen(claim->status), &status) || share % 50 != 0)
-        return false;
-    switch (status) {
-    case SANKI_ONGOING:
-        return false;
-    case SANKI_RESIGNATION:
-        return share == 0;
-    case SANKI_CHECKMATE:
-    case SANKI_TIMEOUT:
-        return share != 50;
-    case SANKI_STALEMATE: /* its outcome is a parameter of the rules */
-        return true;
-    default:
-        return share == 50;
-    }
-}
-
-/* Whether the game ended by itself, so long ago that no Ply can change how. */
-static bool is_over(const struct judging *judging)
-{
-    int64_t end = 0;
-    for (size_t slot = 0; slot < chain_length(&judging->chain); slot++)
-        if (chain_timing(&judging->chain, slot) > end)
-            end = chain_timing(&judging->chain, slot);
-    return judging->chain.ended && finality_covers(judging, end);
-}
-
-static bool is_hopeless(const struct judging *judging, const struct invocation *invocation)
-{
-    switch (invocation->finding.reason) {
-    case REASON_WRONG_VERDICT:
-        return !record_attested(&judging->record) &&
-               (!is_conceivable(&invocation->claimed, invocation->seat) || is_over(judging));
-    case REASON_VOID_SESSION:
-    case REASON_BEFORE_START: /* an earlier attestation could still arrive */
-        return !judging->record.playable || !record_attested(&judging->record);
-    default:
-        return state_of(invocation->finding.reason) == STATE_INVALID;
-    }
-}
-
-bool judge_hopeless(const struct archive *archive, struct library *library,
-                    const struct event *conclusion, struct judgement *judgement)
-{
     struct judging judging = {.record = {.archive = archive,
                                          .library = library,
-                                         .id = event_subject(conclusion),
-                                         .newcomer = conclusion}};
-    bool hopeless = conclusion->kind == KIND_CONCLUSION && judging_run(&judging) &&
-                    is_hopeless(&judging, &judging.record.invocations[0]);
-    if (hopeless)
-        judging_judgement(&judging, &judging.record.invocations[0], judgement);
+                                         .id = *session,
+                                         .displacers = &ruling->displacers}};
+    bool judged = judging_run(&judging) && ruling_fill(ruling, &judging);
+    if (!judged)
+        ruling->count = 0;
     judging_finish(&judging);
-    return hopeless;
+    return judged;
 }

@@ -23,6 +23,7 @@ static const struct {
     [REASON_UNWATCHED] = {"unwatched", STATE_UNVERIFIABLE},
     [REASON_NO_CONSENT] = {"no_consent", STATE_UNVERIFIABLE},
     [REASON_MODULE_FAILED] = {"module_failed", STATE_UNVERIFIABLE},
+    [REASON_RELAY_OUTAGE] = {"relay_outage", STATE_UNVERIFIABLE},
 };
 
 enum state state_of(enum reason reason)
@@ -40,7 +41,7 @@ const char *reason_name(enum reason reason)
     return reasons[reason].name;
 }
 
-bool reason_accuses(enum reason reason)
+bool reason_may_accuse(enum reason reason)
 {
     return reason == REASON_WRONG_VERDICT || reason == REASON_BEFORE_START ||
            reason == REASON_MALFORMED;
@@ -80,8 +81,9 @@ void judgement_write(const struct judgement *judgement, struct buffer *out)
         buffer_add_string(out, "null");
     buffer_add_string(out, ",\"signer\":");
     buffer_add_json_id(out, &judgement->signer);
-    buffer_printf(out, ",\"state\":\"%s\",\"reason\":\"%s\",\"message\":",
-                  state_name(state_of(judgement->reason)), reason_name(judgement->reason));
+    buffer_printf(out, ",\"state\":\"%s\",\"reason\":\"%s\",\"at_fault\":%s,\"message\":",
+                  state_name(state_of(judgement->reason)), reason_name(judgement->reason),
+                  judgement->at_fault ? "true" : "false");
     buffer_add_json_string(out, text_of(judgement->message));
     if (judgement->claimed.status[0]) {
         buffer_add_string(out, ",\"claimed\":");

@@ -30,6 +30,7 @@ enum reason {
     REASON_UNWATCHED,
     REASON_NO_CONSENT,
     REASON_MODULE_FAILED,
+    REASON_RELAY_OUTAGE,
     REASON_COUNT
 };
 
@@ -52,8 +53,9 @@ struct judgement {
     bool names_session;
     uint64_t created_at;
     enum reason reason;
-    enum reason on_merits; /* by the evidence held, complete or not; `incomplete` if not weighed */
-    char message[400];     /* UTF-8 with no control characters */
+    bool at_fault;     /* its signer cannot have believed it, so a notice is due */
+    bool unanswered;   /* the rules could not be run, which is no ground to withdraw a verdict */
+    char message[500]; /* UTF-8 with no control characters */
     struct claim claimed, expected;
     int64_t cutoff; /* -1 when the Conclusion has no timing */
 };
@@ -62,8 +64,8 @@ enum state state_of(enum reason reason);
 const char *state_name(enum state state);
 const char *reason_name(enum reason reason);
 
-/* Whether the signer is at fault, so that a notice is due. */
-bool reason_accuses(enum reason reason);
+/* Whether a signer can be at fault for this reason. */
+bool reason_may_accuse(enum reason reason);
 
 /* Appends the judgement JSON, on one line. */
 void judgement_write(const struct judgement *judgement, struct buffer *out);

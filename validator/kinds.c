@@ -20,6 +20,21 @@ bool kind_is_evidence(unsigned kind)
     return kind_is_sanki(kind) && kind != KIND_RULE_SYSTEM && kind != KIND_OPEN_CHALLENGE;
 }
 
+bool kind_is_deletion(unsigned kind)
+{
+    return kind == KIND_DELETION || kind == KIND_ERASURE;
+}
+
+bool deletion_target(struct id *id, struct text value)
+{
+    return hex_decode_any_case(id->bytes, sizeof *id, text_without(value, "0x"));
+}
+
+bool kind_is_timed(unsigned kind)
+{
+    return kind == KIND_DIRECT_CHALLENGE || kind == KIND_GAME_SESSION || kind_is_play(kind);
+}
+
 struct id event_subject(const struct event *event)
 {
     struct id subject = event->id;

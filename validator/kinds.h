@@ -5,6 +5,7 @@
 
 enum kind {
     KIND_DELETION = 5,
+    KIND_ERASURE = 62, /* NIP-62's request to delete all of a key's events */
     KIND_LABEL = 1985,
     KIND_ATTESTATION = 3410,
     KIND_RULE_SYSTEM = 3417,
@@ -28,6 +29,15 @@ bool kind_is_sanki(unsigned kind);
 
 /* Those but Rule Systems and Open Challenges: the kinds that a verdict can turn on. */
 bool kind_is_evidence(unsigned kind);
+
+/* Kinds 5 and 62. */
+bool kind_is_deletion(unsigned kind);
+
+/* The id in a deletion request's `e` tag, in any spelling that some relay deletes by. */
+bool deletion_target(struct id *id, struct text value);
+
+/* Those that a clock's window must cover: Direct Challenges, Game Sessions, Plies, Conclusions. */
+bool kind_is_timed(unsigned kind);
 
 /* For people, such as "Game Session". */
 const char *kind_name(unsigned kind);

@@ -1,4 +1,4 @@
-/* Gathers a session's rivals, Plies and Conclusions, and gives each its canonical timing. */
+/* Gathers a session's Plies and Conclusions, and what is known of its relay. */
 #include "validator/record.h"
 
 #include <stdlib.h>
@@ -7,112 +7,6 @@ enum {
     STRAY_CONTENT_MAX = 4 * SANKI_CONTENT_MAX
 };
 
-static int64_t date_of(const struct event *event)
-{
-    return (int64_t)(event->created_at < SANKI_TIME_LIMIT ? event->created_at : SANKI_TIME_LIMIT);
-}
-
-/* In an attested session it stays UNTIMED until `attest`. */
-static struct timing timing_of(const struct record *record, const struct event *event,
-                               const struct delivery *delivery)
-{
-    bool attested = record_attested(record);
-    int64_t settled = delivery->received_at + (attested ? 0 : record->witness.settle);
-    return (struct timing){.at = !attested && delivery->by_witness ? date_of(event) : UNTIMED,
-                           .received = delivery->received_at,
-                           .arrival = delivery->asked_at > 0 ? delivery->asked_at : settled};
-}
-
-bool record_trusts(const struct record *record, const struct event *attestation)
-{
-    struct id attested;
-    return record_attested(record) && attestation->kind == KIND_ATTESTATION &&
-           id_equal(&attestation->pubkey, &record->session.terms.designation.timestamper) &&
-           !attestation_read(&attested, attestation);
-}
-
-struct attester {
-    const struct record *record;
-    struct timing *timing;
-};
-
-static void take_attestation(void *reader, const struct event *event,
-                             const struct delivery *delivery)
-{
-    const struct attester *attester = reader;
-    struct timing *timing = attester->timing;
-    if (!record_trusts(attester->record, event))
-        return;
-    if (timing->at == UNTIMED || delivery->received_at < timing->received)
-        timing->received = delivery->received_at;
-    if (timing->at == UNTIMED || date_of(event) < timing->at)
-        timing->at = date_of(event);
-}
-
-static bool visit_about(const struct record *record, const struct id *subject, event_visitor *visit,
-                        void *reader)
-{
-    const struct witness *witness = record->witness.relay ? &record->witness : NULL;
-    return record->archive->about(record->archive->context, subject, witness, visit, reader);
-}
-
-static bool attest(const struct record *record, const struct id *id, struct timing *timing)
-{
-    return !record_attested(record) ||
-           visit_about(record, id, take_attestation, &(struct attester){record, timing});
-}
-
-static bool witness_read(struct record *record)
-{
-    struct timing timing = {.at = UNTIMED};
-    return attest(record, &record->id, &timing) &&
-           record->archive->witness(
-               record->archive->context, &record->id, &record->session.terms.designation,
-               timing.at == UNTIMED ? date_of(record->session.event) : timing.at, &record->witness);
-}
-
-struct rival {
-    struct id id;
-    struct timing timing;
-};
-
-struct contest {
-    struct record *record;
-    struct buffer rivals;
-};
-
-static void take_rival(void *reader, const struct event *event, const struct delivery *delivery)
-{
-    struct contest *contest = reader;
-    struct rival rival = {event->id, timing_of(contest->record, event, delivery)};
-    if (id_equal(&event->id, &contest->record->id))
-        contest->record->timing = rival.timing;
-    else if (setup_has_rival(contest->record, event))
-        buffer_add(&contest->rivals, &rival, sizeof rival);
-}
-
-static bool rivals_read(struct record *record)
-{
-    struct contest contest = {.record = record};
-    bool read = visit_about(record, &record->inquiry.founding, take_rival, &contest) &&
-                !contest.rivals.failed && attest(record, &record->id, &record->timing);
-    struct rival *rivals = (struct rival *)contest.rivals.bytes;
-    int64_t earliest = record->timing.at;
-    record->rival = record->id;
-    for (size_t i = 0; read && i < contest.rivals.size / sizeof *rivals; i++) {
-        read = attest(record, &rivals[i].id, &rivals[i].timing);
-        int64_t at = rivals[i].timing.at;
-        if (at == UNTIMED || at > earliest ||
-            (at == earliest && id_compare(&rivals[i].id, &record->rival) > 0))
-            continue;
-        earliest = at;
-        record->rival = rivals[i].id;
-        record->displaced = true;
-    }
-    buffer_finish(&contest.rivals);
-    return read;
-}
-
 static void take_ply(struct record *record, const struct event *event,
                      const struct delivery *delivery)
 {
@@ -120,18 +14,21 @@ static void take_ply(struct record *record, const struct event *event,
     if (seat < 0)
         return;
     struct ply form;
-    struct sanki_ply ply = {.seat = (enum sanki_seat)seat, .timing = (uint64_t)UNTIMED};
+    struct held_ply held = {.ply.seat = (enum sanki_seat)seat,
+                            .created_at = date_of(event),
+                            .timing.at = UNTIMED,
+                            .removal = removal_of(event, delivery)};
     if (!ply_read(&form, event) && form.step <= record->rulebook.max_step &&
         id_equal(&form.opponent, &record->session.players[!seat])) {
-        record->joined[seat] = true;
-        ply.step = form.step;
-        ply.draw = form.draw;
-        ply.timing = (uint64_t)timing_of(record, event, delivery).at;
+        record->joined[seat] = record->moved[seat] = true;
+        held.ply.step = form.step;
+        held.ply.draw = form.draw;
+        held.timing = timing_of(record, event, delivery);
     }
-    memcpy(ply.id, &event->id, sizeof ply.id);
-    ply.content_size = event->content.size <= STRAY_CONTENT_MAX ? event->content.size : 0;
-    buffer_add(&record->contents, event->content.bytes, ply.content_size);
-    buffer_add(&record->plies, &ply, sizeof ply);
+    memcpy(held.ply.id, &event->id, sizeof held.ply.id);
+    held.ply.content_size = event->content.size <= STRAY_CONTENT_MAX ? event->content.size : 0;
+    buffer_add(&record->contents, event->content.bytes, held.ply.content_size);
+    buffer_add(&record->ply_list, &held, sizeof held);
 }
 
 static void take_conclusion(struct record *record, const struct event *event,
@@ -144,7 +41,8 @@ static void take_conclusion(struct record *record, const struct event *event,
                                     .names_session = !id_equal(&event->id, &record->id),
                                     .seat = -1,
                                     .fault = conclusion_read(&form, event),
-                                    .timing = {.at = UNTIMED}};
+                                    .timing.at = UNTIMED,
+                                    .withheld = delivery->withheld};
     if (record->playable) {
         invocation.seat = player_index(record->session.players, &event->pubkey);
         if (!invocation.fault &&
@@ -170,29 +68,44 @@ static void take_play(void *reader, const struct event *event, const struct deli
         take_ply(record, event, delivery);
 }
 
-/* Times the Plies, and moves those that are inputs to the front. */
-static bool plies_sort(struct record *record)
+bool record_arrange(struct record *record)
 {
-    struct sanki_ply *plies = (struct sanki_ply *)record->plies.bytes;
-    size_t count = record->plies.size / sizeof *plies;
+    struct held_ply *plies = record->plies;
+    size_t count = record->ply_list.size / sizeof *plies;
     size_t inputs = 0;
-    const char *content = buffer_text(&record->contents).bytes;
     for (size_t i = 0; i < count; i++) {
-        struct sanki_ply ply = plies[i];
-        struct timing timing = {.at = (int64_t)ply.timing};
-        if (ply.step > 0 && !attest(record, (const struct id *)ply.id, &timing))
-            return false;
-        ply.timing = (uint64_t)timing.at;
-        ply.content = content;
-        content += ply.content_size;
-        size_t place = timing.at == UNTIMED ? i : inputs++;
-        plies[i] = plies[place];
-        plies[place] = ply;
+        if (plies[i].timing.at == UNTIMED || plies[i].timing.lateness != ON_TIME ||
+            plies[i].set_aside)
+            continue;
+        struct held_ply input = plies[i];
+        plies[i] = plies[inputs];
+        plies[inputs++] = input;
     }
-    record->play.plies = plies;
+    buffer_clear(&record->inputs);
+    for (size_t i = 0; i < count; i++)
+        buffer_add(&record->inputs, &plies[i].ply, sizeof plies[i].ply);
+    record->play.plies = (const struct sanki_ply *)record->inputs.bytes;
     record->play.ply_count = inputs;
     record->stray_count = count - inputs;
-    return true;
+    return !record->inputs.failed;
+}
+
+static bool plies_time(struct record *record)
+{
+    const char *content = buffer_text(&record->contents).bytes;
+    record->plies = (struct held_ply *)record->ply_list.bytes;
+    for (size_t i = 0; i < record->ply_list.size / sizeof *record->plies; i++) {
+        struct held_ply *held = &record->plies[i];
+        if (held->ply.step > 0 &&
+            !timing_attest(record, (const struct id *)held->ply.id, &held->timing))
+            return false;
+        if (held->timing.at != UNTIMED && held->removal.vanished_at != NEVER)
+            record->vanished |= 1u << held->ply.seat;
+        held->ply.timing = (uint64_t)held->timing.at;
+        held->ply.content = content;
+        content += held->ply.content_size;
+    }
+    return record_arrange(record);
 }
 
 static int invocation_order(const void *one, const void *other)
@@ -210,7 +123,7 @@ static bool invocations_sort(struct record *record)
     record->invocation_count = record->invocation_list.size / sizeof(struct invocation);
     for (size_t i = 0; record->playable && i < record->invocation_count; i++) {
         struct invocation *invocation = &record->invocations[i];
-        if (!invocation->fault && !attest(record, &invocation->id, &invocation->timing))
+        if (!invocation->fault && !timing_attest(record, &invocation->id, &invocation->timing))
             return false;
     }
     if (record->invocation_count > 1)
@@ -219,33 +132,91 @@ static bool invocations_sort(struct record *record)
     return true;
 }
 
-static bool terms_note(struct record *record)
+static bool start_read(struct record *record)
 {
     const struct game_session *session = &record->session;
+    const struct archive *archive = record->archive;
+    if (!archive->relay(archive->context, &record->id, &session->terms.designation,
+                        &record->relay) ||
+        !rivals_read(record))
+        return false;
+    record->date = record->timing.at == UNTIMED ? date_of(session->event) : record->timing.at;
     time_control_read(record->founding.event, &record->periods);
     record->play = (struct sanki_session){
         .position = session->event->content.bytes,
         .position_size = session->event->content.size,
         .periods = (const struct sanki_period *)record->periods.bytes,
         .period_count = record->periods.size / sizeof(struct sanki_period),
-        .start = (int64_t)session->start_at > record->timing.at ? session->start_at
-                                                                : (uint64_t)record->timing.at};
-    record->joined[player_index(session->players, &session->event->pubkey)] = true;
+        .start = (uint64_t)later((int64_t)session->start_at, record->timing.at)};
+    record->joined[record->sessions[0].seat] = true;
     return !record->periods.failed;
+}
+
+static bool trust_read(struct record *record)
+{
+    const struct archive *archive = record->archive;
+    struct span span = {record->date - STAMP_AHEAD, record->date};
+    for (size_t i = 0; i < record->invocation_count; i++)
+        span.until = later(span.until, record->invocations[i].timing.at);
+    span.until += LONG_ABSENCE + record->relay.settle;
+    struct beginning beginning = {record->date, record->deliveries[SETUP_SESSION],
+                                  earlier(record->deliveries[SETUP_SESSION].serial,
+                                          record->deliveries[SETUP_FOUNDING].serial)};
+    if (!archive->ledger(archive->context, record->relay.no, span, &record->ledger))
+        return false;
+    record->trust = trust_for(&record->ledger, &beginning, span.until);
+    return true;
+}
+
+/* Forgets all that was read, and reads it with those Open Challenges left out. */
+static bool read_overlooking(struct record *record, unsigned challenges)
+{
+    const struct archive *archive = record->archive;
+    record_finish(record);
+    *record = (struct record){archive,
+                              record->library,
+                              record->id,
+                              record->newcomer,
+                              record->displacers,
+                              .overlooked = challenges,
+                              .timing.at = UNTIMED,
+                              .late = {NEVER, -1}};
+    if (!setup_read(record) || (record->playable && !start_read(record)) ||
+        !archive->about(archive->context, &record->id, record->relay.no, take_play, record))
+        return false;
+    if (record->newcomer)
+        take_conclusion(record, record->newcomer,
+                        &(struct delivery){.by_relay = true, .way = WAY_IMPORTED});
+    return !record->ply_list.failed && !record->contents.failed &&
+           !record->invocation_list.failed && plies_time(record) && invocations_sort(record) &&
+           (!record->playable || (trust_read(record) && rivals_weigh(record)));
+}
+
+/*
+ * Once both players have joined, one of them could void the game that he is losing by showing an
+ * Open Challenge that he had held back.
+ */
+static bool came_too_late(const struct record *record)
+{
+    bool late = record->playable && record->joined[0] && record->joined[1];
+    for (unsigned i = 0; late && i < 2; i++) {
+        const struct delivery *delivery = &record->deliveries[SETUP_CHALLENGE + i];
+        late = !(record->overlooked >> i & 1) ||
+               (record->relay.closing_count > 0 &&
+                delivery->serial > record->relay.closings[0].last_event) ||
+               (delivery->way == WAY_PUSHED && delivery->sent_after > record->date + STAMP_AHEAD);
+    }
+    return late;
 }
 
 bool record_read(struct record *record)
 {
-    record->timing.at = UNTIMED;
-    if (!setup_read(record) ||
-        (record->playable &&
-         !(witness_read(record) && rivals_read(record) && terms_note(record))) ||
-        !visit_about(record, &record->id, take_play, record))
+    if (!read_overlooking(record, 0))
         return false;
-    if (record->newcomer)
-        take_conclusion(record, record->newcomer, &(struct delivery){.by_witness = true});
-    return !record->plies.failed && !record->contents.failed && !record->invocation_list.failed &&
-           plies_sort(record) && invocations_sort(record);
+    if (!record->breaking)
+        return true;
+    return read_overlooking(record, record->breaking) &&
+           (came_too_late(record) || read_overlooking(record, 0));
 }
 
 void record_finish(struct record *record)
@@ -253,7 +224,9 @@ void record_finish(struct record *record)
     for (size_t i = 0; i < SETUP_COUNT; i++)
         event_finish(&record->setup[i]);
     buffer_finish(&record->periods);
-    buffer_finish(&record->plies);
+    buffer_finish(&record->session_list);
+    buffer_finish(&record->ply_list);
+    buffer_finish(&record->inputs);
     buffer_finish(&record->contents);
     buffer_finish(&record->invocation_list);
 }

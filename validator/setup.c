@@ -4,7 +4,7 @@
 struct copier {
     struct event *copy;
     bool *held;
-    int64_t received_at;
+    struct delivery *delivery;
     bool failed;
 };
 
@@ -23,20 +23,19 @@ static void copy_event(void *reader, const struct event *event, const struct del
             event_add_item(copy, event->tags[i].items[j]);
     }
     copier->failed = !event_end(copy, event->content);
-    copier->received_at = delivery->received_at;
+    *copier->delivery = *delivery;
     *copier->held = true;
 }
 
 static bool fetch(struct record *record, enum setup_event which, const struct id *id)
 {
-    struct copier copier = {.copy = &record->setup[which], .held = &record->held[which]};
+    struct copier copier = {&record->setup[which], &record->held[which], &record->deliveries[which],
+                            false};
     const struct archive *archive = record->archive;
-    if (!archive->event(archive->context, id, NULL, copy_event, &copier) || copier.failed)
+    if (!archive->event(archive->context, id, 0, copy_event, &copier) || copier.failed)
         return false;
     if (!record->held[which])
         record->inquiry.ids[record->inquiry.id_count++] = *id;
-    if (which == SETUP_FOUNDING)
-        record->founding_received = copier.received_at;
     return true;
 }
 
@@ -65,23 +64,30 @@ static bool founding_conforms(struct record *record)
                   game_session_respects(&record->session, &record->founding));
 }
 
+static bool challenge_breaks(struct record *record, const struct event *event)
+{
+    struct open_challenge challenge;
+    return voids(record, "an Open Challenge does not conform",
+                 event->kind == KIND_OPEN_CHALLENGE ? open_challenge_read(&challenge, event)
+                                                    : "it is an event of another kind") ||
+           voids(record, "the Pairing departs from an Open Challenge",
+                 pairing_respects(&record->founding, &challenge));
+}
+
 static bool challenges_conform(struct record *record)
 {
     const struct event *events = &record->setup[SETUP_CHALLENGE];
-    for (int i = 0; i < 2; i++) {
-        struct open_challenge challenge;
-        if (!record->held[SETUP_CHALLENGE + i])
-            continue;
-        if (voids(record, "an Open Challenge does not conform",
-                  events[i].kind == KIND_OPEN_CHALLENGE
-                      ? open_challenge_read(&challenge, &events[i])
-                      : "it is an event of another kind") ||
-            voids(record, "the Pairing departs from an Open Challenge",
-                  pairing_respects(&record->founding, &challenge)))
-            return false;
+    const struct delivery *deliveries = &record->deliveries[SETUP_CHALLENGE];
+    bool *held = &record->held[SETUP_CHALLENGE];
+    for (unsigned i = 2; i-- > 0;) {
+        held[i] &= !(record->overlooked >> i & 1);
+        record->breaking |= (unsigned)(held[i] && challenge_breaks(record, &events[i])) << i;
     }
-    return record_lacks_challenge(record) || !id_equal(&events[0].pubkey, &events[1].pubkey) ||
-           !voids(record, "the Pairing does not conform", "one player signed both challenges");
+    if (!record->breaking && held[0] && held[1] && id_equal(&events[0].pubkey, &events[1].pubkey)) {
+        voids(record, "the Pairing does not conform", "one player signed both challenges");
+        record->breaking = 1u << (deliveries[1].serial > deliveries[0].serial);
+    }
+    return !record->breaking;
 }
 
 static bool rules_read(struct record *record)

@@ -106,8 +106,13 @@ static size_t skipped_list(struct skipped *skipped, const struct record *record,
                                                     : fate_details[fates[i].fate]};
     for (size_t i = 0; i < record->stray_count; i++) {
         const struct sanki_ply *ply = &play->plies[play->ply_count + i];
+        const struct held_ply *held = &record->plies[play->ply_count + i];
         skipped[count++] =
-            ply->step == 0
+            held->set_aside
+                ? (struct skipped){ply, "deleted", "its author deleted it from the relay"}
+            : held->timing.lateness != ON_TIME
+                ? (struct skipped){ply, "late", "it turned up after the game had been judged"}
+            : ply->step == 0
                 ? (struct skipped){ply, "malformed", "it breaks the form of a Ply"}
                 : (struct skipped){ply, "untimed",
                                    record_attested(record)

@@ -1,141 +1,88 @@
 #include "daemon/club/club.h"
 
-#include "base/log.h"
-#include "daemon/ingest/item.h"
-#include "storage/inquiries.h"
+#include "daemon/club/clock.h"
 
 #include <libwebsockets.h>
 #include <stdlib.h>
 
-enum {
-    /* A change of the system clock by more than this is a step, not a correction of drift. */
-    STEP_MS = 2000,
-    /* Following a step forward flags every running game and can't be undone, so it must last. */
-    STEP_BELIEVED_AFTER_MS = 120000,
-    RETRY_MS = 1000
-};
-
 struct club {
     lws_sorted_usec_list_t timer;
-    struct daemon *daemon;
-    int64_t no;
-    int64_t offset_ms;             /* our clock, less the monotonic one */
-    int64_t step_ms, step_seen_at; /* the system clock's offset while we doubt it, and since when */
-    int64_t latest;                /* the greatest second that our clock has read */
-    int64_t reported;              /* the last second that the core was told had come */
-    bool stopped;
+    struct lws_context *lws;
+    struct pipeline *pipeline; /* NULL once stopped */
+    struct club_clock clock;
 };
 
-static int64_t read_clock_ms(struct club *relay)
+static void tick(lws_sorted_usec_list_t *timer);
+
+static void await_tick(struct club *club)
 {
-    struct moment now = clock_now();
-    int64_t offset = now.wall_ms - now.monotonic_ms;
-    if (llabs(offset - relay->offset_ms) <= STEP_MS) {
-        relay->offset_ms = offset;
-        relay->step_seen_at = 0;
-    } else if (!relay->step_seen_at || llabs(offset - relay->step_ms) > STEP_MS) {
-        relay->step_ms = offset;
-        relay->step_seen_at = now.monotonic_ms;
-        log_line(LOG_WARNING,
-                 "the system clock stepped by %lld s; the relay's clock follows if that lasts %d s",
-                 (long long)(offset - relay->offset_ms) / 1000, STEP_BELIEVED_AFTER_MS / 1000);
-    } else if (now.monotonic_ms - relay->step_seen_at >= STEP_BELIEVED_AFTER_MS) {
-        relay->offset_ms = offset;
+    int64_t delay_ms = later(1, club->clock.tick_due - clock_now().monotonic_ms);
+    lws_sul_schedule(club->lws, 0, &club->timer, tick, delay_ms * LWS_US_PER_MS);
+}
+
+static void ticked(struct item *item)
+{
+    struct club *club = item->owner;
+    if (!club->pipeline) {
+        free(club);
+        return;
     }
-    int64_t clock_ms = now.monotonic_ms + relay->offset_ms;
-    if (clock_ms / 1000 > relay->latest)
-        relay->latest = clock_ms / 1000;
-    return clock_ms;
+    club_clock_ticked(&club->clock, item->outcome == OUTCOME_STORED, clock_now());
+    await_tick(club);
 }
 
-struct arrival club_arrival(struct club *relay)
+static void tick(lws_sorted_usec_list_t *timer)
 {
-    read_clock_ms(relay);
-    return (struct arrival){relay->no, WAY_PUSHED, relay->latest, relay->latest};
-}
-
-static void on_timer(lws_sorted_usec_list_t *timer)
-{
-    club_wake(lws_container_of(timer, struct club, timer));
-}
-
-static void wake_in(struct club *relay, int64_t delay_ms)
-{
-    lws_sul_schedule(relay->daemon->lws, 0, &relay->timer, on_timer, delay_ms * LWS_US_PER_MS);
-}
-
-/* Everything admitted before this second is ahead of the report in the pipeline. */
-static bool report_time(struct club *relay)
-{
-    struct item *item =
-        item_of_request(&(struct request){REQUEST_SCAN, .scan = {relay->no, relay->latest}});
-    if (!item)
-        return false;
-    item->urgent = true;
-    relay->reported = relay->latest;
-    pipeline_submit(relay->daemon->pipeline, item);
-    return true;
-}
-
-void club_wake(struct club *relay)
-{
-    struct store *store = relay->daemon->store;
-    while (!relay->stopped) {
-        store_begin(store);
-        int64_t due = store_next_inquiry(store, relay->no, relay->reported);
-        bool read = store_commit(store);
-        int64_t now_ms = read_clock_ms(relay);
-        if (read && due < 0)
-            return;
-        if (read && due > relay->latest) {
-            int64_t delay_ms = due - relay->latest > 60 ? 60000 : due * 1000 - now_ms;
-            wake_in(relay, delay_ms);
-            return;
-        }
-        if (!read || !report_time(relay)) {
-            wake_in(relay, RETRY_MS);
-            return;
-        }
+    struct club *club = lws_container_of(timer, struct club, timer);
+    struct request request;
+    bool due = club_clock_tick(&club->clock, clock_now(), &request);
+    struct item *item = due ? item_of_request(&request) : NULL;
+    if (item) {
+        item->urgent = item->impatient = true;
+        item->owner = club;
+        item->done = ticked;
+        pipeline_submit(club->pipeline, item);
+        return;
     }
+    if (due)
+        club_clock_ticked(&club->clock, false, clock_now());
+    await_tick(club);
 }
 
-struct club *club_create(struct daemon *daemon, struct buffer *error)
+struct club *club_create(struct lws_context *lws, struct pipeline *pipeline, struct store *store,
+                         const char *name, struct alive alive, struct buffer *error)
 {
-    struct relay_record record = {0};
-    store_begin(daemon->store);
-    store_relay_named(daemon->store, daemon->config->public_url.name, &record);
-    int64_t received = store_last_received(daemon->store, record.no);
-    if (!store_commit(daemon->store)) {
-        buffer_printf(error, "cannot read %s: %s", daemon->database, store_error(daemon->store));
+    struct club *club = malloc(sizeof *club);
+    if (!club)
+        return NULL;
+    *club = (struct club){.lws = lws, .pipeline = pipeline};
+    store_begin_reading(store);
+    club_clock_init(&club->clock, store, name, alive.served_until, clock_now());
+    if (!store_commit(store)) {
+        buffer_printf(error, "cannot read the database: %s", store_error(store));
+        free(club);
         return NULL;
     }
-    struct club *relay = malloc(sizeof *relay);
-    if (!relay)
-        return NULL;
-    struct moment now = clock_now();
-    *relay = (struct club){
-        .daemon = daemon,
-        .no = record.no,
-        .offset_ms = now.wall_ms - now.monotonic_ms,
-        .latest = received > record.scanned_at ? received : record.scanned_at,
-        .reported = -1,
-    };
-    if (relay->latest > now.wall_ms / 1000 + 1)
-        log_line(LOG_WARNING,
-                 "the system clock is %lld s behind what the relay's clock has read, which never "
-                 "goes back: games are refused until it catches up",
-                 (long long)(relay->latest - now.wall_ms / 1000));
-    wake_in(relay, 1);
-    return relay;
+    await_tick(club);
+    return club;
 }
 
-void club_stop(struct club *relay)
+void club_stop(struct club *club)
 {
-    relay->stopped = true;
-    lws_sul_cancel(&relay->timer);
+    if (!club)
+        return;
+    lws_sul_cancel(&club->timer);
+    club->pipeline = NULL;
+    if (!club->clock.ticking)
+        free(club);
 }
 
-void club_destroy(struct club *relay)
+struct arrival club_arrival(struct club *club)
 {
-    free(relay);
+    return club_clock_arrival(&club->clock, clock_now());
+}
+
+void club_delayed(struct club *club, int64_t since_ms)
+{
+    club_clock_delayed(&club->clock, since_ms, clock_now());
 }

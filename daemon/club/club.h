@@ -1,17 +1,24 @@
-/* The built-in relay's clock, and its word to the core that time has passed. */
+/* Runs the built-in relay's clock on the loop. */
 #pragma once
 
-#include "daemon/daemon.h"
+#include "daemon/ingest/pipeline.h"
 
-struct club *club_create(struct daemon *daemon, struct buffer *error);
-void club_stop(struct club *relay);
-void club_destroy(struct club *relay);
+struct lws_context;
+struct club;
 
-/* There may be new sessions waiting for their horizon. */
-void club_wake(struct club *relay);
+/* The writer must know the relay by that name. NULL after appending to `error`, or out of memory.
+ */
+struct club *club_create(struct lws_context *lws, struct pipeline *pipeline, struct store *store,
+                         const char *name, struct alive alive, struct buffer *error);
+
+/* Submits no more. It is freed at once, or when its last tick is done. NULL is fine. */
+void club_stop(struct club *club);
 
 /*
  * The relay's number and its clock, which never goes back. Test an event's window against
  * received_at and submit it without returning to the loop: verdicts rest on that order.
  */
-struct arrival club_arrival(struct club *relay);
+struct arrival club_arrival(struct club *club);
+
+/* A move that came at that monotonic time has failed, or has waited too long. */
+void club_delayed(struct club *club, int64_t since_ms);

@@ -1,6 +1,6 @@
 club_sources = files(
   'admission.c',
-  'club.c',
+  'clock.c', 'club.c',
   'lanes.c',
   'quota.c',
 )

@@ -3,6 +3,8 @@
 #include "daemon/club/bounds.h"
 #include "daemon/feed/bounds.h"
 #include "nostr/client_message.h"
+#include "storage/ledger.h"
+#include "storage/relays.h"
 #include "validator/admission.h"
 
 #include <inttypes.h>
@@ -14,6 +16,17 @@ static void write_window(struct buffer *out)
                   ",\"created_at_window_kinds\":[%d,%d,%d,%d,%d,%d]",
                   STRICT_WINDOW.back, STRICT_WINDOW.ahead, KIND_OPEN_CHALLENGE, KIND_PAIRING,
                   KIND_DIRECT_CHALLENGE, KIND_GAME_SESSION, KIND_PLY, KIND_CONCLUSION);
+}
+
+/* Tells other validators from when they can rely on us. */
+static void write_statement(const struct feed_parts *parts, struct buffer *out)
+{
+    struct relay_record relay = {0};
+    store_begin_reading(parts->store);
+    store_relay_named(parts->store, parts->config->public_url.name, &relay);
+    int64_t since = store_unbroken_since(parts->store, relay.no);
+    out->failed |= !store_commit(parts->store);
+    buffer_printf(out, ",\"sankid\":{\"keeps_evidence\":true,\"clock_since\":%" PRId64 "}", since);
 }
 
 void information_write(const struct feed_parts *parts, struct buffer *out)
@@ -34,5 +47,8 @@ void information_write(const struct feed_parts *parts, struct buffer *out)
                   EVENT_TAGS_MAX);
     if (parts->config->club)
         write_window(out);
-    buffer_add_string(out, "}}\n");
+    buffer_add_char(out, '}');
+    if (parts->config->club)
+        write_statement(parts, out);
+    buffer_add_string(out, "}\n");
 }

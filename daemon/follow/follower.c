@@ -1,5 +1,6 @@
 /* Makes a follower of its parts, and gives each its turn. */
 #include "daemon/follow/state.h"
+#include "storage/ledger.h"
 #include "storage/relays.h"
 
 #include <stdlib.h>
@@ -26,6 +27,7 @@ struct follower *follower_create(const struct relay_config *config, struct store
     struct relay_record record;
     store_begin_reading(store);
     bool known = store_relay_named(store, config->public_url.name, &record);
+    bool advertised = known && store_standing(store, record.no).declared.advertised;
     struct follower *follower = store_commit(store) && known ? calloc(1, sizeof *follower) : NULL;
     if (!follower)
         return NULL;
@@ -38,8 +40,8 @@ struct follower *follower_create(const struct relay_config *config, struct store
     follower->keeps_evidence = config->keeps_evidence;
     follower->dice.state = seed;
     follower->inquirer.busy.seed = follower->inquirer.widths.seed = follower_random(follower);
-    follower->meeting.ever = record.met_at >= 0;
-    follower->meeting.advertised = record.advertised_tolerance > 0 || record.advertised_keeps;
+    follower->meeting.ever = record.nip11_read_at >= 0;
+    follower->meeting.advertised = advertised;
     sweeps_load(follower, record.position);
     if (pool_timestampers(&follower->timestampers, config))
         return follower;

@@ -1,5 +1,8 @@
+/* Brings the stored relays, and what the ledger says of them, into line with the configuration. */
+#include "base/log.h"
 #include "daemon/ingest/steps.h"
 #include "storage/agenda.h"
+#include "storage/ledger.h"
 #include "validator/admission.h"
 #include "validator/library.h"
 
@@ -12,102 +15,135 @@ enum {
 
 static struct relay_record record_named(struct ingest *ingest, const char *name)
 {
-    struct relay_record relay = {
-        .trusted_since = -1, .met_at = -1, .vouched_since = -1, .scanned_at = -1};
+    struct relay_record relay = {.trusted_since = -1, .nip11_read_at = -1, .scanned_at = -1};
     if (!store_relay_named(ingest->store, name, &relay))
         snprintf(relay.name, sizeof relay.name, "%s", name);
     return relay;
 }
 
-static bool trust_differs(const struct relay_record *a, const struct relay_record *b)
+bool declare_relay(struct ingest *ingest, int64_t relay, enum ledger_source source,
+                   const struct advertised *said, struct span change)
 {
-    return a->past_tolerance != b->past_tolerance || a->trusted_since != b->trusted_since ||
-           a->keeps_evidence != b->keeps_evidence;
+    int64_t since = said->names_start ? said->since : change.until;
+    struct declaration clock = {FACT_CLOCK,        source,     said->tolerance, since,
+                                said->names_start, change.from};
+    struct declaration keeps = clock;
+    keeps.fact = FACT_KEEPS;
+    keeps.value = said->keeps_evidence;
+    bool changed = store_declare(ingest->store, relay, clock);
+    return store_declare(ingest->store, relay, keeps) || changed;
 }
 
-/* Returns whether sessions that are not settled may now be. */
-static bool configure_followed(struct ingest *ingest, const struct config *config,
-                               const struct relay_config *settings)
+static void declare_own(struct ingest *ingest, int64_t relay, bool ours)
+{
+    int64_t now = ingest_seconds(ingest);
+    struct advertised own = {.tolerance = ours ? STRICT_WINDOW.back : 0, .keeps_evidence = ours};
+    declare_relay(ingest, relay, SOURCE_OWN_RELAY, &own, (struct span){now, now});
+}
+
+bool declare_vouched(struct ingest *ingest, const struct relay_record *relay, int64_t now)
+{
+    struct advertised vouched = {.tolerance = relay->past_tolerance,
+                                 .keeps_evidence = relay->keeps_evidence};
+    return declare_relay(ingest, relay->no, SOURCE_OPERATOR, &vouched, (struct span){now, now});
+}
+
+/* These return whether sessions that are not settled may now be. */
+static bool configure_other(struct ingest *ingest, const struct config *config,
+                            const struct relay_config *settings)
 {
     const struct relay_record old = record_named(ingest, settings->public_url.name);
     struct relay_record relay = old;
-    relay.followed = true;
+    relay.followed = !settings->publish_only;
     relay.built_in = false;
     relay.past_tolerance = settings->past_tolerance;
     relay.trusted_since = settings->trusted_since;
     relay.keeps_evidence = settings->keeps_evidence;
     relay.settle = config->settle;
     relay.grace = config->grace;
-    relay.publish_notices = settings->publish_notices;
-    relay.publish_results = settings->publish_results;
-    if (!relay.past_tolerance || old.built_in)
-        relay.vouched_since = -1;
-    else if (!old.past_tolerance && old.met_at >= 0)
-        relay.vouched_since = ingest_seconds(ingest);
-    if (old.built_in)
-        relay.met_at = relay.scanned_at = -1;
+    if (old.built_in) {
+        relay.nip11_read_at = relay.scanned_at = -1;
+        declare_own(ingest, relay.no, false);
+    }
     store_save_relay(ingest->store, &relay);
 
     /* The last scan did not ask for a new timestamper's attestations. */
-    bool new_timestampers = store_set_timestampers(ingest->store, relay.no, settings->timestampers,
-                                                   settings->timestamper_count);
-    if (new_timestampers) {
+    bool changed = store_set_timestampers(ingest->store, relay.no, settings->timestampers,
+                                          settings->timestamper_count);
+    if (changed) {
         relay.scanned_at = -1;
         store_save_relay(ingest->store, &relay);
     }
-    if (new_timestampers || trust_differs(&old, &relay))
-        store_reopen_relay(ingest->store, relay.no);
+    /* Until we have read the relay's clock, we can't say from when the operator's word counts. */
+    if (relay.nip11_read_at >= 0)
+        changed |= declare_vouched(ingest, &relay, ingest_seconds(ingest));
 
-    struct outlet outlet = {relay.no, settings->publish_notices, settings->publish_results};
+    struct outlet outlet = {relay.no, relay.followed, settings->publish_notices,
+                            settings->publish_results};
     buffer_add(&ingest->outlets, &outlet, sizeof outlet);
-    return !old.followed || new_timestampers || trust_differs(&old, &relay) ||
+    return changed || old.followed != relay.followed || old.trusted_since != relay.trusted_since ||
            old.settle != relay.settle || old.grace != relay.grace;
 }
 
-/* The last moment at which games could have been played on a record other than this one. */
-static int64_t end_of_other_records(struct ingest *ingest, const struct relay_record *relay)
+static bool has_had_a_club(struct ingest *ingest)
 {
-    int64_t end = relay->no && !relay->built_in ? ingest_seconds(ingest) : 0;
-    for (struct relay_record other = {0}; store_relay_after(ingest->store, other.no, &other);) {
-        int64_t received = store_last_received(ingest->store, other.no);
-        if (other.built_in && other.no != relay->no && received > end)
-            end = received;
-    }
-    return end;
-}
-
-static bool configure_built_in(struct ingest *ingest, const char *name)
-{
-    struct relay_record relay = record_named(ingest, name);
-    if (relay.built_in && relay.followed)
-        return false;
-    int64_t end = end_of_other_records(ingest, &relay);
-    if (end > 0)
-        relay.trusted_since = end + STRICT_WINDOW.ahead + STRICT_WINDOW.back + 1;
-    relay.followed = relay.built_in = relay.keeps_evidence = true;
-    relay.advertised_tolerance = STRICT_WINDOW.back;
-    relay.past_tolerance = relay.advertised_since = relay.settle = relay.grace = 0;
-    relay.met_at = ingest_seconds(ingest);
-    relay.position[0] = '\0';
-    store_save_relay(ingest->store, &relay);
-    store_set_timestampers(ingest->store, relay.no, NULL, 0);
-    return true;
-}
-
-/* A restored backup lacks the built-in relay's later moves, and nobody else has them. */
-static bool mark_restoration(struct ingest *ingest)
-{
-    int64_t taken_at = store_counter(ingest->store, "backup_taken_at");
     struct relay_record relay = {0};
-    store_add_to_counter(ingest->store, "backup_taken_at", -taken_at);
-    while (taken_at && store_relay_after(ingest->store, relay.no, &relay)) {
-        struct span hole = {taken_at - COMMIT_DELAY_MAX, ingest_seconds(ingest)};
-        if (hole.from < relay.scanned_at)
-            hole.from = relay.scanned_at;
+    while (store_relay_after(ingest->store, relay.no, &relay))
         if (relay.built_in)
-            store_add_hole(ingest->store, relay.no, hole);
+            return true;
+    return false;
+}
+
+static bool configure_built_in(struct ingest *ingest, const struct config *config)
+{
+    const struct relay_record old = record_named(ingest, config->public_url.name);
+    struct relay_record relay = old;
+    int64_t now = ingest_seconds(ingest);
+    bool begins = !(old.built_in && old.followed);
+    bool first = !old.no && !has_had_a_club(ingest);
+    relay.followed = relay.built_in = true;
+    relay.past_tolerance = relay.settle = relay.keeps_evidence = 0;
+    relay.grace = config->grace;
+    relay.nip11_read_at = now;
+    /* All that a new relay holds of the past is what its operator imports and vouches for. */
+    if (!old.built_in)
+        relay.trusted_since = first ? 0 : -1;
+    store_save_relay(ingest->store, &relay);
+    if (begins) {
+        declare_relay(ingest, relay.no, SOURCE_NIP11, &(struct advertised){0},
+                      (struct span){old.nip11_read_at, now});
+        declare_vouched(ingest, &relay, now);
+        declare_own(ingest, relay.no, true);
     }
-    return taken_at;
+    /* Games that had begun were played under another name, or on another relay. */
+    if (begins && !first)
+        store_add_loss(ingest->store, relay.no, (struct span){now, now});
+    return store_set_timestampers(ingest->store, relay.no, config->club_timestampers,
+                                  config->club_timestamper_count) ||
+           begins || old.grace != relay.grace;
+}
+
+/* A backup or an old copy lacks the built-in relay's later moves, and nobody else has them. */
+static bool note_rollback(struct ingest *ingest)
+{
+    struct store *store = ingest->store;
+    int64_t taken_at = store_counter(store, "backup_taken_at");
+    int64_t missing = later(0, ingest->alive.last_event - store_last_event(store));
+    if (!taken_at && !missing)
+        return false;
+    store_add_to_counter(store, "backup_taken_at", -taken_at);
+    /* Clients may have seen the lost numbers, so they are not given again. */
+    store_skip_events(store, missing);
+    for (struct relay_record relay = {0}; store_relay_after(store, relay.no, &relay);) {
+        if (!relay.built_in)
+            continue;
+        int64_t from = later(relay.scanned_at, taken_at ? taken_at - COMMIT_DELAY_MAX : 0);
+        store_add_loss(store, relay.no, (struct span){from, ingest_seconds(ingest)});
+        if (relay.followed)
+            log_line(LOG_WARNING, "the database is an earlier copy, which may lack moves: games "
+                                  "that had begun in it and had no verdict yet are unwatched");
+    }
+    return true;
 }
 
 static bool is_configured(const struct config *config, const char *name)
@@ -115,23 +151,24 @@ static bool is_configured(const struct config *config, const char *name)
     for (size_t i = 0; i < config->relay_count; i++)
         if (strcmp(config->relays[i].public_url.name, name) == 0)
             return true;
-    return config->relay_count == 0 && strcmp(config->public_url.name, name) == 0;
+    return config->club && strcmp(config->public_url.name, name) == 0;
 }
 
 void ingest_configure(struct ingest *ingest, const struct config *config, struct library *library)
 {
-    bool changed = mark_restoration(ingest);
+    bool changed = note_rollback(ingest);
     buffer_clear(&ingest->outlets);
     for (size_t i = 0; i < config->relay_count; i++)
-        changed |= configure_followed(ingest, config, &config->relays[i]);
-    if (config->relay_count == 0)
-        changed |= configure_built_in(ingest, config->public_url.name);
+        changed |= configure_other(ingest, config, &config->relays[i]);
+    if (config->club)
+        changed |= configure_built_in(ingest, config);
     ingest_had_memory(ingest, !ingest->outlets.failed);
 
     for (struct relay_record relay = {0}; store_relay_after(ingest->store, relay.no, &relay);) {
         if (relay.followed && !is_configured(config, relay.name)) {
             relay.followed = false;
             store_save_relay(ingest->store, &relay);
+            declare_own(ingest, relay.no, false);
             changed = true;
         }
     }

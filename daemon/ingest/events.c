@@ -1,7 +1,9 @@
 #include "daemon/ingest/steps.h"
 #include "storage/agenda.h"
 #include "storage/bans.h"
+#include "storage/mentions.h"
 #include "storage/pins.h"
+#include "storage/refusals.h"
 #include "storage/subjects.h"
 
 enum {
@@ -14,10 +16,19 @@ static const struct packed_head *head_of(const struct item *item)
     return (const struct packed_head *)item->data;
 }
 
+/* A followed relay has many deletion requests, and only a player's can bear on a verdict. */
+static bool is_of_no_concern(struct ingest *ingest, const struct item *item)
+{
+    return kind_is_deletion(item->row.kind) && !item->row.served &&
+           !store_is_player(ingest->store, &head_of(item)->pubkey);
+}
+
 void ingest_screen(struct ingest *ingest, struct item *items)
 {
     store_begin_reading(ingest->store);
     for (struct item *item = items; item; item = item->next) {
+        if (item->signature == SIGNATURE_UNCHECKED && is_of_no_concern(ingest, item))
+            item->signature = SIGNATURE_DEFERRED;
         if (item->signature != SIGNATURE_UNCHECKED)
             continue;
         /* The id was hashed from the values, so the same id and signature is the same event. */
@@ -25,7 +36,7 @@ void ingest_screen(struct ingest *ingest, struct item *items)
         if (item->holding.same_sig)
             item->signature = SIGNATURE_GENUINE;
         else if (id_map_get(&ingest->in_flight, &item->id))
-            item->signature = SIGNATURE_LIKE_ANOTHER;
+            item->signature = SIGNATURE_DEFERRED;
         else
             id_map_put(&ingest->in_flight, &item->id, 1); /* only saves work, so it may fail */
     }
@@ -73,7 +84,7 @@ static bool is_needed(struct ingest *ingest, const struct item *item)
                (!row->served && store_sessions_founded(ingest->store, &row->subject));
     if (kind_is_play(row->kind))
         return !row->served || store_subject(ingest->store, &row->subject).event;
-    return row->kind == KIND_ATTESTATION;
+    return row->kind == KIND_ATTESTATION || (kind_is_deletion(row->kind) && !row->served);
 }
 
 /* NIP-01: the later revision stays, or at a tie the one with the lesser id. */
@@ -98,7 +109,8 @@ static enum outcome admit(struct ingest *ingest, const struct item *item)
     if (row->served && starts_a_game(item) && involves_banned_key(ingest, item))
         return OUTCOME_BANNED;
     if (ingest->short_of_space && !is_needed(ingest, item)) {
-        store_add_to_counter(ingest->store, "refused_for_space", !row->served);
+        if (!row->served)
+            store_note_refusal(ingest->store, row->arrival.received_at);
         return OUTCOME_NO_SPACE;
     }
     if (!kind_is_sanki(row->kind) && !displace_revision(ingest, item))
@@ -122,19 +134,19 @@ static void touch_sessions(struct ingest *ingest, const struct item *item, int64
 static bool tells_nothing_new(const struct item *item)
 {
     return item->holding.same_sig && item->holding.relay == item->row.arrival.relay &&
-           item->holding.served >= item->row.served;
+           item->holding.served >= item->row.served && item->row.arrival.way != WAY_IMPORTED;
 }
 
 enum outcome ingest_event(struct ingest *ingest, struct item *item)
 {
     id_map_remove(&ingest->in_flight, &item->id);
-    if (tells_nothing_new(item))
+    if (tells_nothing_new(item) || is_of_no_concern(ingest, item))
         return OUTCOME_DUPLICATE;
     /* Items ahead of this one have been applied since it was screened. */
     struct holding holding = item->holding;
     if (!store_still_holds(ingest->store, &holding))
         holding = store_holding(ingest->store, &item->row.subject, head_of(item));
-    if (item->signature == SIGNATURE_LIKE_ANOTHER && !holding.same_sig) {
+    if (item->signature == SIGNATURE_DEFERRED && !holding.same_sig) {
         item->signature = SIGNATURE_UNCHECKED;
         ingest_verify(ingest->verifier, item);
     }
@@ -142,8 +154,10 @@ enum outcome ingest_event(struct ingest *ingest, struct item *item)
         return OUTCOME_FORGED;
 
     if (holding.no) {
-        if (store_add_copy(ingest->store, &holding, &item->row))
+        if (store_add_copy(ingest->store, &holding, &item->row)) {
+            check_push(ingest, item);
             touch_sessions(ingest, item, item->row.arrival.relay);
+        }
         if (item->row.served && !holding.served)
             ingest_tell(ingest, &ingest->news.served, holding.no);
         return OUTCOME_DUPLICATE;
@@ -152,6 +166,7 @@ enum outcome ingest_event(struct ingest *ingest, struct item *item)
     if (outcome != OUTCOME_STORED)
         return outcome;
     int64_t no = store_add_event(ingest->store, &item->row);
+    check_push(ingest, item);
     touch_sessions(ingest, item, 0);
     if (item->row.served)
         ingest_tell(ingest, &ingest->news.served, no);

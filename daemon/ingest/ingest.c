@@ -24,7 +24,8 @@ void news_finish(struct news *news)
 
 bool ingest_init(struct ingest *ingest, struct store *store, const struct signer *signer)
 {
-    *ingest = (struct ingest){.store = store, .signer = signer, .verifier = verifier_create()};
+    *ingest = (struct ingest){
+        .store = store, .alive_file = -1, .signer = signer, .verifier = verifier_create()};
     store_archive_init(&ingest->archive, store);
     return ingest->verifier && getrandom(&ingest->in_flight.seed, sizeof(uint64_t), 0) > 0;
 }
@@ -76,6 +77,7 @@ static void judge_agenda(struct ingest *ingest, struct moment (*clock)(void))
 bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clock)(void),
                   int64_t *next_ms)
 {
+    struct alive before = ingest->alive;
     ingest->now = clock();
     store_begin(ingest->store);
     /* A transaction that writes nothing succeeds on a full disk too, and would pass for recovery.
@@ -93,8 +95,13 @@ bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clo
     }
     judge_agenda(ingest, clock);
     *next_ms = store_next_appointment(ingest->store);
+    ingest->alive.last_event = store_last_event(ingest->store);
     ingest->failing = !store_commit(ingest->store);
-    if (ingest->failing)
+    if (ingest->failing) {
         news_finish(&ingest->news);
+        ingest->alive = before;
+    } else if (ingest->alive_file >= 0 && memcmp(&before, &ingest->alive, sizeof before) != 0) {
+        alive_write(ingest->alive_file, ingest->alive);
+    }
     return !ingest->failing;
 }

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/id_map.h"
 #include "config/config.h"
+#include "daemon/ingest/alive.h"
 #include "daemon/ingest/item.h"
 #include "nostr/keys.h"
 #include "storage/archive.h"
@@ -31,7 +32,7 @@ enum {
 /* A relay that we connect to. */
 struct outlet {
     int64_t relay;
-    bool notices, results;
+    bool followed, notices, results;
 };
 
 struct ingest {
@@ -39,6 +40,10 @@ struct ingest {
     struct moment now;
     struct news news;
     bool short_of_space; /* while set, nothing that starts a game is stored */
+
+    /* Whoever starts us sets these before ingest_configure. With -1, no file is written. */
+    struct alive alive;
+    int alive_file;
 
     const struct signer *signer;
     struct library *library;

@@ -52,7 +52,7 @@ struct item {
     struct item *next, *next_unchecked;
     enum signature {
         SIGNATURE_UNCHECKED,
-        SIGNATURE_LIKE_ANOTHER, /* an earlier item in flight has its id */
+        SIGNATURE_DEFERRED, /* it will hardly be new, so the writer checks it only if it is */
         SIGNATURE_GENUINE,
         SIGNATURE_FORGED,
         SIGNATURE_REFUSED /* from the start: `outcome` says why */

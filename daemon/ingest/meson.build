@@ -1,5 +1,6 @@
 # What runs with no socket, thread or clock; the simulation links it too.
 ingest_sources = files(
+  'alive.c',
   'configure.c',
   'events.c',
   'ingest.c',

@@ -7,11 +7,6 @@ enum {
     NOTICES_MAX = 10
 };
 
-static int64_t later(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 /* Signs ingest->published, if it was `built`, then serves and queues it. Returns its number. */
 static int64_t publish(struct ingest *ingest, bool built, struct outbox_entry entry)
 {
@@ -71,7 +66,7 @@ void revise_notice(struct ingest *ingest, struct judgement_record *record,
 {
     if (record->notice)
         retract_notice(ingest, record, judgement);
-    if (!reason_accuses(judgement->reason) || !judgement->names_session)
+    if (!judgement->at_fault)
         return;
     if (ingest->notices_left[0] < 0)
         for (size_t seat = 0; seat < 2; seat++)

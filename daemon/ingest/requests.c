@@ -22,10 +22,10 @@ static void settle_outbox_entry(struct store *store, const struct request *reque
 static int64_t recheck(struct store *store, const struct request *request)
 {
     if (request->recheck.all)
-        return store_reopen_all(store);
+        return store_schedule_all(store);
     struct subject session = store_subject(store, &request->recheck.session);
     if (session.concluded)
-        store_reopen_session(store, session.no);
+        store_schedule(store, session.no, (struct appointment){0});
     return session.concluded;
 }
 
@@ -59,6 +59,12 @@ void ingest_request(struct ingest *ingest, struct item *item)
         break;
     case REQUEST_ANSWERS:
         take_answers(ingest, item);
+        break;
+    case REQUEST_TICK:
+        take_tick(ingest, request);
+        break;
+    case REQUEST_DISTRUST:
+        take_distrust(ingest, request);
         break;
     case REQUEST_OUTBOX:
         settle_outbox_entry(store, request, item_tail(item));

@@ -18,6 +18,8 @@ enum request_type {
     REQUEST_CURSOR,
     REQUEST_SCAN,
     REQUEST_ANSWERS,
+    REQUEST_TICK,
+    REQUEST_DISTRUST,
     REQUEST_OUTBOX,
     REQUEST_LOOK_UP,
     REQUEST_REJUDGE,
@@ -30,6 +32,10 @@ enum request_type {
 struct session_answer {
     struct id session;
     bool conclusive; /* as the inquiry was */
+
+    /* A second could not be listed, so the answer speaks only for what is dated before it. */
+    bool crowded;
+    int64_t crowded_at;
 
     /* The inquiry's deletion requests were asked for, after the rest had been answered. */
     bool deletions_asked;
@@ -101,6 +107,19 @@ struct request {
             bool proved;
             size_t count;
         } answers;
+
+        /* The built-in relay's clock has reached this second: see daemon/club/clock.h. */
+        struct {
+            int64_t relay, now;
+            struct span outage; /* or from NEVER */
+        } tick;
+
+        struct {
+            int64_t relay;
+            struct span span;
+            bool undo;
+            bool changed; /* out */
+        } distrust;
 
         /* What became of an outbox entry. For a reissue, the tail is the packed event. */
         struct {

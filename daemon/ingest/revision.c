@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "daemon/ingest/steps.h"
 #include "storage/agenda.h"
+#include "storage/closings.h"
 #include "storage/subjects.h"
 
 enum {
@@ -14,24 +15,15 @@ static bool is_final(enum reason reason)
     return state_of(reason) == STATE_VALID || state_of(reason) == STATE_INVALID;
 }
 
-/* Whether a final verdict stays as it was published, in place of this judgement. */
-static bool outlasts(enum reason verdict, const struct judgement *judgement, bool closed)
-{
-    bool contradicted =
-        is_final(judgement->on_merits) && state_of(judgement->on_merits) != state_of(verdict);
-    /* Waiting for more is no ground for a correction. Nor is losing the means to judge again. */
-    return judgement->reason == REASON_INCOMPLETE ||
-           (closed && state_of(judgement->reason) == STATE_UNVERIFIABLE && !contradicted);
-}
-
-/* Stores the judgement, revises its notice and returns its number; 0 when nothing changed. */
+/* Stores the judgement and revises its notice. Returns its number if the verdict changed, else 0.
+ */
 static int64_t revise_judgement(struct ingest *ingest, int64_t session,
-                                const struct judgement *judgement, bool closed)
+                                const struct judgement *judgement)
 {
     buffer_clear(&ingest->old_json);
     struct judgement_record record =
         store_judgement(ingest->store, &judgement->conclusion, &ingest->old_json);
-    if (record.no && is_final(record.reason) && outlasts(record.reason, judgement, closed))
+    if (record.no && is_final(record.reason) && judgement->unanswered)
         return 0;
     buffer_clear(&ingest->json);
     judgement_write(judgement, &ingest->json);
@@ -44,12 +36,16 @@ static int64_t revise_judgement(struct ingest *ingest, int64_t session,
                  id_hex(&judgement->conclusion).text, reason_name(record.reason),
                  reason_name(judgement->reason));
     record.session = session;
-    revise_notice(ingest, &record, judgement);
+    /* What was published stands through a change of wording. */
+    bool same = record.no && is_final(record.reason) &&
+                store_same_verdict(ingest->store, record.no, buffer_text(&ingest->json));
+    if (!same || record.at_fault != judgement->at_fault)
+        revise_notice(ingest, &record, judgement);
     store_save_judgement(ingest->store, &record, judgement, buffer_text(&ingest->json));
     ingest_tell(ingest, &ingest->news.judged, record.no);
     buffer_add(&ingest->news.changed, (struct id[]){judgement->conclusion, judgement->session},
                2 * sizeof(struct id));
-    return record.no;
+    return same ? 0 : record.no;
 }
 
 static void revise_judgements(struct ingest *ingest, int64_t session)
@@ -57,14 +53,11 @@ static void revise_judgements(struct ingest *ingest, int64_t session)
     struct session_record record = store_session(ingest->store, session);
     const struct judgement *decisive = NULL;
     int64_t decisive_no = 0;
-    /* Nothing can join a self-timed record once it was complete; an attestation always can. */
-    bool closed = record.relay && !ingest->ruling.inquiry.attested;
-    if (!closed)
-        record.relay = ingest->ruling.relay;
+    record.relay = ingest->ruling.relay;
     ingest->notices_left[0] = -1;
     for (size_t i = 0; i < ingest->ruling.count; i++) {
         const struct judgement *judgement = &ingest->ruling.judgements[i];
-        int64_t no = revise_judgement(ingest, session, judgement, closed);
+        int64_t no = revise_judgement(ingest, session, judgement);
         /* A new canonical Conclusion gives the result; else losing the old one voids it. */
         if (no && (judgement->reason == REASON_CANONICAL ||
                    (no == record.result_conclusion && !decisive))) {
@@ -82,6 +75,16 @@ static void note_interests(struct ingest *ingest, int64_t session)
     const struct id *asked = (const struct id *)ingest->archive.asked.bytes;
     for (size_t i = 0; i < ingest->archive.asked.size / sizeof *asked; i++)
         store_add_interest(ingest->store, &asked[i], session);
+}
+
+static void close_record(struct ingest *ingest, int64_t session)
+{
+    const struct ruling *ruling = &ingest->ruling;
+    const struct closing *closings = (const struct closing *)ruling->closings.bytes;
+    for (size_t i = 0; i < ruling->closings.size / sizeof *closings; i++)
+        store_add_closing(ingest->store, session, ruling->relay, ruling->began, &closings[i]);
+    if (ruling->late.from != NEVER)
+        note_no_clock(ingest, ruling->relay, ruling->late);
 }
 
 static void try_again(struct ingest *ingest, int64_t session, int64_t delay_ms)
@@ -104,6 +107,7 @@ void revise_session(struct ingest *ingest, int64_t session)
         return;
     }
     note_interests(ingest, session);
+    close_record(ingest, session);
     revise_judgements(ingest, session);
     plan_inquiries(ingest, session);
     if (ingest->ruling.awaits_module)

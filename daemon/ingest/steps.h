@@ -10,12 +10,26 @@ enum outcome ingest_event(struct ingest *ingest, struct item *item);
 /* requests.c */
 void ingest_request(struct ingest *ingest, struct item *item);
 
+/*
+ * configure.c: each puts what a source says of a relay in the ledger, and returns whether that is
+ * news. `change` is from when the old word last held to when the new one is given.
+ */
+bool declare_relay(struct ingest *ingest, int64_t relay, enum ledger_source source,
+                   const struct advertised *said, struct span change);
+bool declare_vouched(struct ingest *ingest, const struct relay_record *relay, int64_t now);
+
 /* reports.c: what we learn of a relay. */
 void take_nip11(struct ingest *ingest, const struct request *request);
 void take_watch(struct ingest *ingest, const struct request *request);
 void take_cursor(struct ingest *ingest, const struct request *request);
 void take_scan(struct ingest *ingest, const struct request *request);
 void take_answers(struct ingest *ingest, const struct item *item);
+void take_tick(struct ingest *ingest, const struct request *request);
+void take_distrust(struct ingest *ingest, struct request *request);
+void note_no_clock(struct ingest *ingest, int64_t no, struct span span);
+
+/* Notes that the relay is no clock if it pushed this new event later than its window allows. */
+void check_push(struct ingest *ingest, const struct item *item);
 
 /* retention.c */
 void run_retention(struct ingest *ingest, struct retention_slice *slice);

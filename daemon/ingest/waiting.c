@@ -51,7 +51,7 @@ void plan_inquiries(struct ingest *ingest, int64_t session)
     bool planned = false;
     for (size_t i = 0; i < count; i++) {
         int64_t relay = outlets[i].relay;
-        if (ruling->relay && ruling->relay != relay)
+        if (!outlets[i].followed || (ruling->relay && ruling->relay != relay))
             continue;
         struct attempts attempts = store_attempts(ingest->store, session, relay, &ruling->inquiry);
         plan(ingest, session, relay, due_time(ruling, attempts), attempts);

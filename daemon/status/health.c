@@ -1,4 +1,5 @@
 /* What counts as a problem. */
+#include "base/time_text.h"
 #include "daemon/status/status.h"
 
 #include <stdarg.h>
@@ -6,7 +7,9 @@
 #include <stdlib.h>
 
 enum {
-    WRITER_SLOW_MS = 30000
+    WRITER_SLOW_MS = 30000,
+    /* Seconds for which a broken window stays a problem, so that the operator learns of it. */
+    NO_CLOCK_REMEMBERED = 3600
 };
 
 __attribute__((format(printf, 2, 3))) static void add(cJSON *problems, const char *format, ...)
@@ -20,8 +23,14 @@ __attribute__((format(printf, 2, 3))) static void add(cJSON *problems, const cha
 }
 
 /* A relay goes by its public URL, since the one that we connect to may hold a token. */
-static void add_relay_problems(cJSON *problems, const struct relay_status *relay)
+static void add_relay_problems(cJSON *problems, const struct relay_status *relay, int64_t now)
 {
+    struct span late = relay->standing.no_clock;
+    if (late.from >= 0 && now - late.until < NO_CLOCK_REMEMBERED)
+        add(problems,
+            "%s broke its time window: it delivered an event dated %s as late as %s, so it "
+            "backdates or stalls",
+            relay->public_url, time_text(late.from).text, time_text(late.until).text);
     if (relay->connection.state != FOLLOWER_LIVE && relay->connection.state != FOLLOWER_CATCHING_UP)
         add(problems, "not connected to %s", relay->public_url);
 }
@@ -40,7 +49,7 @@ cJSON *status_problems(const struct status *status)
     if (status->short_of_space)
         add(problems, "free disk space is under min_free, so new sessions are refused");
     for (size_t i = 0; i < status->relay_count; i++)
-        add_relay_problems(problems, &status->relays[i]);
+        add_relay_problems(problems, &status->relays[i], status->now);
     return problems;
 }
 

@@ -45,6 +45,10 @@ static cJSON *relay_json(const struct relay_status *relay)
     add_number(json, "tolerance", relay->tolerance);
     add_if_known(json, "clock_since", relay->clock_since);
     cJSON_AddBoolToObject(json, "keeps_evidence", relay->keeps_evidence);
+    add_if_known(json, "window_broken_at", relay->standing.no_clock.until);
+    add_number(json, "outages", relay->standing.outages);
+    add_number(json, "outage_seconds", relay->standing.outage_seconds);
+    add_if_known(json, "last_outage_at", relay->standing.outage.until);
     add_number(json, "outbox", relay->outbox);
     return json;
 }

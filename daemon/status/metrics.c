@@ -100,6 +100,12 @@ static void write_relays(struct buffer *out, const struct status *status)
     each = family(out, "relay_reconnections_total", "relay", "Connections made again.");
     for (const struct relay_status *relay = first; relay < end; relay++)
         sample(each, relay->public_url, relay->connection.reconnections);
+    each = family(out, "relay_outages_total", "relay", "Times that it was out of service.");
+    for (const struct relay_status *relay = first; relay < end; relay++)
+        sample(each, relay->public_url, relay->standing.outages);
+    each = family(out, "relay_outage_seconds_total", "relay", "How long it was out of service.");
+    for (const struct relay_status *relay = first; relay < end; relay++)
+        sample(each, relay->public_url, relay->standing.outage_seconds);
     each = family(out, "relay_outbox", "relay", "Our events that it has yet to accept.");
     for (const struct relay_status *relay = first; relay < end; relay++)
         sample(each, relay->public_url, relay->outbox);

@@ -3,6 +3,7 @@
 
 #include "daemon/follow/follower.h"
 #include "daemon/ingest/pipeline.h"
+#include "storage/ledger.h"
 #include "storage/listings.h"
 
 #include <cJSON.h>
@@ -14,6 +15,7 @@ struct relay_status {
     const char *clock_reason;
     int64_t tolerance;
     int64_t clock_since; /* -1: it is no clock yet */
+    struct relay_standing standing;
     int64_t outbox;
 };
 

@@ -71,16 +71,16 @@ START_TEST(a_failing_document_changes_nothing_and_a_missing_one_does)
     rig_run(&rig, 1000);
     rig.status = 404;
     rig_run(&rig, 2 * DOCUMENT_INTERVAL);
-    ck_assert_int_eq(rig_record(&rig).advertised_tolerance, 1);
+    ck_assert_int_eq(rig_tolerance(&rig), 1);
     rig_run(&rig, ABSENCE_MAX);
-    ck_assert_int_eq(rig_record(&rig).advertised_tolerance, 0);
+    ck_assert_int_eq(rig_tolerance(&rig), 0);
 }
 
 START_TEST(a_relay_that_hangs_up_on_http_has_no_document)
 {
     rig.hangs_up_on_http = true;
     rig_run(&rig, 1000);
-    ck_assert_int_ge(rig_record(&rig).met_at, RIG_EPOCH);
+    ck_assert_int_ge(rig_record(&rig).nip11_read_at, RIG_EPOCH);
     ck_assert_int_eq(follower_status(rig.follower).state, FOLLOWER_LIVE);
     ck_assert_str_eq(follower_status(rig.follower).last_error, "");
 }

@@ -2,6 +2,7 @@
 
 #include "daemon/ingest/steps.h"
 #include "nostr/filter.h"
+#include "storage/ledger.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
@@ -62,9 +63,8 @@ void rig_init(struct rig *rig, uint64_t seed)
     struct relay_config config = {0};
     struct relay_record record = {.name = "ws://relay",
                                   .followed = 1,
-                                  .met_at = -1,
+                                  .nip11_read_at = -1,
                                   .scanned_at = -1,
-                                  .vouched_since = -1,
                                   .trusted_since = -1};
     *rig = (struct rig){
         .now = {RIG_EPOCH * 1000LL, 5000},
@@ -255,6 +255,14 @@ void rig_run(struct rig *rig, int64_t milliseconds)
     }
 }
 
+int64_t rig_tolerance(struct rig *rig)
+{
+    store_begin_reading(rig->ingest.store);
+    int64_t tolerance = store_standing(rig->ingest.store, rig->relay).declared.tolerance;
+    ck_assert(store_commit(rig->ingest.store));
+    return tolerance;
+}
+
 struct relay_record rig_record(struct rig *rig)
 {
     struct relay_record record;
@@ -268,7 +276,13 @@ size_t rig_watches(struct rig *rig, struct span *spans, size_t capacity)
 {
     struct buffer found = {0};
     store_begin_reading(rig->ingest.store);
-    store_load_watches(rig->ingest.store, rig->relay, 0, &found);
+    struct buffer entries = {0};
+    struct ledger ledger =
+        store_ledger(rig->ingest.store, rig->relay, (struct span){0, NEVER}, &entries);
+    for (size_t i = 0; i < ledger.count; i++)
+        if (ledger.entries[i].fact == FACT_WATCHED)
+            buffer_add(&found, &ledger.entries[i].span, sizeof(struct span));
+    buffer_finish(&entries);
     ck_assert(store_commit(rig->ingest.store));
     size_t count = found.size / sizeof *spans;
     memcpy(spans, buffer_text(&found).bytes, (count < capacity ? count : capacity) * sizeof *spans);

@@ -47,6 +47,7 @@ void rig_add(struct rig *rig, unsigned kind, uint64_t created_at, uint8_t author
 /* Lets that much time pass. */
 void rig_run(struct rig *rig, int64_t milliseconds);
 
+int64_t rig_tolerance(struct rig *rig);
 struct relay_record rig_record(struct rig *rig);
 
 /* Writes the spans for which the relay was watched, and returns how many there are. */

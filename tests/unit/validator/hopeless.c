@@ -1,7 +1,7 @@
 #include "tests/unit/validator/scene.h"
 
 /* The reason, or "" while the Conclusion could still be right. */
-static const char *hopeless(struct exhibit *conclusion)
+static const char *hopeless(struct held *conclusion)
 {
     struct judgement judgement;
     conclusion->withheld = true;
@@ -13,13 +13,13 @@ static const char *hopeless(struct exhibit *conclusion)
 START_TEST(a_claim_that_a_late_ply_could_bear_out_has_hope)
 {
     found_directly();
-    scene.witness.complete_at = T0 + 20;
+    scene.relay.queried_at = T0 + 20;
     ck_assert_str_eq(hopeless(conclude('B', "checkmate", 0, MATED)), "");
     ck_assert_str_eq(hopeless(conclude('B', "agreement", 50, MATED)), "");
     play_mate();
-    scene.witness.complete_at = MATED + TOLERANCE + SETTLE;
+    scene.relay.queried_at = MATED + TOLERANCE + SETTLE;
     ck_assert_str_eq(hopeless(conclude('A', "checkmate", 100, MATED + 20)), "");
-    scene.witness.complete_at++;
+    scene.relay.queried_at++;
     ck_assert_str_eq(hopeless(conclude('A', "checkmate", 100, MATED + 20)), "wrong_verdict");
     ck_assert_str_eq(hopeless(conclude('A', "checkmate", 0, MATED + 20)), "");
 }
@@ -27,7 +27,7 @@ START_TEST(a_claim_that_a_late_ply_could_bear_out_has_hope)
 START_TEST(some_claims_are_wrong_whatever_arrives)
 {
     found_directly();
-    scene.witness.complete_at = -1;
+    scene.relay.queried_at = -1;
     ck_assert_str_eq(hopeless(conclude('B', "illegalmove", 0, MATED)), "wrong_verdict");
     ck_assert_str_eq(hopeless(conclude('B', "checkmate", 50, MATED)), "wrong_verdict");
     ck_assert_str_eq(hopeless(conclude('B', "timeout", 30, MATED)), "wrong_verdict");
@@ -43,8 +43,8 @@ START_TEST(what_cannot_be_judged_is_not_hopeless)
 {
     scene.attested = _i;
     found_directly();
-    struct exhibit *claim = conclude('B', "illegalmove", 0, MATED);
-    scene.witness.tolerance = 0;
+    struct held *claim = conclude('B', "illegalmove", 0, MATED);
+    forget(FACT_CLOCK);
     ck_assert_str_eq(hopeless(claim), "");
     scene.session->withheld = true;
     ck_assert_str_eq(hopeless(claim), "");

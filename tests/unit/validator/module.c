@@ -39,14 +39,14 @@ static void fake_destroy(struct module *module)
 }
 
 /* Founds a session under a Rule System that names the module. */
-static struct exhibit *found_under_module(const char *game, const char *abi)
+static struct held *found_under_module(const char *game, const char *abi)
 {
     fake.module = (struct module){
         .digest = scene.names['W' - 'A'], .answer = fake_hear, .destroy = fake_destroy};
     ck_assert(module_describe(&fake.module, (struct module_line){fake_call, NULL}));
     ck_assert(library_add_module(scene.library, &fake.module));
-    struct exhibit *system = add(KIND_RULE_SYSTEM, 'X', 1, "",
-                                 "['game','%s'],['x','$W'],['abi','%s']," NONCE, game, abi);
+    struct held *system = add(KIND_RULE_SYSTEM, 'X', 1, "",
+                              "['game','%s'],['x','$W'],['abi','%s']," NONCE, game, abi);
     scene.names['R' - 'A'] = system->event.id;
     scene.rules_tag = "['e','$R','','rules']";
     found_directly();
@@ -55,10 +55,10 @@ static struct exhibit *found_under_module(const char *game, const char *abi)
 
 START_TEST(a_module_judges_the_rule_system_that_names_it)
 {
-    struct exhibit *system = found_under_module("sanki", SANKI_ABI_ID);
+    struct held *system = found_under_module("sanki", SANKI_ABI_ID);
     play_mate();
-    struct exhibit *right = conclude('B', "checkmate", 0, MATED);
-    struct exhibit *wrong = conclude('B', "timeout", 0, MATED);
+    struct held *right = conclude('B', "checkmate", 0, MATED);
+    struct held *wrong = conclude('B', "timeout", 0, MATED);
     ASSERT_REASON(right, "canonical");
     ck_assert_uint_eq(fake.verdicts, 1);
     ASSERT_REASON(wrong, "wrong_verdict");
@@ -89,7 +89,7 @@ START_TEST(nonsense_never_accuses)
         "{\"verdict\":{\"result\":{\"first\":50,\"second\":50},\"status\":\"<b>\"}}",
         "{\"verdict\":{\"result\":{\"first\":50,\"second\":50},\"status\":\"nomove\"}} x"};
     found_under_module("sanki", SANKI_ABI_ID);
-    struct exhibit *claim = conclude('A', "resignation", 0, T0);
+    struct held *claim = conclude('A', "resignation", 0, T0);
     for (size_t i = 0; i < COUNT_OF(lies); i++) {
         fake.lie = lies[i];
         ASSERT_REASON(claim, "module_failed");
@@ -105,22 +105,22 @@ START_TEST(a_flood_does_not_enlarge_requests)
         snprintf(junk, sizeof junk, "junk%u", i);
         ply(i % 600, junk, T0 + i % 35);
     }
-    struct exhibit *claim = conclude('B', "checkmate", 0, MATED);
-    struct exhibit *early = conclude('B', "timeout", 0, MATED - 1);
+    struct held *claim = conclude('B', "checkmate", 0, MATED);
+    struct held *early = conclude('B', "timeout", 0, MATED - 1);
     ASSERT_REASON(claim, "canonical");
     ck_assert_str_eq(judge(early)->expected.status, "resignation");
     ck_assert_uint_lt(fake.longest_request, 4096);
 }
 
-START_TEST(gaps_are_weighed_on_the_chain_of_the_module)
+START_TEST(outages_are_weighed_on_the_chain_of_the_module)
 {
     found_under_module("sanki", SANKI_ABI_ID);
-    ply(0, "e2e4", T0 + 10);
-    struct exhibit *accepted = conclude('A', "agreement", 50, T0 + 40);
-    watch(500, T0 + 20, T0 + 30, 2000, 0);
-    ASSERT_REASON(accepted, "unwatched");
-    watch(500, T0 + 2, T0 + 5, 2000, 0);
-    ASSERT_REASON(accepted, "wrong_verdict");
+    ply(0, "e2e4", T0 + 100);
+    struct held *claim = conclude('A', "timeout", 100, T0 + 500);
+    know(FACT_OUTAGE, T0 + 280, T0 + 310, 0);
+    ASSERT_REASON(claim, "canonical");
+    know(FACT_OUTAGE, T0 + 380, T0 + 390, 0);
+    ASSERT_REASON(claim, "relay_outage");
 }
 
 START_TEST(the_module_confirms_each_accusation)
@@ -128,10 +128,10 @@ START_TEST(the_module_confirms_each_accusation)
     ck_assert(
         library_add_reference(scene.library, &found_under_module("sanki", SANKI_ABI_ID)->event.id));
     play_mate();
-    struct exhibit *right = conclude('B', "checkmate", 0, MATED);
+    struct held *right = conclude('B', "checkmate", 0, MATED);
     ASSERT_REASON(right, "canonical");
     ck_assert_uint_eq(fake.verdicts, 0);
-    struct exhibit *wrong = conclude('A', "agreement", 50, T0 + 25);
+    struct held *wrong = conclude('A', "agreement", 50, T0 + 25);
     ASSERT_REASON(wrong, "wrong_verdict");
     fake.silent = true;
     ASSERT_REASON(wrong, "incomplete");
@@ -152,6 +152,6 @@ void unit_tests(TCase *tests)
     tcase_add_loop_test(tests, the_module_must_agree_with_its_event, 0, 2);
     tcase_add_test(tests, nonsense_never_accuses);
     tcase_add_test(tests, a_flood_does_not_enlarge_requests);
-    tcase_add_test(tests, gaps_are_weighed_on_the_chain_of_the_module);
+    tcase_add_test(tests, outages_are_weighed_on_the_chain_of_the_module);
     tcase_add_test(tests, the_module_confirms_each_accusation);
 }

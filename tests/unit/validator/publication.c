@@ -31,7 +31,7 @@ START_TEST(notices_and_results_have_their_published_shape)
 {
     struct event events[2] = {0};
     found_directly();
-    struct exhibit *claim = conclude('B', "checkmate", 0, MATED);
+    struct held *claim = conclude('B', "checkmate", 0, MATED);
     scene.names['C' - 'A'] = claim->event.id;
     struct judgement wrong = *judge(claim);
     ck_assert(notice_build(&events[0], &scene.ruling, &wrong, 5));
@@ -87,11 +87,11 @@ START_TEST(admission_tests_form_and_never_meaning)
     ply(0, "nonsense", T0);
     conclude('A', "illegalmove", 70, T0);
     add(KIND_RULE_SYSTEM, 'X', 1, "", "['game','sanki'],['x','$X'],['abi','a']," NONCE);
-    for (struct exhibit *exhibit = scene.exhibits; exhibit; exhibit = exhibit->next) {
-        ck_assert_msg(admit_form(&exhibit->event, &refusal), "%s", refusal.text);
-        exhibit->event.tag_count = 0;
-        ck_assert(!admit_form(&exhibit->event, &refusal));
-        ASSERT_HAS(refusal.text, kind_name(exhibit->event.kind));
+    for (struct held *held = scene.events; held; held = held->next) {
+        ck_assert_msg(admit_form(&held->event, &refusal), "%s", refusal.text);
+        held->event.tag_count = 0;
+        ck_assert(!admit_form(&held->event, &refusal));
+        ASSERT_HAS(refusal.text, kind_name(held->event.kind));
     }
     ck_assert(admit_form(&add(1, 'X', 1, "a note", "['t','x']")->event, &refusal));
 }

@@ -10,64 +10,97 @@ struct scene scene;
 
 static bool visit_where(bool by_id, const struct id *id, event_visitor *visit, void *reader)
 {
-    for (const struct exhibit *exhibit = scene.exhibits; exhibit; exhibit = exhibit->next) {
-        struct id key = by_id ? exhibit->event.id : event_subject(&exhibit->event);
-        if (!exhibit->withheld && id_equal(&key, id) &&
-            (!by_id || kind_sets_up(exhibit->event.kind)))
-            visit(reader, &exhibit->event, &exhibit->delivery);
+    for (const struct held *held = scene.events; held; held = held->next) {
+        struct id key = by_id ? held->event.id : event_subject(&held->event);
+        if (!held->withheld && id_equal(&key, id) && (!by_id || kind_sets_up(held->event.kind)))
+            visit(reader, &held->event, &held->delivery);
     }
     return scene.reads_left-- != 0;
 }
 
-static bool visit_event(void *context, const struct id *id, const struct witness *witness,
-                        event_visitor *visit, void *reader)
+static bool visit_event(void *context, const struct id *id, int64_t relay, event_visitor *visit,
+                        void *reader)
 {
-    (void)context, (void)witness;
+    (void)context, (void)relay;
     return visit_where(true, id, visit, reader);
 }
 
-static bool visit_about(void *context, const struct id *id, const struct witness *witness,
-                        event_visitor *visit, void *reader)
+static bool visit_about(void *context, const struct id *id, int64_t relay, event_visitor *visit,
+                        void *reader)
 {
-    (void)context, (void)witness;
+    (void)context, (void)relay;
     return visit_where(false, id, visit, reader);
 }
 
-static bool give_witness(void *context, const struct id *session,
-                         const struct designation *designation, int64_t from,
-                         struct witness *witness)
+static bool give_relay(void *context, const struct id *session,
+                       const struct designation *designation, struct session_relay *relay)
 {
-    (void)context, (void)session, (void)designation, (void)from;
-    *witness = scene.witness;
+    (void)context, (void)session, (void)designation;
+    *relay = scene.relay;
+    return scene.reads_left-- != 0;
+}
+
+static bool give_ledger(void *context, int64_t relay, struct span span, struct ledger *ledger)
+{
+    (void)context, (void)relay, (void)span;
+    *ledger = (struct ledger){scene.ledger, scene.ledger_size, scene.trusted_since};
+    return scene.reads_left-- != 0;
+}
+
+static bool visit_deletions(void *context, const struct id *player, int64_t since,
+                            event_visitor *visit, void *reader)
+{
+    (void)context;
+    for (int64_t serial = 1; serial <= scene.serial; serial++)
+        for (const struct held *held = scene.events; held; held = held->next)
+            if (held->delivery.serial == serial && !held->withheld &&
+                kind_is_deletion(held->event.kind) && id_equal(&held->event.pubkey, player) &&
+                held->delivery.received_at >= since)
+                visit(reader, &held->event, &held->delivery);
+    return scene.reads_left-- != 0;
+}
+
+static bool find_held(void *context, const struct id *id, bool *found)
+{
+    (void)context;
+    *found = false;
+    for (const struct held *held = scene.events; held; held = held->next)
+        *found |= !held->withheld && id_equal(&held->event.id, id);
     return scene.reads_left-- != 0;
 }
 
 static void scene_begin(void)
 {
     scene = (struct scene){.rules_tag = RULES_TAG,
-                           .witness = {.relay = 7,
-                                       .name = "wss://relay.example.org",
-                                       .followed = true,
-                                       .met = true,
-                                       .tolerance = TOLERANCE,
-                                       .settle = SETTLE,
-                                       .grace = GRACE,
-                                       .keeps_evidence = true,
-                                       .complete_at = 1000000},
+                           .relay = {.no = 7,
+                                     .name = "wss://relay.example.org",
+                                     .followed = true,
+                                     .nip11_read = true,
+                                     .settle = SETTLE,
+                                     .grace = GRACE,
+                                     .scanned_at = -1,
+                                     .queried_at = 1000000,
+                                     .crowded_at = NEVER,
+                                     .deletions_queried = true,
+                                     .closings = scene.closings},
+                           .trusted_since = -1,
                            .library = library_create(),
-                           .archive = {NULL, visit_event, visit_about, give_witness},
+                           .archive = {NULL, visit_event, visit_about, give_relay, give_ledger,
+                                       visit_deletions, find_held},
                            .reads_left = -1};
+    know(FACT_CLOCK, 0, NEVER, TOLERANCE);
+    know(FACT_KEEPS, 0, NEVER, 1);
     for (size_t i = 0; i < COUNT_OF(scene.names); i++)
         scene.names[i] = sha256(&i, sizeof i);
 }
 
 static void scene_end(void)
 {
-    while (scene.exhibits) {
-        struct exhibit *exhibit = scene.exhibits;
-        scene.exhibits = exhibit->next;
-        event_finish(&exhibit->event);
-        free(exhibit);
+    while (scene.events) {
+        struct held *held = scene.events;
+        scene.events = held->next;
+        event_finish(&held->event);
+        free(held);
     }
     ruling_finish(&scene.ruling);
     library_release(scene.library);
@@ -78,8 +111,7 @@ void scene_fixture(TCase *tests)
     tcase_add_checked_fixture(tests, scene_begin, scene_end);
 }
 
-struct exhibit *add(unsigned kind, char signer, int64_t at, const char *content, const char *tags,
-                    ...)
+struct held *add(unsigned kind, char signer, int64_t at, const char *content, const char *tags, ...)
 {
     char written[2048];
     va_list arguments;
@@ -102,30 +134,34 @@ struct exhibit *add(unsigned kind, char signer, int64_t at, const char *content,
     buffer_add_json_string(&text, text_of(content));
     buffer_add_char(&text, '}');
 
-    struct exhibit *exhibit = malloc(sizeof *exhibit);
-    if (!exhibit)
+    struct held *held = malloc(sizeof *held);
+    if (!held)
         abort();
-    *exhibit = (struct exhibit){.delivery = {true, at, 0}, .next = scene.exhibits};
-    scene.exhibits = exhibit;
+    *held = (struct held){.delivery = {.by_relay = true,
+                                       .received_at = at,
+                                       .sent_after = at,
+                                       .serial = ++scene.serial},
+                          .next = scene.events};
+    scene.events = held;
     struct json json = json_of(buffer_text(&text));
-    ck_assert_msg(event_read(&exhibit->event, &json), "%s: %s", json.error, written);
-    ck_assert(event_hash(&exhibit->event, &exhibit->event.id));
+    ck_assert_msg(event_read(&held->event, &json), "%s: %s", json.error, written);
+    ck_assert(event_hash(&held->event, &held->event.id));
     buffer_finish(&text);
     if (scene.attested && kind >= KIND_GAME_SESSION)
-        attest(exhibit, at);
-    return exhibit;
+        attest(held, at);
+    return held;
 }
 
-struct exhibit *attest(const struct exhibit *exhibit, int64_t at)
+struct held *attest(const struct held *held, int64_t at)
 {
     return add(KIND_ATTESTATION, 'T', at, "", "['e','%s','','attests']",
-               id_hex(&exhibit->event.id).text);
+               id_hex(&held->event.id).text);
 }
 
-static struct exhibit *named(char name, struct exhibit *exhibit)
+static struct held *named(char name, struct held *held)
 {
-    scene.names[name - 'A'] = exhibit->event.id;
-    return exhibit;
+    scene.names[name - 'A'] = held->event.id;
+    return held;
 }
 
 #define TERMS "['game','sanki'],%s,%s"
@@ -135,7 +171,7 @@ static struct exhibit *named(char name, struct exhibit *exhibit)
 #define OFFER TERMS ",['time_control','300','3']"
 #define VARIANTS "['variant','$A','chess'],['variant','$B','chess']"
 
-struct exhibit *accept_at(int64_t at)
+struct held *accept_at(int64_t at)
 {
     return add(KIND_GAME_SESSION, 'B', at,
                "-rnbqk^bn-r/+p+p+p+p+p+p+p+p/8/8/8/8/+P+P+P+P+P+P+P+P/-RNBQK^BN-R / W/w",
@@ -167,7 +203,7 @@ void found_by_pairing(void)
     scene.session = named('S', accept_at(T0));
 }
 
-struct exhibit *ply(unsigned slot, const char *move, int64_t at)
+struct held *ply(unsigned slot, const char *move, int64_t at)
 {
     char content[32];
     bool squares = strlen(move) >= 4 && move[1] >= '1' && move[1] <= '8';
@@ -178,7 +214,7 @@ struct exhibit *ply(unsigned slot, const char *move, int64_t at)
                "BA"[slot % 2], slot / 2 + 1, squares && move[4] == '=' ? ",['draw']" : "");
 }
 
-struct exhibit *play_mate(void)
+struct held *play_mate(void)
 {
     ply(0, "f2f3", T0 + 10);
     ply(1, "e7e5", T0 + 20);
@@ -186,7 +222,7 @@ struct exhibit *play_mate(void)
     return ply(3, "d8h4", MATED);
 }
 
-struct exhibit *conclude(char signer, const char *status, int first, int64_t at)
+struct held *conclude(char signer, const char *status, int first, int64_t at)
 {
     return add(KIND_CONCLUSION, signer, at, status,
                "['e','$S','','game_session']," SEATING
@@ -194,20 +230,56 @@ struct exhibit *conclude(char signer, const char *status, int first, int64_t at)
                first, 100 - first);
 }
 
+void know(enum fact fact, int64_t from, int64_t until, int64_t value)
+{
+    size_t at = scene.ledger_size++;
+    for (; at > 0 && scene.ledger[at - 1].fact > fact; at--)
+        scene.ledger[at] = scene.ledger[at - 1];
+    scene.ledger[at] = (struct ledger_entry){fact, SOURCE_NIP11, {from, until}, value};
+}
+
+void forget(enum fact fact)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < scene.ledger_size; i++)
+        if (scene.ledger[i].fact != fact)
+            scene.ledger[kept++] = scene.ledger[i];
+    scene.ledger_size = kept;
+}
+
 void watch(int64_t from, ...)
 {
     va_list times;
     va_start(times, from);
-    scene.witness.keeps_evidence = false;
-    scene.witness.watches = scene.watches;
+    forget(FACT_KEEPS);
+    forget(FACT_WATCHED);
     /* NOLINTBEGIN(clang-analyzer-valist.Uninitialized) */
-    for (scene.witness.watch_count = 0; from != 0; from = va_arg(times, int))
-        scene.watches[scene.witness.watch_count++] = (struct span){from, va_arg(times, int)};
+    for (; from != 0; from = va_arg(times, int))
+        know(FACT_WATCHED, from, va_arg(times, int), 0);
     /* NOLINTEND(clang-analyzer-valist.Uninitialized) */
     va_end(times);
 }
 
-const struct judgement *judge(const struct exhibit *conclusion)
+void delete_at(struct held *held, int64_t at)
+{
+    char author = id_equal(&held->event.pubkey, &scene.names[0]) ? 'A' : 'B';
+    add(KIND_DELETION, author, at, "", "['e','%s']", id_hex(&held->event.id).text);
+    held->delivery.vanished = true;
+    held->delivery.vanished_at = scene.relay.queried_at;
+}
+
+void close_record(void)
+{
+    const struct closing *made = (const struct closing *)scene.ruling.closings.bytes;
+    for (size_t i = 0; i < scene.ruling.closings.size / sizeof *made; i++) {
+        struct closing *closing = &scene.closings[scene.relay.closing_count++];
+        *closing = made[i];
+        closing->last_event = scene.serial;
+        closing->reach = later(closing->cutoff, closing > scene.closings ? closing[-1].reach : 0);
+    }
+}
+
+const struct judgement *judge(const struct held *conclusion)
 {
     const struct ruling *ruling = &scene.ruling;
     struct id session = event_subject(&conclusion->event);

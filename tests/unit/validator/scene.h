@@ -1,5 +1,5 @@
 /*
- * A session built event by event, in an archive whose witness a test controls. Tags are written
+ * A session built event by event, in an archive whose relay a test controls. Tags are written
  * as JSON with single quotes. In tags, $A and $B are the players, $M the matchmaker, $T the
  * timestamper, $X a stranger, $O and $P the Open Challenges, $F the founding and $S the session.
  */
@@ -23,53 +23,67 @@ enum {
     "['p','$A','','player'],['p','$B','','player'],['seat','$A','first'],['seat','$B','second']"
 #define NONCE "['nonce','0','0']"
 
-struct exhibit {
+struct held {
     struct event event;
     struct delivery delivery;
     bool withheld;
-    struct exhibit *next;
+    struct held *next;
 };
 
 extern struct scene {
-    struct exhibit *exhibits; /* latest first */
-    struct exhibit *challenges[2], *founding, *session;
+    struct held *events; /* latest first */
+    struct held *challenges[2], *founding, *session;
     struct id names[26];
     bool attested;
     const char *rules_tag;
-    struct witness witness;
-    struct span watches[4];
+    struct session_relay relay;
+    struct ledger_entry ledger[16];
+    size_t ledger_size;
+    int64_t trusted_since;
+    struct closing closings[8];
+    int64_t serial;
     struct library *library;
     struct archive archive;
     struct ruling ruling;
     int reads_left; /* before the archive fails; negative for ever */
 } scene;
 
-/* Gives each test a fresh scene, with a witness that is a clock, complete, and keeps evidence. */
+/* Gives each test a fresh scene, with a relay that is a clock, complete, and keeps evidence. */
 void scene_fixture(TCase *tests);
 
-/* Delivered live by the witness at `at`. */
-struct exhibit *add(unsigned kind, char signer, int64_t at, const char *content, const char *tags,
-                    ...) __attribute__((format(printf, 5, 6)));
-struct exhibit *attest(const struct exhibit *exhibit, int64_t at);
+/* Delivered live by the relay at `at`. */
+struct held *add(unsigned kind, char signer, int64_t at, const char *content, const char *tags, ...)
+    __attribute__((format(printf, 5, 6)));
+struct held *attest(const struct held *held, int64_t at);
 
 /* Each makes a founding and a Game Session. In an attested scene, all that follows is attested. */
 void found_directly(void);
 void found_by_pairing(void);
-struct exhibit *accept_at(int64_t at);
+struct held *accept_at(int64_t at);
 
 /* `move` is like "e2e4"; a "=" after it offers a draw. Anything else is the content itself. */
-struct exhibit *ply(unsigned slot, const char *move, int64_t at);
+struct held *ply(unsigned slot, const char *move, int64_t at);
 
 /* The fool's mate, a Ply every ten seconds. Returns the mating Ply. */
-struct exhibit *play_mate(void);
+struct held *play_mate(void);
 
 /* `first` is the first player's share. */
-struct exhibit *conclude(char signer, const char *status, int first, int64_t at);
+struct held *conclude(char signer, const char *status, int first, int64_t at);
 
 /* Stops keeping evidence, and gives the watches as pairs of times that end with 0. */
 void watch(int64_t from, ...);
 
-const struct judgement *judge(const struct exhibit *conclusion);
+/* Adds to the ledger, or removes all its entries of a fact. */
+void know(enum fact fact, int64_t from, int64_t until, int64_t value);
+void forget(enum fact fact);
+
+/* Its author asks at that time for it to be deleted, and the relay no longer has it. */
+void delete_at(struct held *held, int64_t at);
+
+/* Stores the closings that the last judgement made, as the daemon does. */
+void close_record(void);
+
+const struct judgement *judge(const struct held *conclusion);
 
 #define ASSERT_REASON(conclusion, name)                                                            \
     ck_assert_str_eq(reason_name(judge(conclusion)->reason), name)

@@ -7,7 +7,7 @@
 
 static struct buffer told;
 
-static const char *story(const struct exhibit *conclusion)
+static const char *story(const struct held *conclusion)
 {
     buffer_clear(&told);
     ck_assert(judge_story(&scene.archive, scene.library, &scene.names['S' - 'A'],
@@ -24,7 +24,7 @@ START_TEST(tells_the_game_at_a_cutoff)
     play_mate();
     ply(1, "e7e4", T0 + 15);
     ply(1, "<b>", T0 + 16);
-    ply(1, "a7a6", T0 + 12)->delivery.by_witness = false;
+    ply(1, "a7a6", T0 + 12)->delivery.by_relay = false;
     ply(1, "", T0 + 12);
     const char *text = story(NULL);
     ASSERT_HAS(text, "\"t0\":1000,\"cutoff\":null");
@@ -38,13 +38,13 @@ START_TEST(tells_the_game_at_a_cutoff)
     ASSERT_HAS(text, "\"why\":\"malformed\"");
     ASSERT_HAS(text, "\"verdict\":{\"status\":\"checkmate\"");
 
-    struct exhibit *early = conclude('A', "checkmate", 100, T0 + 25);
+    struct held *early = conclude('A', "checkmate", 100, T0 + 25);
     conclude('B', "checkmate", 0, MATED);
     conclude('A', "checkmate", 0, MATED + 1);
     ASSERT_HAS(story(NULL), "\"cutoff\":1040,\"obstacle\":null");
-    scene.witness.complete_at = -1;
+    scene.relay.queried_at = -1;
     text = story(early);
-    ASSERT_HAS(text, "\"waits_for\":\"waits for a full query");
+    ASSERT_HAS(text, "\"waits_for\":\"waits until");
     ASSERT_HAS(text, "\"why\":\"after_cutoff\"");
     ASSERT_HAS(text, "\"clocks_at_cutoff\":{\"first\":288,\"second\":293},"
                      "\"verdict\":{\"status\":\"resignation\"");
@@ -111,10 +111,10 @@ START_TEST(the_evidence_alone_gives_the_same_judgement)
     found_by_pairing();
     accept_at(T0 + 1);
     play_mate();
-    struct exhibit *claim = conclude('B', "checkmate", 0, MATED);
+    struct held *claim = conclude('B', "checkmate", 0, MATED);
     scene.attested = false;
-    struct exhibit *foreign = ply(3, "a7a6", MATED - 5);
-    foreign->delivery.by_witness = false;
+    struct held *foreign = ply(3, "a7a6", MATED - 5);
+    foreign->delivery.by_relay = false;
     add(KIND_ATTESTATION, 'X', 1, "", "['e','%s','','attests']", id_hex(&foreign->event.id).text);
     add(KIND_PLY, 'X', T0, "x", "['e','$S','','game_session']");
 

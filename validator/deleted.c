@@ -1,0 +1,166 @@
+/*
+ * A player whose events vanish from the relay has shown his opponent a game other than the one we
+ * hold. So no result favours him, and one against him may leave out what he provably removed.
+ */
+#include "base/time_text.h"
+#include "validator/judging.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Seconds before a claim in which its signer may or may not have learnt of a deletion. */
+    LAST_MOMENTS = 10,
+    /* Plies replayed for one player's claims, which takes a fifth of a second at most. */
+    REPLAYING_EFFORT_MAX = 400000
+};
+
+/* Of one player's events that had vanished at a closing. */
+struct vanished {
+    bool any;
+    int64_t first_gone; /* by when one had gone for certain */
+};
+
+static void add_removal(struct vanished *vanished, const struct removal *removal,
+                        const struct closing *closing)
+{
+    if (!removal_vanished(removal, closing))
+        return;
+    vanished->any = true;
+    vanished->first_gone = earlier(vanished->first_gone,
+                                   earlier(removal->vanished_at, removal_time(removal, closing)));
+}
+
+static struct vanished vanished_of(const struct record *record, int seat,
+                                   const struct closing *closing)
+{
+    struct vanished vanished = {false, NEVER};
+    if (!(record->vanished >> seat & 1))
+        return vanished;
+    for (size_t i = 0; i < record->play.ply_count + record->stray_count; i++)
+        if ((int)record->plies[i].ply.seat == seat && record->plies[i].timing.at != UNTIMED)
+            add_removal(&vanished, &record->plies[i].removal, closing);
+    for (size_t i = 0; i < record->session_count; i++)
+        if (record->sessions[i].seat == seat)
+            add_removal(&vanished, &record->sessions[i].removal, closing);
+    return vanished;
+}
+
+/* A draw favours whoever claims it. */
+static int favoured_by(const struct invocation *invocation)
+{
+    return claim_share(&invocation->claimed, invocation->seat) >= 50 ? invocation->seat
+                                                                     : !invocation->seat;
+}
+
+static bool is_removed(const struct view_rules *rules, const struct held_ply *held)
+{
+    return (int)held->ply.seat != favoured_by(rules->invocation) &&
+           removal_vanished(&held->removal, rules->closing) &&
+           removal_time(&held->removal, rules->closing) <= rules->since;
+}
+
+static enum presence as_the_relay_had_it(const struct view_rules *rules,
+                                         const struct held_ply *held, int64_t *timing)
+{
+    (void)timing;
+    return held->timing.lateness != ON_TIME || is_removed(rules, held) ? PLY_ABSENT : PLY_PRESENT;
+}
+
+static enum presence as_a_client_may_have(const struct view_rules *rules,
+                                          const struct held_ply *held, int64_t *timing)
+{
+    (void)timing;
+    return held->timing.lateness != ON_TIME ? PLY_ABSENT
+           : is_removed(rules, held)        ? PLY_OPTIONAL
+                                            : PLY_PRESENT;
+}
+
+/* A cheat can make the views too many to try, so the likely ones go first. */
+static enum view_search search(struct view_rules *rules, bool *used, size_t *length)
+{
+    int64_t horizon = record_horizon(rules->record, rules->earliest);
+    enum view_search outcome = VIEW_NONE;
+    rules->presence = as_the_relay_had_it;
+    for (rules->since = horizon; outcome == VIEW_NONE && rules->since >= horizon - LAST_MOMENTS;
+         rules->since--)
+        outcome = views_search(rules, used, length);
+    rules->presence = as_a_client_may_have;
+    rules->since = horizon;
+    return outcome == VIEW_NONE ? views_search(rules, used, length) : outcome;
+}
+
+static bool try_without_removed(struct judging *judging, struct invocation *invocation,
+                                const struct closing *closing)
+{
+    struct record *record = &judging->record;
+    struct finding *finding = &invocation->finding;
+    struct view_rules rules = {.record = record,
+                               .invocation = invocation,
+                               .closing = closing,
+                               .earliest = invocation->timing.at,
+                               .effort = &judging->effort[1][invocation->seat],
+                               .effort_max = REPLAYING_EFFORT_MAX};
+    bool *used = malloc(record->play.ply_count + record->stray_count + 1);
+    enum view_search outcome = used ? search(&rules, used, &judging->length) : VIEW_OUT_OF_MEMORY;
+    if (outcome == VIEW_FOUND) {
+        for (size_t i = 0; i < record->play.ply_count; i++)
+            record->plies[i].set_aside =
+                !used[i] && record->plies[i].timing.at <= invocation->timing.at;
+        invocation->expected = invocation->claimed;
+        find(finding, REASON_CANONICAL,
+             "claims %s, which the rules give at the cutoff without moves that the %s player "
+             "deleted from the relay",
+             claim_text(&invocation->claimed).text, seat_name(!favoured_by(invocation)));
+    } else if (outcome == VIEW_TOO_MANY) {
+        invocation->dismissed = true;
+        find(finding, REASON_UNWATCHED,
+             "the %s player deleted moves from the relay, and it cannot be told how the game "
+             "looked without them; with them, it %s",
+             seat_name(!favoured_by(invocation)), finding->message);
+    }
+    free(used);
+    return outcome != VIEW_OUT_OF_MEMORY;
+}
+
+static void find_suspect(struct invocation *invocation, const struct record *record, int seat)
+{
+    struct span gap = record->trust.gap;
+    /* He has no veto by this: a later claim against him is judged by itself. */
+    invocation->dismissed = true;
+    find(&invocation->finding, REASON_UNWATCHED,
+         "the %s player deleted an event that this validator never saw, which may have been a move "
+         "made while it was not watching the relay, from %s for %s; on what is left, it %s",
+         seat_name(seat), time_text(gap.from).text,
+         duration_text(later(1, gap.until - gap.from)).text, invocation->finding.message);
+}
+
+bool deleted_weigh(struct judging *judging, struct invocation *invocation,
+                   const struct closing *closing, bool game_over)
+{
+    struct record *record = &judging->record;
+    struct finding *finding = &invocation->finding;
+    int favoured = favoured_by(invocation);
+    if (record->vanished && !deletions_read(record))
+        return false;
+    struct vanished own = vanished_of(record, favoured, closing);
+    bool barred = own.any || closing->suspects >> favoured & 1;
+    if (finding->reason == REASON_WRONG_VERDICT && !barred && !game_over &&
+        invocation->withheld == REASON_CANONICAL && claim_is_conceivable(invocation) &&
+        vanished_of(record, !favoured, closing).any &&
+        !try_without_removed(judging, invocation, closing))
+        return false;
+
+    int gainer = finding->reason == REASON_WRONG_VERDICT ? !invocation->seat : favoured;
+    if (finding->reason == REASON_CANONICAL && own.any) {
+        /* If all was still there when he claimed, another validator may have given him the win. */
+        invocation->dismissed = own.first_gone <= record_horizon(record, invocation->timing.at);
+        find(finding, REASON_UNWATCHED,
+             "an event that the %s player signed in this game was deleted from the relay by %s, so "
+             "no result favours him; with it, the Conclusion %s",
+             seat_name(favoured), time_text(later(own.first_gone, record->date)).text,
+             finding->message);
+    } else if (finding->reason != REASON_UNWATCHED && closing->suspects >> gainer & 1) {
+        find_suspect(invocation, record, gainer);
+    }
+    return true;
+}
