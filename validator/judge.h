@@ -96,14 +96,18 @@ bool judge_session(const struct archive *archive, struct library *library, const
 bool judge_hopeless(const struct archive *archive, struct library *library,
                     const struct event *conclusion, struct judgement *judgement);
 
+enum story_form {
+    STORY_FULL,
+    STORY_BRIEF,  /* each half-move's position but the last has only its clocks */
+    STORY_WATCHED /* each has only the squares that changed, and no void claim sets the cutoff */
+};
+
 /*
- * Appends a JSON object that tells a session for people: players, terms, the chain with positions
- * and clocks, and the skipped candidates, at the cutoff of `conclusion` (NULL: the canonical one,
- * else the latest, else everything so far). Its members are in docs/judgement.md. In a `brief`
- * one, each half-move's position but the last has only its clocks.
+ * Appends the JSON object of docs/story.md, at the cutoff of `conclusion` (NULL: the one that ends
+ * the game, else everything so far).
  */
 bool judge_story(const struct archive *archive, struct library *library, const struct id *session,
-                 const struct id *conclusion, bool brief, struct buffer *out);
+                 const struct id *conclusion, enum story_form form, struct buffer *out);
 
 /*
  * Visits, once each, the events that count as the session's evidence, and no others: a dump from

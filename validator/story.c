@@ -1,4 +1,4 @@
-/* The story JSON of docs/judgement.md: who played, on what terms, and how it was judged. */
+/* The story JSON of docs/story.md: who played, on what terms, and how it was judged. */
 #include "validator/story.h"
 
 #include "validator/judging.h"
@@ -38,15 +38,11 @@ static void add_players(struct buffer *out, const struct record *record)
 {
     struct lineup lineup;
     const struct event *session = &record->setup[SETUP_SESSION];
-    if (session->kind != KIND_GAME_SESSION || !lineup_read(&lineup, session)) {
-        buffer_add_string(out, ",\"players\":null");
-        return;
-    }
-    for (int seat = 0; seat < 2; seat++)
-        buffer_printf(out, "%s\"%s\":{\"pubkey\":\"%s\",\"variant\":\"%s\"}",
-                      seat == 0 ? ",\"players\":{" : ",", seat_name(seat),
-                      id_hex(&lineup.players[seat]).text, lineup.variants[seat]);
-    buffer_add_char(out, '}');
+    buffer_add_string(out, ",\"players\":");
+    if (session->kind == KIND_GAME_SESSION && lineup_read(&lineup, session))
+        lineup_write(&lineup, out);
+    else
+        buffer_add_string(out, "null");
 }
 
 static void add_terms(struct buffer *out, const struct record *record)
@@ -79,19 +75,62 @@ static void add_terms(struct buffer *out, const struct record *record)
     buffer_finish(&list);
 }
 
-static const struct invocation *invocation_choose(const struct record *record,
-                                                  const struct id *wanted)
+/* Whether the claim is right on what is held, though that may not be final, or ever be. */
+static bool is_borne_out(const struct sanki_replay *replay, const struct invocation *invocation)
+{
+    struct sanki_verdict verdict;
+    if (!replay || invocation->timing.at == UNTIMED ||
+        state_of(invocation->finding.reason) == STATE_INVALID ||
+        !sanki_replay_verdict(replay, (enum sanki_seat)invocation->seat,
+                              (uint64_t)invocation->timing.at, &verdict))
+        return false;
+    struct claim given = claim_of(verdict);
+    return claim_equal(&given, &invocation->claimed);
+}
+
+/* The Conclusion that ends the game. Any other has no effect, and the game goes on past it. */
+static const struct invocation *find_ending(const struct record *record,
+                                            const struct sanki_replay *replay)
+{
+    const struct invocation *earliest = NULL;
+    for (size_t i = 0; i < record->invocation_count; i++) {
+        const struct invocation *invocation = &record->invocations[i];
+        if (invocation->finding.reason == REASON_CANONICAL)
+            return invocation;
+        if (!earliest && is_borne_out(replay, invocation))
+            earliest = invocation;
+    }
+    return earliest;
+}
+
+/* The one wanted; else the one that ends the game, or the latest. */
+static const struct invocation *choose(const struct record *record, const struct id *wanted,
+                                       const struct invocation *ending)
 {
     const struct invocation *latest = NULL;
     for (size_t i = 0; i < record->invocation_count; i++) {
         const struct invocation *invocation = &record->invocations[i];
-        if (wanted ? id_equal(&invocation->id, wanted)
-                   : invocation->finding.reason == REASON_CANONICAL)
+        if (wanted ? id_equal(&invocation->id, wanted) : invocation == ending)
             return invocation;
         if (!wanted && (invocation->timing.at != UNTIMED || !latest))
             latest = invocation;
     }
     return latest;
+}
+
+static void add_listed(struct buffer *out, const struct invocation *invocation)
+{
+    buffer_printf(out, "{\"state\":\"%s\",\"reason\":\"%s\",\"at_fault\":%s",
+                  state_name(state_of(invocation->finding.reason)),
+                  reason_name(invocation->finding.reason), invocation->at_fault ? "true" : "false");
+    add_id(out, "conclusion", &invocation->id);
+    add_id(out, "signer", &invocation->signer);
+    buffer_add_string(out, ",\"claimed\":");
+    if (invocation->claimed.status[0])
+        claim_write(&invocation->claimed, out);
+    else
+        buffer_add_string(out, "null");
+    buffer_add_char(out, '}');
 }
 
 static void add_conclusions(struct buffer *out, const struct judging *judging,
@@ -112,47 +151,57 @@ static void add_conclusions(struct buffer *out, const struct judging *judging,
     size_t listed = 0;
     buffer_add_string(out, ",\"conclusions\":[");
     for (; listed < record->invocation_count && listed < LISTED_CONCLUSIONS_MAX; listed++) {
-        const struct invocation *invocation = &record->invocations[listed];
-        buffer_printf(out, "%s{\"state\":\"%s\",\"reason\":\"%s\"", listed > 0 ? "," : "",
-                      state_name(state_of(invocation->finding.reason)),
-                      reason_name(invocation->finding.reason));
-        add_id(out, "conclusion", &invocation->id);
-        add_id(out, "signer", &invocation->signer);
-        buffer_add_char(out, '}');
+        if (listed > 0)
+            buffer_add_char(out, ',');
+        add_listed(out, &record->invocations[listed]);
     }
     buffer_printf(out, "],\"conclusions_left_out\":%zu", record->invocation_count - listed);
 }
 
-static bool add_game(struct buffer *out, const struct record *record,
-                     const struct invocation *chosen, bool brief)
+static void add_game(struct buffer *out, struct narration narration,
+                     const struct invocation *ending)
 {
-    struct finding obstacle = record->obstacle;
-    bool started = record->playable && !session_timing_fails(record, &obstacle);
-    int64_t cutoff = chosen ? chosen->timing.at : UNTIMED;
-    add_time(out, "t0", started ? (int64_t)record->play.start : UNTIMED);
-    add_time(out, "cutoff", cutoff);
-    if (started && record->rulebook.native) {
-        buffer_add_string(out, ",\"obstacle\":null,");
-        return cutoff == UNTIMED ? story_game(out, record, (int64_t)SANKI_TIME_LIMIT - 1, -1, brief)
-                                 : story_game(out, record, cutoff, chosen->seat, brief);
-    }
-    add_text(out, "obstacle",
-             text_of(started ? "only a module runs its rules, and a module gives verdicts alone"
-                             : obstacle.message));
-    buffer_add_string(out, ",\"start\":null,\"half_moves\":[],\"skipped\":[],"
-                           "\"skipped_left_out\":0,\"clocks_at_cutoff\":null,\"verdict\":");
+    if (narration.until && narration.until->timing.at == UNTIMED)
+        narration.until = NULL;
+    narration.cutoff =
+        narration.until ? (uint64_t)narration.until->timing.at : SANKI_TIME_LIMIT - 1;
+    narration.state = sanki_replay_state(narration.replay, narration.cutoff);
+    buffer_add_string(out, ",\"obstacle\":null");
+    story_moves(out, &narration);
+    story_skipped(out, &narration);
+    add_time(out, "cutoff", narration.until ? (int64_t)narration.cutoff : UNTIMED);
+    story_outcome(out, &narration);
+    story_progress(out, &narration, ending);
+}
+
+static void add_obstacle(struct buffer *out, const char *obstacle, const struct invocation *chosen)
+{
+    add_text(out, "obstacle", text_of(obstacle));
+    add_time(out, "cutoff", chosen ? chosen->timing.at : UNTIMED);
+    buffer_add_string(out,
+                      ",\"start\":null,\"half_moves\":[],\"skipped\":[],\"skipped_left_out\":0,"
+                      "\"clocks_at_cutoff\":null,\"clock\":null,\"game\":null,\"verdict\":");
     if (chosen && chosen->expected.status[0])
         claim_write(&chosen->expected, out);
     else
         buffer_add_string(out, "null");
-    return true;
 }
 
+/* What a move changes comes last, since spectators are sent all that follows a change. */
 static bool tell(struct buffer *out, const struct judging *judging, const struct id *conclusion,
-                 bool brief)
+                 enum story_form form)
 {
     const struct record *record = &judging->record;
-    const struct invocation *chosen = invocation_choose(record, conclusion);
+    struct finding obstacle = record->obstacle;
+    struct sanki_replay *replay = NULL;
+    bool started = record->playable && !session_timing_fails(record, &obstacle);
+    if (started && record->rulebook.native &&
+        sanki_replay_create(&replay, record->rulebook.native, &record->play) != SANKI_OK)
+        return false;
+    const struct invocation *ending = find_ending(record, replay);
+    const struct invocation *chosen = choose(record, conclusion, ending);
+    const struct invocation *until = conclusion && form != STORY_WATCHED ? chosen : ending;
+
     struct id founding;
     buffer_add_string(out, "{\"session\":");
     buffer_add_json_id(out, &record->id);
@@ -160,17 +209,25 @@ static bool tell(struct buffer *out, const struct judging *judging, const struct
            game_session_founding(&record->setup[SETUP_SESSION], &founding) ? &founding : NULL);
     add_players(out, record);
     add_terms(out, record);
+    add_time(out, "t0", started ? (int64_t)record->play.start : UNTIMED);
+    if (replay)
+        add_game(out, (struct narration){record, replay, form, .until = until}, ending);
+    else
+        add_obstacle(out,
+                     started ? "only a module runs its rules, and a module gives verdicts alone"
+                             : obstacle.message,
+                     chosen);
     add_conclusions(out, judging, chosen);
-    bool told = add_game(out, record, chosen, brief);
     buffer_add_char(out, '}');
-    return told && !out->failed;
+    sanki_replay_destroy(replay);
+    return !out->failed;
 }
 
 bool judge_story(const struct archive *archive, struct library *library, const struct id *session,
-                 const struct id *conclusion, bool brief, struct buffer *out)
+                 const struct id *conclusion, enum story_form form, struct buffer *out)
 {
     struct judging judging = {.record = {.archive = archive, .library = library, .id = *session}};
-    bool told = judging_run(&judging) && tell(out, &judging, conclusion, brief);
+    bool told = judging_run(&judging) && tell(out, &judging, conclusion, form);
     judging_finish(&judging);
     return told;
 }

@@ -1,7 +1,5 @@
-/* Positions and moves, spelled out so that a reader of the story needs no rules. */
+/* Players and positions, spelled out so that a reader of the story needs no rules. */
 #include "validator/story.h"
-
-#include <stdlib.h>
 
 struct pieces {
     struct sanki_piece list[SANKI_PIECES_MAX];
@@ -16,11 +14,6 @@ void lineup_write(const struct lineup *lineup, struct buffer *out)
     buffer_add_char(out, '}');
 }
 
-static void add_square(struct buffer *out, unsigned square)
-{
-    buffer_add(out, (char[]){(char)('a' + square % 8), (char)('1' + square / 8)}, 2);
-}
-
 static void add_piece(struct buffer *out, const struct sanki_position *position,
                       const struct sanki_piece *piece)
 {
@@ -28,7 +21,7 @@ static void add_piece(struct buffer *out, const struct sanki_position *position,
         buffer_printf(out, "{\"count\":%u", piece->count);
     } else {
         buffer_add_string(out, "{\"square\":\"");
-        add_square(out, piece->square);
+        buffer_add_string(out, square_notation(piece->square).text);
         buffer_add_string(out, piece->royal && piece->state == '-' ? "\",\"in_check\":true"
                                                                    : "\",\"in_check\":false");
     }
@@ -60,94 +53,54 @@ static void add_pieces(struct buffer *out, const struct sanki_position *position
     buffer_add_char(out, ']');
 }
 
-void story_clocks(struct buffer *out, const struct sanki_clock clocks[2])
+static bool looks_the_same(const struct sanki_piece *a, const struct sanki_piece *b)
 {
-    buffer_add_string(out, "{\"first\":");
-    buffer_add_uint(out, clocks[SANKI_FIRST].remaining);
-    buffer_add_string(out, ",\"second\":");
-    buffer_add_uint(out, clocks[SANKI_SECOND].remaining);
-    buffer_add_char(out, '}');
+    return a && a->letter == b->letter && a->side == b->side && a->state == b->state;
+}
+
+/* Leaves out of `pieces` those that stood so in `since`, and lists the squares that were emptied.
+ */
+static void add_emptied(struct buffer *out, struct pieces *pieces,
+                        const struct sanki_position *since)
+{
+    struct pieces old;
+    const struct sanki_piece *stood[SANKI_HAND + 1] = {0};
+    old.count = sanki_position_pieces(since, old.list);
+    for (size_t i = 0; i < old.count && old.list[i].square != SANKI_HAND; i++)
+        stood[old.list[i].square] = &old.list[i];
+    size_t changed = 0;
+    for (size_t i = 0; i < pieces->count; i++) {
+        struct sanki_piece piece = pieces->list[i];
+        if (!looks_the_same(stood[piece.square], &piece))
+            pieces->list[changed++] = piece;
+        stood[piece.square] = NULL;
+    }
+    pieces->count = changed;
+
+    buffer_add_string(out, "\"emptied\":[");
+    for (unsigned square = 0, listed = 0; square < SANKI_HAND; square++)
+        if (stood[square])
+            buffer_printf(out, "%s\"%s\"", listed++ > 0 ? "," : "", square_notation(square).text);
+    buffer_add_string(out, "],");
 }
 
 void story_position(struct buffer *out, const struct sanki_position *position,
-                    const struct sanki_clock clocks[2])
+                    const struct sanki_position *since)
 {
-    char feen[SANKI_FEEN_SIZE];
     struct pieces pieces;
     pieces.count = sanki_position_pieces(position, pieces.list);
-    sanki_position_write(position, feen);
-    buffer_printf(out, "{\"feen\":\"%s\",\"turn\":\"%s\",\"board\":", feen,
-                  seat_name(sanki_position_turn(position)));
+    if (since) {
+        add_emptied(out, &pieces, since);
+    } else {
+        char feen[SANKI_FEEN_SIZE];
+        sanki_position_write(position, feen);
+        buffer_printf(out, "\"feen\":\"%s\",", feen);
+    }
+    buffer_printf(out, "\"turn\":\"%s\",\"board\":", seat_name(sanki_position_turn(position)));
     add_pieces(out, position, &pieces, -1);
     buffer_add_string(out, ",\"hands\":{\"first\":");
     add_pieces(out, position, &pieces, SANKI_FIRST);
     buffer_add_string(out, ",\"second\":");
     add_pieces(out, position, &pieces, SANKI_SECOND);
-    buffer_add_string(out, "},\"clocks\":");
-    story_clocks(out, clocks);
-    buffer_add_char(out, '}');
-}
-
-/* What notation needs to know of one position. */
-struct glance {
-    struct sanki_piece piece; /* on the square asked about */
-    size_t on_board;
-    bool check;
-};
-
-static struct glance glance_at(const struct sanki_position *position, unsigned square)
-{
-    struct glance glance = {.piece = {.letter = '?'}};
-    struct pieces pieces;
-    pieces.count = sanki_position_pieces(position, pieces.list);
-    for (size_t i = 0; i < pieces.count && pieces.list[i].square != SANKI_HAND; i++) {
-        const struct sanki_piece *piece = &pieces.list[i];
-        if (piece->square == square)
-            glance.piece = *piece;
-        glance.check |= piece->royal && piece->state == '-';
-        glance.on_board++;
-    }
-    return glance;
-}
-
-static void add_notation(struct buffer *out, const struct sanki_position *before,
-                         const struct sanki_position *after, const struct sanki_half_move *move)
-{
-    struct glance source = glance_at(before, move->from);
-    struct glance target = glance_at(after, move->to);
-    bool capture = target.on_board < source.on_board;
-    if (move->from == SANKI_HAND) {
-        buffer_printf(out, "%c*", target.piece.letter);
-        add_square(out, move->to);
-    } else if (source.piece.royal && !capture && abs(move->to - move->from) == 2) {
-        buffer_add_string(out, move->to > move->from ? "O-O" : "O-O-O");
-    } else {
-        /* Foot soldiers go without their letter, as pawns do. */
-        if (!strchr("PFS", source.piece.letter))
-            buffer_add_char(out, source.piece.letter);
-        add_square(out, move->from);
-        buffer_add_char(out, capture ? 'x' : '-');
-        add_square(out, move->to);
-        if (target.piece.letter != source.piece.letter)
-            buffer_printf(out, "=%c", target.piece.letter);
-    }
-    if (target.check)
-        buffer_add_char(out, sanki_classify(after) == SANKI_CHECKMATE ? '#' : '+');
-}
-
-void story_move(struct buffer *out, const struct sanki_position *before,
-                const struct sanki_position *after, const struct sanki_half_move *move)
-{
-    if (move->from == SANKI_HAND) {
-        buffer_add_string(out, "\"from\":null");
-    } else {
-        buffer_add_string(out, "\"from\":\"");
-        add_square(out, move->from);
-        buffer_add_char(out, '"');
-    }
-    buffer_add_string(out, ",\"to\":\"");
-    add_square(out, move->to);
-    buffer_add_string(out, "\",\"notation\":\"");
-    add_notation(out, before, after, move);
-    buffer_add_char(out, '"');
+    buffer_add_string(out, "},");
 }

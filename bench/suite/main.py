@@ -9,6 +9,7 @@ import large
 import live
 import offline
 import recipes
+import spectators
 from loads import LOADS
 from measure import limit, row
 from traffic import Traffic
@@ -16,7 +17,7 @@ from traffic import Traffic
 PARTS = {"verify": offline.measure, "catch-up": catch_up.measure, "live": live.measure,
          "following": live.measure_following, "idle": catch_up.measure_idle,
          "large": large.measure, "intake": hostile.measure_intake, "hostile": hostile.measure,
-         "costliest": recipes.measure}
+         "costliest": recipes.measure, "spectators": spectators.measure}
 
 
 def main():

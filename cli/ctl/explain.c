@@ -1,9 +1,10 @@
-/* A judgement, and the game behind it, from the story JSON of docs/judgement.md. */
+/* A judgement, and the game behind it, from the story JSON of docs/story.md. */
 #include "cli/ctl/terminal.h"
 #include "cli/ctl/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum {
     BOARD_MAX = 26
@@ -11,12 +12,23 @@ enum {
 
 static const char *const seats[] = {"first", "second"};
 
+static bool has_state(const cJSON *judgement, const char *state)
+{
+    return strcmp(string_at(judgement, "state"), state) == 0;
+}
+
 static void print_judgement(const cJSON *judgement)
 {
     say_field("conclusion", "%s", string_at(judgement, "conclusion"));
     say_field("judgement", "%s (%s)", string_at(judgement, "state"),
               string_at(judgement, "reason"));
-    say_field("", "%s", string_at(judgement, "message"));
+    say_field(has_state(judgement, "pending") ? "waits for" : "", "%s",
+              string_at(judgement, "message"));
+    if (has_state(judgement, "invalid"))
+        say_field("at fault", "%s",
+                  cJSON_IsTrue(item_at(judgement, "at_fault"))
+                      ? "yes: the signer made a false claim"
+                      : "no: the claim does not count, but nobody is accused");
     say_field("signer", "%s", string_at(judgement, "signer"));
     say_field("claimed", "%s", spell_verdict(item_at(judgement, "claimed")).text);
     if (item_at(judgement, "expected"))
@@ -89,6 +101,43 @@ static void print_board(const cJSON *position)
     putchar('\n');
 }
 
+static void print_flag(const cJSON *clock, const char *waited_for, long long until)
+{
+    say_field("flag", "%s had %s for move %lld, from %s; the flag fell at %s",
+              string_at(clock, "seat"), spell_duration(number_at(clock, "allowed")).text,
+              number_at(clock, "step"), spell_time(number_at(clock, "since")).text,
+              spell_time(number_at(clock, "deadline")).text);
+    say_field("", "%s %s", waited_for, spell_duration(until - number_at(clock, "since")).text);
+}
+
+/* With no cutoff, the clock of the player on move is still running. */
+static void print_clocks(const cJSON *story)
+{
+    const cJSON *clock = item_at(story, "clock");
+    const cJSON *moves = item_at(story, "half_moves");
+    const cJSON *last = cJSON_GetArrayItem(moves, cJSON_GetArraySize(moves) - 1);
+    bool late = cJSON_IsTrue(item_at(last, "late"));
+    bool running = clock && !late && !item_at(story, "cutoff");
+    long long until = late      ? number_at(last, "timing")
+                      : running ? time(NULL)
+                                : number_at(story, "cutoff");
+    long long to_go = number_at(clock, "deadline") - until;
+    long long left[COUNT_OF(seats)];
+    for (size_t i = 0; i < COUNT_OF(seats); i++) {
+        left[i] = number_at(item_at(story, "clocks_at_cutoff"), seats[i]);
+        if (running && strcmp(string_at(clock, "seat"), seats[i]) == 0 && to_go < left[i])
+            left[i] = to_go > 0 ? to_go : 0;
+    }
+    say_field("clocks", "first %s, second %s", spell_duration(left[0]).text,
+              spell_duration(left[1]).text);
+    if (clock && to_go < 0)
+        print_flag(clock,
+                   late      ? "the move came too late, after"
+                   : running ? "no move has come, after"
+                             : "no move had come by the claim, after",
+                   until);
+}
+
 static void print_position(const cJSON *story, const cJSON *position)
 {
     print_board(position);
@@ -102,10 +151,7 @@ static void print_position(const cJSON *story, const cJSON *position)
         buffer_finish(&hand);
     }
     say_field("position", "%s", string_at(position, "feen"));
-    if (item_at(story, "clocks_at_cutoff"))
-        say_field("clocks", "first %s, second %s",
-                  spell_duration(number_at(story, "clocks_at_cutoff.first")).text,
-                  spell_duration(number_at(story, "clocks_at_cutoff.second")).text);
+    print_clocks(story);
     if (item_at(story, "verdict"))
         say_field("verdict", "%s, on the evidence held",
                   spell_verdict(item_at(story, "verdict")).text);
@@ -121,12 +167,13 @@ static void print_game(const cJSON *story)
     cJSON_ArrayForEach(ply, item_at(story, "half_moves"))
     {
         position = item_at(ply, "position");
-        say(stdout, "%4lld  %-6s  %-10s  %-20s  %9s  %9s  %.12s%s%s", number_at(ply, "step"),
+        say(stdout, "%4lld  %-6s  %-10s  %-20s  %9s  %9s  %.12s%s%s%s", number_at(ply, "step"),
             string_at(ply, "seat"), string_at(ply, "notation"),
             spell_time(number_at(ply, "timing")).text,
             spell_duration(number_at(position, "clocks.first")).text,
             spell_duration(number_at(position, "clocks.second")).text, string_at(ply, "ply"),
             cJSON_IsTrue(item_at(ply, "premove")) ? "  premove" : "",
+            cJSON_IsTrue(item_at(ply, "late")) ? "  too late" : "",
             cJSON_IsTrue(item_at(ply, "draw")) ? "  offers a draw" : "");
     }
     putchar('\n');
@@ -141,15 +188,15 @@ static void print_skipped(const cJSON *story)
     const cJSON *ply;
     if (cJSON_GetArraySize(item_at(story, "skipped")) > 0)
         printf("\n%4s  %-6s  %-12s  %-20s  %-12s  %s\n", "STEP", "SEAT", "SKIPPED AS", "TIME",
-               "PLY", "CONTENT");
+               "PLY", "MOVE");
     cJSON_ArrayForEach(ply, item_at(story, "skipped"))
     {
         long long step = number_at(ply, "step");
-        const char *detail = string_at(ply, "detail");
-        say(stdout, "%4.0lld  %-6s  %-12s  %-20s  %.12s  %s%s%s", step > 0 ? step : 0,
+        say(stdout, "%4.0lld  %-6s  %-12s  %-20s  %.12s  %-10s  %s", step > 0 ? step : 0,
             string_at(ply, "seat"), string_at(ply, "why"),
             spell_time(number_at(ply, "timing")).text, string_at(ply, "ply"),
-            string_at(ply, "content"), *detail ? "  " : "", detail);
+            string_at(ply, item_at(ply, "notation") ? "notation" : "content"),
+            string_at(ply, "detail"));
     }
     if (number_at(story, "skipped_left_out") > 0)
         printf("and %lld more\n", number_at(story, "skipped_left_out"));
@@ -161,11 +208,38 @@ static void print_conclusions(const cJSON *story)
     if (cJSON_GetArraySize(item_at(story, "conclusions")) < 2)
         return;
     printf("\n%-12s  %-12s  %-12s  %s\n", "CONCLUSION", "SIGNER", "STATE", "REASON");
-    cJSON_ArrayForEach(each, item_at(story, "conclusions"))
-        say(stdout, "%.12s  %.12s  %-12s  %s", string_at(each, "conclusion"),
-            string_at(each, "signer"), string_at(each, "state"), string_at(each, "reason"));
+    cJSON_ArrayForEach(each, item_at(story, "conclusions")) say(
+        stdout, "%.12s  %.12s  %-12s  %s%s", string_at(each, "conclusion"),
+        string_at(each, "signer"), string_at(each, "state"), string_at(each, "reason"),
+        has_state(each, "invalid") && !cJSON_IsTrue(item_at(each, "at_fault")) ? ", not at fault"
+                                                                               : "");
     if (number_at(story, "conclusions_left_out") > 0)
         printf("and %lld more\n", number_at(story, "conclusions_left_out"));
+}
+
+/* Says nothing when the claim that is explained is the one that ends the game. */
+static void print_progress(const cJSON *game, const cJSON *judgement)
+{
+    const char *ending = string_at(game, "conclusion");
+    const char *seat = string_at(game, "clock.seat");
+    long long deadline = number_at(game, "clock.deadline");
+    if (*ending &&
+        (has_state(judgement, "valid") || strcmp(ending, string_at(judgement, "conclusion")) == 0))
+        return;
+    if (judgement)
+        say_field("effect", "%s",
+                  has_state(judgement, "invalid") ? "none" : "none, on the evidence held");
+    if (*ending)
+        say_field("game", "ended by the Conclusion %s: %s", ending,
+                  spell_verdict(item_at(game, "verdict")).text);
+    else if (item_at(game, "verdict"))
+        say_field("game", "over, and not yet claimed: %s",
+                  spell_verdict(item_at(game, "verdict")).text);
+    else if (time(NULL) > deadline)
+        say_field("game", "%s ran out of time at %s, which is not yet claimed", seat,
+                  spell_time(deadline).text);
+    else
+        say_field("game", "goes on: %s must move by %s", seat, spell_time(deadline).text);
 }
 
 static void print_explanation(const cJSON *answer)
@@ -175,8 +249,8 @@ static void print_explanation(const cJSON *answer)
         print_judgement(item_at(answer, "judgement"));
     else
         say_field("judgement", "none: no player has concluded this session");
-    if (item_at(story, "waits_for"))
-        say_field("waits for", "%s", string_at(story, "waits_for"));
+    if (item_at(story, "game"))
+        print_progress(item_at(story, "game"), item_at(story, "judgement"));
     say_field("session", "%s", string_at(answer, "session"));
     if (!story) {
         puts("\nThe game cannot be shown: its evidence was pruned.");

@@ -13,8 +13,8 @@ static void tell_story(struct call *call, struct store *store, const struct id *
 {
     struct store_archive archive;
     store_archive_init(&archive, store);
-    if (!judge_story(&archive.archive, call->library, session, conclusion, call->arguments.brief,
-                     &call->answer))
+    if (!judge_story(&archive.archive, call->library, session, conclusion,
+                     call->arguments.brief ? STORY_BRIEF : STORY_FULL, &call->answer))
         call_fail(call, "out of memory");
     store_archive_finish(&archive);
 }

@@ -52,7 +52,7 @@ bool write_page_story(struct store *store, struct library *library, const struct
         struct store_archive archive;
         store_archive_init(&archive, store);
         written = judge_story(&archive.archive, library, &lookup.session,
-                              lookup.conclusion ? id : NULL, false, out);
+                              lookup.conclusion ? id : NULL, STORY_WATCHED, out);
         buffer_add(sources, archive.asked.bytes, archive.asked.size);
         store_archive_finish(&archive);
     }

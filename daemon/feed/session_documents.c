@@ -42,9 +42,10 @@ static void read_whole_session(struct document *document, struct store *store, b
     }
     struct store_archive archive;
     store_archive_init(&archive, store);
-    if (!(as_story ? judge_story(&archive.archive, document->library, &lookup.session,
-                                 lookup.conclusion ? &document->id : NULL, false, &document->body)
-                   : judge_evidence(&archive.archive, &lookup.session, add_event, &document->body)))
+    if (!(as_story
+              ? judge_story(&archive.archive, document->library, &lookup.session,
+                            lookup.conclusion ? &document->id : NULL, STORY_FULL, &document->body)
+              : judge_evidence(&archive.archive, &lookup.session, add_event, &document->body)))
         store_fail(store, "out of memory");
     store_archive_finish(&archive);
     if (document->body.size > DOCUMENT_SIZE_MAX)

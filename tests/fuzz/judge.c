@@ -25,7 +25,7 @@ static void tell(struct dump *dump, struct library *library, const struct id *se
 {
     struct archive archive = dump_archive(dump);
     struct ruling ruling = {0};
-    require(judge_story(&archive, library, session, NULL, false, out));
+    require(judge_story(&archive, library, session, NULL, STORY_FULL, out));
     struct json json = json_of(buffer_text(out));
     require(json_skip(&json, 16) && json_end(&json));
     require(judge_session(&archive, library, session, &ruling) && ruling.count > 0);

@@ -8,12 +8,7 @@ from operating import LONG_AGO, load
 from sanki import FOOLS_MATE, Game
 from scripted_relay import ScriptedRelay
 from signing import Key
-from watching import Spectator
-
-# Forty half-moves in which no position comes twice.
-QUIET_MOVES = [move for ranks in ("2376", "3465") for file in "abcdefgh" for move in (
-    f"{file}{ranks[0]}{file}{ranks[1]}", f"{file}{ranks[2]}{file}{ranks[3]}")] + [
-    "b1a3", "b8a6", "g1h3", "g8h6", "a1b1", "a8b8", "h1g1", "h8g8"]
+from watching import QUIET_MOVES, Spectator
 
 
 def test_a_move_costs_each_spectator_only_the_end_of_the_story(sankid):

@@ -4,6 +4,11 @@ import json
 from client import Client
 from programs import PATIENCE
 
+# Forty half-moves in which no position comes twice.
+QUIET_MOVES = [move for ranks in ("2376", "3465") for file in "abcdefgh" for move in (
+    f"{file}{ranks[0]}{file}{ranks[1]}", f"{file}{ranks[2]}{file}{ranks[3]}")] + [
+    "b1a3", "b8a6", "g1h3", "g8h6", "a1b1", "a8b8", "h1g1", "h8g8"]
+
 
 class Spectator:
     def __init__(self, daemon, *ids, **options):

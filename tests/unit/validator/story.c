@@ -11,9 +11,9 @@ static const char *story(const struct held *conclusion)
 {
     buffer_clear(&told);
     ck_assert(judge_story(&scene.archive, scene.library, &scene.names['S' - 'A'],
-                          conclusion ? &conclusion->event.id : NULL, false, &told));
+                          conclusion ? &conclusion->event.id : NULL, STORY_FULL, &told));
     cJSON *parsed = cJSON_ParseWithOpts(buffer_string(&told), NULL, true);
-    ck_assert_int_eq(cJSON_GetArraySize(parsed), 17);
+    ck_assert_int_eq(cJSON_GetArraySize(parsed), 19);
     cJSON_Delete(parsed);
     return buffer_string(&told);
 }
@@ -27,7 +27,8 @@ START_TEST(tells_the_game_at_a_cutoff)
     ply(1, "a7a6", T0 + 12)->delivery.by_relay = false;
     ply(1, "", T0 + 12);
     const char *text = story(NULL);
-    ASSERT_HAS(text, "\"t0\":1000,\"cutoff\":null");
+    ASSERT_HAS(text, "\"t0\":1000,");
+    ASSERT_HAS(text, "\"cutoff\":null");
     ASSERT_HAS(text, "\"time_control\":[{\"duration\":300,\"increment\":3,\"plies\":null}]");
     ASSERT_HAS(text, "\"from\":\"d8\",\"to\":\"h4\",\"notation\":\"Qd8-h4#\"");
     ASSERT_HAS(text, "{\"square\":\"e1\",\"in_check\":true,\"letter\":\"K\",\"side\":\"first\","
@@ -41,13 +42,14 @@ START_TEST(tells_the_game_at_a_cutoff)
     struct held *early = conclude('A', "checkmate", 100, T0 + 25);
     conclude('B', "checkmate", 0, MATED);
     conclude('A', "checkmate", 0, MATED + 1);
-    ASSERT_HAS(story(NULL), "\"cutoff\":1040,\"obstacle\":null");
+    ASSERT_HAS(story(NULL), "\"cutoff\":1040,\"clocks_at_cutoff\"");
     scene.relay.queried_at = -1;
     text = story(early);
     ASSERT_HAS(text, "\"waits_for\":\"waits until");
     ASSERT_HAS(text, "\"why\":\"after_cutoff\"");
-    ASSERT_HAS(text, "\"clocks_at_cutoff\":{\"first\":288,\"second\":293},"
-                     "\"verdict\":{\"status\":\"resignation\"");
+    ASSERT_HAS(text, "\"clocks_at_cutoff\":{\"first\":288,\"second\":293}");
+    ASSERT_HAS(text, "\"verdict\":{\"status\":\"resignation\"");
+    ASSERT_HAS(text, "\"verdict\":{\"status\":\"checkmate\"");
 }
 
 START_TEST(spells_captures_castling_and_promotion)
@@ -63,7 +65,7 @@ START_TEST(spells_captures_castling_and_promotion)
     ASSERT_HAS(text, "\"premove\":true,\"from\":\"a7\"");
     ASSERT_HAS(text, "\"e5xd6\"");
     ASSERT_HAS(text, "\"Bf1-b5+\"");
-    ASSERT_HAS(text, "\"O-O\"");
+    ASSERT_HAS(text, "\"O-O\",\"pmn\":\"e1~g1\"");
     ASSERT_HAS(text, "\"c7xd8=N\"");
     ASSERT_HAS(text, "{\"count\":1,\"letter\":\"Q\",\"side\":\"second\"");
     ASSERT_HAS(text, "\"verdict\":null");
@@ -88,7 +90,7 @@ START_TEST(says_why_there_is_no_game)
     ASSERT_HAS(story(NULL), "\"founding\":null,\"players\":null,\"terms\":null");
     found_directly();
     accept_at(T0 - 1);
-    ASSERT_HAS(story(NULL), "came first on the same founding\",\"start\":null");
+    ASSERT_HAS(story(NULL), "came first on the same founding\",\"cutoff\":null,\"start\":null");
 }
 
 struct copy {
