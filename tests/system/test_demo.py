@@ -17,6 +17,8 @@ from programs import BUILD, PATIENCE, ROOT, sankictl, wait_for
 from scripted_relay import ScriptedRelay
 from signing import tag_values
 
+PLY = 3423
+
 
 @pytest.fixture
 def temporary():
@@ -41,6 +43,8 @@ def test_it_shows_four_results_and_a_notice_and_leaves_nothing_behind(demo, temp
     pairings = re.findall(r"(\w+ v \w+) +VALID +\w+ \d+-\d+", done.stdout)
     assert len(pairings) == len(set(pairings)) == 4
     assert len(re.findall(r"INVALID +claims ", done.stdout)) == 1
+    watched = re.findall(r"^  (\d)\.+ +\S*[a-h][1-8]\S* +\d+:\d\d +\d+:\d\d$", done.stdout, re.M)
+    assert watched == list("112233")
     assert list(temporary.iterdir()) == []
     with pytest.raises(ConnectionRefusedError):
         Client(re.search(r"ws://\S+", done.stdout)[0])
@@ -55,6 +59,8 @@ def test_keep_leaves_it_running_on_another_port_when_the_first_is_taken(demo):
     try:
         with Client(re.search(r"ws://\S+", done.stdout)[0]) as client:
             published = client.query({"kinds": [RESULT, NOTICE]})
+            moves = len(client.query({"kinds": [PLY]}))
+            wait_for(lambda: len(client.query({"kinds": [PLY]})) > moves + 1)
         assert len(published) == 5
         for event in published:
             assert tag_values(event, "s" if event["kind"] == RESULT else "alt")[0] in done.stdout

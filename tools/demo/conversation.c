@@ -37,8 +37,9 @@ static void fail(struct conversation *conversation, const char *cause, struct te
     conversation->failed = true;
 }
 
-bool conversation_speak(struct conversation *conversation, struct buffer *out)
+static bool speak(void *context, struct buffer *out)
 {
+    struct conversation *conversation = context;
     if (!conversation->subscribing) {
         buffer_printf(out, "[\"REQ\",\"demo\",{\"kinds\":[%d,%d]}]", KIND_RESULT, KIND_LABEL);
         return conversation->subscribing = true;
@@ -122,8 +123,9 @@ static void show(struct conversation *conversation)
         printf("INVALID  %.*s\n", (int)message.size, message.bytes);
 }
 
-void conversation_hear(struct conversation *conversation, struct text text)
+static void hear(void *context, struct text text)
 {
+    struct conversation *conversation = context;
     struct relay_message message = relay_message_read(text, &conversation->received);
     if (message.verb == RELAY_EOSE) {
         conversation->subscribed = true;
@@ -139,8 +141,14 @@ void conversation_hear(struct conversation *conversation, struct text text)
     }
 }
 
-bool conversation_over(const struct conversation *conversation)
+static bool is_over(const void *context)
 {
+    const struct conversation *conversation = context;
     return conversation->failed ||
            (conversation->all_sent && conversation->answered_count == conversation->claim_count);
+}
+
+struct talker conversation_talker(struct conversation *conversation)
+{
+    return (struct talker){conversation, speak, hear, is_over};
 }

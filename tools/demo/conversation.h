@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nostr/keys.h"
+#include "tools/demo/dialogue.h"
 #include "tools/games/games.h"
 
 enum {
@@ -32,7 +33,4 @@ struct conversation {
 bool conversation_init(struct conversation *conversation, const char *relay);
 void conversation_finish(struct conversation *conversation);
 
-/* Appends the next message to send. False when there is none for now. */
-bool conversation_speak(struct conversation *conversation, struct buffer *out);
-void conversation_hear(struct conversation *conversation, struct text text);
-bool conversation_over(const struct conversation *conversation);
+struct talker conversation_talker(struct conversation *conversation);

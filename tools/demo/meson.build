@@ -1,1 +1,3 @@
-sanki_demo = executable('sanki-demo', 'conversation.c', 'main.c', dependencies: [games, lws])
+sanki_demo = executable('sanki-demo', 'conversation.c', 'dialogue.c', 'exhibition.c', 'main.c',
+  dependencies: [games, lws, cjson],
+)

@@ -37,6 +37,7 @@ struct games_options games_defaults(void)
                                   .plies = 80,
                                   .start = 1700000000,
                                   .pace = 5,
+                                  .live_bank = 86400,
                                   .relay = "wss://relay.example.org",
                                   .paired = 50};
 }

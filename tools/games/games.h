@@ -22,6 +22,7 @@ struct games_options {
     uint64_t start;       /* the first timestamp */
     uint64_t pace;        /* mean seconds a move; 0 stamps everything `start` */
     bool live;            /* stamp each event with the clock as it is made; implies pace 0 */
+    uint64_t live_bank;   /* each clock's seconds at pace 0, where the reader sets the pace */
     const char *relay;    /* the timing relay's URL; must outlive the generator */
 
     /* Percentages of games. */

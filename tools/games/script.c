@@ -13,8 +13,7 @@ enum ending {
 };
 
 enum {
-    BANK_SECONDS = 60,
-    UNHURRIED_BANK_SECONDS = 86400 /* a live game lasts as long as its reader takes */
+    BANK_SECONDS = 60
 };
 
 struct author {
@@ -57,7 +56,7 @@ static void choose_terms(struct author *author)
     sanki_initial_feen(sanki_rules_builtin(), script->variants[0], script->variants[1],
                        script->feen);
     script->period = (struct sanki_period){options->pace > 0 ? BANK_SECONDS + 2 * options->pace
-                                                             : UNHURRIED_BANK_SECONDS,
+                                                             : options->live_bank,
                                            2 * options->pace, 0};
     script->paired = dice_chance(dice, options->paired);
     script->attested = dice_chance(dice, options->attested);
