@@ -1,6 +1,7 @@
 club_sources = files(
   'admission.c',
-  'clock.c', 'club.c',
+  'clock.c',
+  'club.c',
   'lanes.c',
   'quota.c',
 )

@@ -1,3 +1,4 @@
 unit_suites += {
+  'club-clock': [files('clock.c', '../../../daemon/club/clock.c'), [ingest]],
   'quota': [files('quota.c', '../../../daemon/club/quota.c'), [storage]],
 }

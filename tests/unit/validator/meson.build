@@ -3,6 +3,7 @@ scene = declare_dependency(
     c_args: cc.get_supported_arguments('-Wno-gnu-zero-variadic-macro-arguments')),
   dependencies: validator,
 )
-foreach name : ['finality', 'hopeless', 'module', 'publication', 'story', 'trust']
+foreach name : ['closed', 'deleted', 'fault', 'finality', 'hopeless',
+                'module', 'publication', 'story', 'trust']
   unit_suites += {'validator-' + name: [files(name + '.c'), [scene]]}
 endforeach
