@@ -45,8 +45,9 @@ static enum presence presence_to_signer(const struct view_rules *rules, const st
     bool opponents = (int)held->ply.seat != rules->invocation->seat;
     bool removed = removal_vanished(&held->removal, rules->closing) ||
                    removal_time(&held->removal, rules->closing) <= cutoff + A_MOMENT;
+    /* His own too: a claim that is dated ahead may be overtaken, and he then plays on. */
     return held->timing.lateness == LATE || (opponents && removed) ||
-                   ((opponents || attested) && may_be_unseen(rules, &held->timing))
+                   may_be_unseen(rules, &held->timing)
                ? PLY_OPTIONAL
                : PLY_PRESENT;
 }
@@ -111,15 +112,13 @@ bool fault_weigh(struct judging *judging, struct invocation *invocation,
     invocation->at_fault = reason_may_accuse(reason);
     if (reason != REASON_WRONG_VERDICT && reason != REASON_BEFORE_START)
         return true;
-    struct view_rules rules = {presence_to_signer,
-                               record,
-                               invocation,
-                               closing,
-                               .since = unseen_since(record, invocation),
-                               .earliest = later((int64_t)record->play.start,
-                                                 cutoff - (attested ? record->relay.grace : 0)),
-                               .effort = &judging->effort[0][invocation->seat],
-                               .effort_max = EXCUSING_EFFORT_MAX};
+    struct view_rules rules = {
+        presence_to_signer, record, invocation, closing, .since = unseen_since(record, invocation),
+        /* His clock may be ahead of the timestamper's. */
+        .leeway = attested ? STAMP_AHEAD : 0,
+        .earliest =
+            later((int64_t)record->play.start, cutoff - (attested ? record->relay.grace : 0)),
+        .effort = &judging->effort[0][invocation->seat], .effort_max = EXCUSING_EFFORT_MAX};
     bool migrated = closing->coverage == COVERAGE_MIGRATED;
 
     if (invocation->withheld != REASON_CANONICAL)

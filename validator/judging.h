@@ -78,6 +78,7 @@ struct view_rules {
     const struct closing *closing;
     int64_t since;    /* for `presence` */
     int64_t earliest; /* the claim may be right at any cutoff from this to its own */
+    int64_t leeway;   /* or so many seconds after that */
     int64_t *effort;  /* Plies replayed so far, which the search adds to and stops at its limit */
     int64_t effort_max;
 };

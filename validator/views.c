@@ -46,7 +46,8 @@ static bool is_right_at(const struct search *search, const struct sanki_replay *
 {
     const struct invocation *invocation = search->rules->invocation;
     struct sanki_verdict verdict;
-    if (cutoff < search->rules->earliest || cutoff > invocation->timing.at ||
+    if (cutoff < search->rules->earliest ||
+        cutoff > invocation->timing.at + search->rules->leeway ||
         !sanki_replay_verdict(replay, (enum sanki_seat)invocation->seat, (uint64_t)cutoff,
                               &verdict))
         return false;
@@ -60,8 +61,9 @@ static bool is_right(struct search *search, const struct sanki_replay *replay)
     int64_t cutoff = search->rules->invocation->timing.at;
     struct sanki_half_move move;
     search->length = sanki_replay_state(replay, (uint64_t)cutoff).length;
-    bool right =
-        is_right_at(search, replay, cutoff) || is_right_at(search, replay, search->rules->earliest);
+    bool right = is_right_at(search, replay, cutoff) ||
+                 is_right_at(search, replay, search->rules->earliest) ||
+                 is_right_at(search, replay, cutoff + search->rules->leeway);
     for (size_t slot = 0;
          !right && search->rules->earliest < cutoff && sanki_replay_half_move(replay, slot, &move);
          slot++)
@@ -157,8 +159,9 @@ static enum view_search run(struct search *search, size_t held_count)
 {
     const struct view_rules *rules = search->rules;
     const struct rulebook *rulebook = &rules->record->rulebook;
-    bool worth_trying = gather(search, held_count) ||
-                        (search->by_invocation && rules->earliest < rules->invocation->timing.at);
+    bool worth_trying =
+        gather(search, held_count) ||
+        (search->by_invocation && rules->earliest < rules->invocation->timing.at + rules->leeway);
     uint32_t *slots = (uint32_t *)buffer_room(&search->slots, search->count * sizeof *slots);
     if (!slots)
         return VIEW_OUT_OF_MEMORY;
