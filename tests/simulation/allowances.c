@@ -1,0 +1,226 @@
+#include "tests/simulation/allowances.h"
+
+#include "tests/simulation/faults.h"
+#include "tests/simulation/node.h"
+#include "tests/simulation/truth.h"
+
+enum {
+    /* A follower finds its connection dead, backs off, and connects again. */
+    RECOVERY_MS = 25000,
+    /* A relay's players come back in five seconds, and its outages are known to the second. */
+    RECONNECT_MS = 8000,
+    MINUTE_MS = 60000,
+    NOTICEABLY_LATE_MS = (WINDOW_BACK + 1 + SETTLE + 3) * 1000
+};
+
+#define ROLLBACKS (FAULT(OLD_DATABASE) | FAULT(OLD_MACHINE))
+#define STOPS                                                                                      \
+    (FAULT(KILLED) | FAULT(STOPPED) | FAULT(FROZEN) | FAULT(SLOW_DISK) | FAULT(FAILING_DISK) |     \
+     FAULT(MISNAMED) | ROLLBACKS)
+#define GAPS (STOPS | FAULT(UNFOLLOWED) | FAULT(CUT_OFF) | FAULT(NIP11_BLIP) | FAULT(RELOADED))
+/* After these, a follower can't tell for how long it was not shown everything. */
+#define BLINDINGS                                                                                  \
+    (FAULT(UNPUSHED) | FAULT(ERRATIC) | FAULT(HIDES_PLIES) | FAULT(IGNORES_BROAD_FILTERS) |        \
+     FAULT(FAILED_READS))
+
+/* From a game's first event until the validator can have closed its record. */
+struct period {
+    int node;
+    int64_t from_ms, until_ms;
+};
+
+static struct period period_of(const struct game *game, const struct post *conclusion, int node)
+{
+    const struct post *last = conclusion && conclusion->attestation ? conclusion->attestation
+                              : conclusion                          ? conclusion
+                                                                    : game->last;
+    int64_t wait = WINDOW_AHEAD + (world.attested ? GRACE : WINDOW_BACK + 1 + SETTLE) + 5;
+    return (struct period){node, game->begins_ms - 2000,
+                           later_of(last->sent_ms, last->stored_ms) + wait * 1000};
+}
+
+static int64_t lasted(struct period period, uint64_t types, int64_t extra_ms)
+{
+    return faults_within(types, period.node, period.from_ms, period.until_ms, extra_ms);
+}
+
+static struct period at_relay(struct period period)
+{
+    period.node = world.deployment == BUILT_IN ? 0 : RELAY;
+    return period;
+}
+
+/* For the built-in relay, which follows a step of the clock two minutes later. */
+static int64_t outage_ms(struct period period)
+{
+    return world.deployment != BUILT_IN
+               ? 0
+               : lasted(at_relay(period), STOPS, RECONNECT_MS) +
+                     lasted(at_relay(period), FAULT(CLOCK_STEPPED), 700000);
+}
+
+static int64_t gap_ms(struct period period)
+{
+    return lasted(period, GAPS, RECOVERY_MS) + lasted(period, BLINDINGS, 2 * MINUTE_MS);
+}
+
+bool had_fault(const struct game *game, int node)
+{
+    struct period period = period_of(game, NULL, node);
+    return lasted(period, ANY_FAULT, RECOVERY_MS) || gap_ms(period) || outage_ms(period);
+}
+
+/* Whether the relay was seen, or could be seen, to be no clock for some of the time. */
+static bool clock_is_in_doubt(struct period period)
+{
+    for (const struct game *game = games; game < games + GAMES && !world.attested; game++)
+        EACH_POST(post, game)
+    if (post->kind >= DIRECT_CHALLENGE && !post->elsewhere && post->stored_ms &&
+        (post->lateness || post->stored_ms > (post->stamp + SETTLE + 1) * 1000) &&
+        post->stamp * 1000 <= period.until_ms && post->stored_ms + 2000 >= period.from_ms &&
+        world.deployment != BUILT_IN)
+        return true;
+    return false;
+}
+
+static bool missed_any(const struct game *game, int node)
+{
+    EACH_POST(post, game)
+    if (post->vanished_ms && !post->receipts[node].first_ms && post->kind >= OPEN_CHALLENGE)
+        return true;
+    return false;
+}
+
+static bool has_no_grounds(const struct post *conclusion, struct period period)
+{
+    const struct fault *faults;
+    for (size_t i = 0, count = faults_list(&faults); i < count; i++)
+        if (faults[i].type == TRUST_MOVED && faults[i].node == period.node &&
+            faults[i].from_ms + 2000 >= period.from_ms &&
+            faults[i].from_ms <= period.until_ms + 60000)
+            return true;
+    /* Trust starts with a node's first look, unless a sankid relay speaks for the time before. */
+    if (world.deployment != BUILT_IN && lasted(period, FAULT(NOT_YET_STARTED), RECOVERY_MS))
+        return true;
+    if (world.deployment == BUILT_IN && lasted(at_relay(period), ROLLBACKS | FAULT(MISNAMED), 8000))
+        return true;
+    if (period.node != 0 && world.deployment == BUILT_IN &&
+        lasted(at_relay(period), FAULT(CLOCK_STEPPED), 150000))
+        return true;
+    /* The operator's word is taken back while the relay is not in the settings. */
+    if (lasted(period, FAULT(UNFOLLOWED) | FAULT(MISNAMED), RECOVERY_MS))
+        return true;
+    if (world.deployment == DELETING &&
+        (gap_ms(period) >= MINUTE_MS ||
+         (gap_ms(period) && missed_any(conclusion->game, period.node))))
+        return true;
+    return clock_is_in_doubt(period);
+}
+
+/* "Outages fell on the loser's turns and left him with less time than they had taken from him." */
+static bool outage_may_excuse(const struct post *conclusion, struct period period)
+{
+    int64_t began;
+    int64_t flagged;
+    int64_t taken_ms = outage_ms(period);
+    if (!taken_ms || period.node != 0 || conclusion->claim.status != SANKI_TIMEOUT)
+        return false;
+    last_turn(conclusion, &began, &flagged);
+    period.from_ms = flagged * 1000 - taken_ms - RECONNECT_MS;
+    return outage_ms(period) || (flagged - began) * 1000 <= taken_ms;
+}
+
+bool may_withhold_result(const struct post *conclusion, int node)
+{
+    const struct game *game = conclusion->game;
+    struct period period = period_of(game, conclusion, node);
+    if (has_no_grounds(conclusion, period) || outage_may_excuse(conclusion, period))
+        return true;
+    EACH_POST(post, game)
+    {
+        /* An earlier claim of time may have ended the game. */
+        if (post->kind == CONCLUSION && post->stamp <= conclusion->stamp && is_right(post) &&
+            outage_may_excuse(post, period))
+            return true;
+        /* The winner himself asked to delete something that we never saw. */
+        if (world.deployment == DELETING && gap_ms(period) && post->kind < ATTESTATION &&
+            post->author != !winner_of(conclusion->claim) &&
+            !(post->about && post->about->receipts[node].first_ms))
+            return true;
+    }
+    return false;
+}
+
+bool may_withhold_notice(const struct post *conclusion, int node)
+{
+    struct period period = period_of(conclusion->game, conclusion, node);
+    EACH_POST(post, conclusion->game)
+    if (post->vanished_ms && post->kind == GAME_SESSION && post != conclusion->about)
+        return true;
+    return has_no_grounds(conclusion, period) || (world.deployment == DELETING && gap_ms(period)) ||
+           outage_ms(period) >= MINUTE_MS ||
+           (world.pruning && conclusion->stored_ms - period.from_ms >= (RETENTION_AGE - 40) * 1000);
+}
+
+bool may_withdraw(const struct result *result, const struct result *withdrawal)
+{
+    struct period between = {result->node, result->ms, withdrawal->ms};
+    if (lasted(between, ROLLBACKS, 0))
+        return true;
+    /* An event turned up that is dated inside the closed record, and that we may have missed. */
+    EACH_POST(post, result->session->game)
+    if (post->receipts[result->node].first_ms >= result->ms && !post->elsewhere &&
+        post->kind >= ATTESTATION && post->kind != OPEN_CHALLENGE &&
+        post->stamp <= later_of(result->conclusion->stamp, result->conclusion->stored_ms / 1000) +
+                           100 * world.attested)
+        return true;
+    return false;
+}
+
+static enum exception exception_in(const struct post *post, const struct finding *finding)
+{
+    const struct receipt *receipt = &post->receipts[finding->node];
+    struct period period = period_of(post->game, NULL, finding->node);
+    struct period arrival = {finding->node, post->stored_ms, post->stored_ms + 1000};
+    const struct post *request = post->fatal;
+    int64_t late_ms = post->stored_ms - post->stamp * 1000;
+    bool is_news = finding->failure >= RESULT_WITHDRAWN;
+
+    if (!post->stored_ms || post->elsewhere)
+        return NO_EXCEPTION;
+    if (post->lateness && !lasted(arrival, FAULT(NO_WINDOW_YET), 0) && !is_news) {
+        if (late_ms < NOTICEABLY_LATE_MS)
+            return LATE_WITHIN_SETTLE;
+        if (!receipt->pushed || gap_ms(arrival) || lasted(arrival, FAULT(CLOCK_STEPPED), 0))
+            return LYING_RELAY;
+    }
+    if (post->stalled && post->kind == ATTESTATION && finding->failure != HONEST_ACCUSED &&
+        finding->failure <= RESULT_REVERSED)
+        return ATTESTED_LATE;
+    if (post->stalled && late_ms >= SETTLE * 1000 && post->kind != ATTESTATION && !is_news)
+        return DOWN_UNKNOWN;
+    if (post->vanished_ms && !receipt->first_ms && world.deployment == DELETING && !is_news &&
+        finding->failure > TRUTH_ACCUSED && gap_ms(period) &&
+        (!request || request->vanished_ms || request->stamp * 1000 < post->game->begins_ms))
+        return VANISHED_IN_GAP;
+    /* A longer outage is reason enough to accuse nobody. */
+    int64_t rolled_back_ms = lasted(at_relay(period), FAULT(OLD_MACHINE), 0);
+    if (post->vanished_ms && world.deployment == BUILT_IN && !is_news && rolled_back_ms &&
+        (finding->failure > TRUTH_ACCUSED || finding->node != 0 ||
+         rolled_back_ms < MINUTE_MS + 3000))
+        return MACHINE_ROLLED_BACK;
+    if (finding->failure == VALIDATORS_DIFFER && post->vanished_ms &&
+        post->author == !winner_of(finding->conclusion->claim) && gap_ms(period))
+        return OWN_WIN_DELETED;
+    return NO_EXCEPTION;
+}
+
+enum exception exception_for(const struct finding *finding)
+{
+    enum exception exception = NO_EXCEPTION;
+    if (finding->failure == LOST_TO_OUTAGE && finding->node != 0)
+        return DOWN_UNKNOWN;
+    for (struct post *post = finding->game->first; post && !exception; post = post->next)
+        exception = exception_in(post, finding);
+    return exception;
+}

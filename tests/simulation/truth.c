@@ -1,0 +1,178 @@
+#include "tests/simulation/truth.h"
+
+enum {
+    DOUBTED_MAX = 10,
+    /* In seconds. Beyond it, nobody can say that he had not seen a Ply. */
+    SURELY_SEEN = 12
+};
+
+/* The record, less some of the events in doubt. Any beyond the first few go together. */
+struct selection {
+    const struct post *doubted[PLIES_MAX];
+    size_t count;
+    unsigned left_out;
+};
+
+static int64_t true_timing(const struct post *post, const void *context)
+{
+    const struct selection *selection = context;
+    for (size_t i = 0; selection && i < selection->count; i++)
+        if (selection->doubted[i] == post &&
+            selection->left_out >> (i < DOUBTED_MAX ? i : DOUBTED_MAX - 1) & 1)
+            return UNTIMED;
+    if (!post->stored_ms || post->elsewhere || post->lateness)
+        return UNTIMED;
+    if (!world.attested)
+        return post->stamp;
+    return post->attestation && post->attestation->stored_ms ? post->attestation->stamp : UNTIMED;
+}
+
+static void doubt(struct selection *selection, const struct post *post)
+{
+    REQUIRE(selection->count < COUNT_OF(selection->doubted));
+    /* A flood's Plies only fill a slot, so they come last. */
+    size_t place = selection->count++;
+    for (; place > 0 && post->move[0] != 'j'; place--)
+        selection->doubted[place] = selection->doubted[place - 1];
+    selection->doubted[place] = post;
+}
+
+static bool select_next(struct selection *selection)
+{
+    return ++selection->left_out >> earlier_of((int64_t)selection->count, DOUBTED_MAX) == 0;
+}
+
+int winner_of(struct sanki_verdict verdict)
+{
+    return verdict.result[0] == verdict.result[1] ? NOBODY : verdict.result[1] > verdict.result[0];
+}
+
+static const struct post *ending_of(const struct game *game, const struct selection *selection)
+{
+    struct board board;
+    const struct post *session = first_session(game, true_timing, selection);
+    if (!session)
+        return NULL;
+    board_open(&board, session, true_timing, selection);
+    const struct post *ending = first_right_claim(&board, session, true_timing, selection);
+    board_close(&board);
+    return ending;
+}
+
+const struct post *true_ending(const struct game *game)
+{
+    return ending_of(game, NULL);
+}
+
+/* At its cutoff; or with `slack`, up to so many seconds before, or by a clock that is ahead. */
+static bool is_right_on(const struct post *conclusion, const struct selection *selection,
+                        int64_t slack)
+{
+    struct board board;
+    int64_t cutoff = true_timing(conclusion, selection);
+    bool right = false;
+    if (cutoff == UNTIMED || true_timing(conclusion->about, selection) == UNTIMED)
+        return false;
+    board_open(&board, conclusion->about, true_timing, selection);
+    for (int64_t time = cutoff - slack; time <= cutoff + (slack ? WINDOW_AHEAD : 0) && !right;
+         time++)
+        right = board_bears_out(&board, conclusion, time);
+    board_close(&board);
+    return right;
+}
+
+bool is_right(const struct post *conclusion)
+{
+    return is_right_on(conclusion, NULL, 0);
+}
+
+bool may_be_blessed(const struct post *conclusion)
+{
+    const struct game *game = conclusion->game;
+    int winner = winner_of(conclusion->claim);
+    struct selection selection = {0};
+    EACH_POST(post, game)
+    if (post->vanished_ms && post->kind >= GAME_SESSION && post->author != winner &&
+        post != conclusion)
+        doubt(&selection, post);
+    do {
+        /* A later right claim says the same as the first, unless another outcome came between. */
+        const struct post *ending = ending_of(game, &selection);
+        if (ending && ending->about == conclusion->about && winner_of(ending->claim) == winner &&
+            is_right_on(conclusion, &selection, 0))
+            return true;
+    } while (select_next(&selection));
+
+    /* Nor does a claim stand in the way that favours one who deleted his Plies. */
+    bool loser_deleted = false;
+    for (size_t i = 0; i < selection.count; i++)
+        loser_deleted |= selection.doubted[i]->kind != CONCLUSION;
+    selection.left_out = 0;
+    do {
+        if (loser_deleted && first_session(game, true_timing, &selection) == conclusion->about &&
+            is_right_on(conclusion, &selection, 0))
+            return true;
+    } while (select_next(&selection));
+    return false;
+}
+
+/* Some clients drop such an event, whatever the relay does. */
+static bool was_withdrawn(const struct post *post)
+{
+    EACH_POST(request, post->game)
+    if (request->author == post->author && request->stored_ms &&
+        (request->kind == VANISH_REQUEST || (request->kind == DELETION && request->about == post)))
+        return true;
+    return post->vanished_ms || post->expires;
+}
+
+static bool is_in_flooded_slot(const struct post *ply)
+{
+    uint32_t count = 0;
+    EACH_POST(post, ply->game)
+    count += post->kind == PLY && post->author == ply->author && post->step == ply->step;
+    return count > sanki_rules_info(sanki_rules_builtin()).candidate_cap;
+}
+
+bool is_plain_lie(const struct post *conclusion)
+{
+    const struct game *game = conclusion->game;
+    int64_t cutoff = true_timing(conclusion, NULL);
+    int64_t slack = world.attested ? GRACE + SURELY_SEEN : 0;
+    if (conclusion->author >= STRANGER || cutoff == UNTIMED ||
+        conclusion->about != first_session(game, true_timing, NULL) ||
+        (world.attested && cutoff < true_timing(conclusion->about, NULL)))
+        return false;
+    struct selection selection = {0};
+    EACH_POST(post, game)
+    {
+        int64_t timing = post->kind == PLY ? true_timing(post, NULL) : UNTIMED;
+        bool is_recent = later_of(timing, post->stored_ms / 1000) >= cutoff - SURELY_SEEN - slack;
+        /* By its date, he may have counted on one that was attested only after his claim. */
+        if (world.attested && timing > cutoff && post->stamp <= cutoff + WINDOW_AHEAD)
+            return false;
+        if (timing == UNTIMED || timing > cutoff || !(is_recent || was_withdrawn(post)))
+            continue;
+        if (selection.count == DOUBTED_MAX || is_in_flooded_slot(post))
+            return false;
+        doubt(&selection, post);
+    }
+    do {
+        if (is_right_on(conclusion, &selection, slack))
+            return false;
+    } while (select_next(&selection));
+    return true;
+}
+
+void last_turn(const struct post *conclusion, int64_t *began, int64_t *flagged)
+{
+    struct board board;
+    board_open(&board, conclusion->about, true_timing, NULL);
+    struct sanki_state state = sanki_replay_state(board.replay, (uint64_t)conclusion->stamp);
+    struct sanki_half_move late;
+    *began = (int64_t)state.anchor;
+    *flagged = *began + (int64_t)state.clocks[state.length % 2].remaining;
+    if (state.end.status && sanki_replay_half_move(board.replay, state.length - 1, &late))
+        *began = *flagged = (int64_t)late.boundary; /* he moved too late; take the turn as tight */
+    board_close(&board);
+}
