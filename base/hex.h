@@ -37,3 +37,10 @@ static inline bool id_equal(const struct id *a, const struct id *b)
 {
     return id_compare(a, b) == 0;
 }
+
+static inline bool ids_have(const struct id *ids, size_t count, const struct id *id)
+{
+    while (count > 0 && !id_equal(&ids[count - 1], id))
+        count--;
+    return count > 0;
+}

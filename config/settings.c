@@ -174,9 +174,8 @@ static bool add_id(struct id **ids, size_t *count, enum nip19_type type, const c
     struct id id;
     if (!nip19_parse(&id, type, text_of(text)))
         return false;
-    for (size_t i = 0; i < *count; i++)
-        if (id_equal(&(*ids)[i], &id))
-            return true;
+    if (ids_have(*ids, *count, &id))
+        return true;
     struct id *grown = reallocarray(*ids, *count + 1, sizeof id);
     if (grown) {
         grown[(*count)++] = id;
@@ -299,10 +298,10 @@ const char *settings_shared(const struct config *config, const struct relay_conf
     if (named)
         return "public_url";
     const struct id *keys = other ? other->timestampers : config->club_timestampers;
-    for (size_t i = 0; i < (other ? other->timestamper_count : config->club_timestamper_count); i++)
-        for (size_t j = 0; j < relay->timestamper_count; j++)
-            if (id_equal(&keys[i], &relay->timestampers[j]))
-                return "timestamper";
+    size_t count = other ? other->timestamper_count : config->club_timestamper_count;
+    for (size_t i = 0; i < relay->timestamper_count; i++)
+        if (ids_have(keys, count, &relay->timestampers[i]))
+            return "timestamper";
     return NULL;
 }
 

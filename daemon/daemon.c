@@ -3,7 +3,6 @@
 
 #include "base/log.h"
 #include "daemon/admin/admin.h"
-#include "daemon/club/club.h"
 #include "daemon/feed/feed.h"
 #include "daemon/follow/followers.h"
 #include "daemon/key.h"
@@ -214,12 +213,9 @@ static bool start(struct service *service, struct buffer *error)
         (service->socket = port_open(daemon->config, &daemon->port, error)) < 0 ||
         !start_feed(daemon, service->socket, error) || !configure_ingest(service, error) ||
         !(daemon->pipeline = pipeline_create(&service->ingest, wake_loop, daemon)) ||
-        (is_relay && !(daemon->club = club_create(daemon->lws, daemon->pipeline, daemon->store,
-                                                  daemon->config->public_url.name,
-                                                  alive_read(service->alive), error))) ||
+        (is_relay && !daemon_open_club(daemon, alive_read(service->alive), error)) ||
         !start_admin(daemon, error) || !(daemon->followers = followers_create(daemon, error)))
         return false;
-    admission_open(daemon->admission, daemon->pipeline, daemon->club);
     retention_start(&daemon->retention, daemon);
 
     log_line(LOG_INFO, "ready: %s %s on port %u, signing as %s", is_relay ? "timing relay" : "feed",
@@ -277,9 +273,7 @@ static void stop_sources(struct service *service)
     if (daemon->admin)
         admin_stop(daemon->admin);
     if (daemon->admission)
-        admission_close(daemon->admission);
-    club_stop(daemon->club);
-    daemon->club = NULL;
+        daemon_close_club(daemon);
     if (daemon->feed)
         feed_stop(daemon->feed);
 }

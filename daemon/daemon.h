@@ -24,7 +24,7 @@ struct daemon {
     const struct config_arguments *arguments;
     bool stopping;
 
-    struct club *club; /* NULL when we follow relays */
+    struct club *club; /* NULL unless we are a timing relay */
     struct admission *admission;
     struct followers *followers;
     struct feed *feed;
@@ -41,6 +41,10 @@ int daemon_run(const struct config_arguments *arguments, struct buffer *error);
 /* On any thread: reads the configuration and the rules. The caller frees both, even on false. */
 bool daemon_read_settings(struct daemon *daemon, struct config **config, struct library **library,
                           struct buffer *error);
+
+/* Once the writer knows the configuration. False after appending to `error`, or out of memory. */
+bool daemon_open_club(struct daemon *daemon, struct alive alive, struct buffer *error);
+void daemon_close_club(struct daemon *daemon);
 
 /* For daemon->status. */
 struct status *daemon_status(void *context);

@@ -1,5 +1,7 @@
 /* A reload reads on a job's thread, takes effect in the writer, and then on the loop. */
 #include "base/log.h"
+#include "daemon/club/admission.h"
+#include "daemon/club/club.h"
 #include "daemon/daemon.h"
 #include "daemon/follow/followers.h"
 #include "modules/rules.h"
@@ -72,6 +74,21 @@ static void finish(struct reload *reload, const char *error)
     free(reload);
 }
 
+void daemon_close_club(struct daemon *daemon)
+{
+    admission_close(daemon->admission);
+    club_stop(daemon->club);
+    daemon->club = NULL;
+}
+
+bool daemon_open_club(struct daemon *daemon, struct alive alive, struct buffer *error)
+{
+    daemon->club = club_create(daemon->lws, daemon->pipeline, daemon->store,
+                               daemon->config->public_url.name, alive, error);
+    admission_open(daemon->admission, daemon->pipeline, daemon->club);
+    return daemon->club;
+}
+
 static void configure_loop(struct item *item)
 {
     struct reload *reload = item->owner;
@@ -87,6 +104,11 @@ static void configure_loop(struct item *item)
     *reload->config = old_config;
     reload->library = old_library;
     log_set_level(daemon->config->log_level);
+    if (!daemon->config->club)
+        daemon_close_club(daemon);
+    else if (!daemon->club && !daemon_open_club(daemon, (struct alive){0}, &reload->error))
+        log_line(LOG_ERR, "the club stays closed until the next reload: %s",
+                 buffer_string(&reload->error));
     followers_reconfigure(daemon->followers);
     retention_hasten(&daemon->retention);
     finish(reload, NULL);
@@ -103,10 +125,6 @@ static const char *needs_restart(const struct config *old, const struct config *
         return "a change of state_dir or key_file needs a restart";
     if (differ(old->listen_host, new->listen_host) || old->listen_port != new->listen_port)
         return "a change of the feed's listen address needs a restart";
-    if ((old->relay_count == 0) != (new->relay_count == 0))
-        return "a change between following relays and being one needs a restart";
-    if (new->relay_count == 0 && differ(old->public_url.name, new->public_url.name))
-        return "a change of the built-in relay's public_url needs a restart";
     return NULL;
 }
 
@@ -132,6 +150,9 @@ static const char *submit_settings(struct reload *reload)
                       REQUEST_CONFIGURE, .configure = {reload->config, reload->library}});
     if (!item)
         return refusal ? refusal : "out of memory";
+    /* Its clock must not speak for a relay that is about to be another's. */
+    if (!reload->config->club)
+        daemon_close_club(daemon);
     item->owner = reload;
     item->done = configure_loop;
     item->urgent = true;

@@ -1,4 +1,5 @@
 /* Asks every part how it is doing. */
+#include "daemon/club/club.h"
 #include "daemon/daemon.h"
 #include "daemon/feed/feed.h"
 #include "daemon/follow/followers.h"
@@ -26,6 +27,7 @@ static void read_record(struct relay_status *relay, struct store *store)
 {
     struct relay_record record = {.nip11_read_at = -1};
     store_relay_named(store, relay->public_url, &record);
+    relay->no = record.no;
     relay->standing = store_standing(store, record.no);
     const struct declared *declared = &relay->standing.declared;
     relay->clock = declared->tolerance > 0;
@@ -41,6 +43,8 @@ static void add_relay(struct status *status, struct store *store, struct relay_s
     read_record(&relay, store);
     status->relays[status->relay_count++] = relay;
     int64_t complete_to = relay.connection.complete_to;
+    if (relay.publish_only)
+        return;
     if (complete_to < 0)
         status->lag = -1;
     else if (status->lag >= 0 && status->now - complete_to > status->lag)
@@ -51,17 +55,21 @@ static void add_relays(struct status *status, const struct daemon *daemon)
 {
     const struct config *config = daemon->config;
     if (daemon->club)
-        add_relay(status, daemon->store,
-                  (struct relay_status){
-                      .label = "built-in",
-                      .url = config->public_url.name,
-                      .public_url = config->public_url.name,
-                      .connection = {.state = FOLLOWER_LIVE, .complete_to = status->now}});
+        add_relay(
+            status, daemon->store,
+            (struct relay_status){
+                .label = "built-in",
+                .url = config->public_url.name,
+                .public_url = config->public_url.name,
+                .connection = {.state = FOLLOWER_LIVE,
+                               .clock_lag = status->now - club_arrival(daemon->club).received_at,
+                               .complete_to = status->now}});
     for (size_t i = 0; i < config->relay_count; i++)
         add_relay(status, daemon->store,
                   (struct relay_status){.label = config->relays[i].label,
                                         .url = config->relays[i].url.name,
                                         .public_url = config->relays[i].public_url.name,
+                                        .publish_only = config->relays[i].publish_only,
                                         .connection = followers_status(daemon->followers, i)});
 }
 

@@ -3,6 +3,7 @@
 #include "storage/closings.h"
 #include "storage/events.h"
 #include "storage/ledger.h"
+#include "storage/names.h"
 #include "storage/refusals.h"
 #include "storage/sql.h"
 #include "storage/subjects.h"
@@ -117,13 +118,14 @@ static bool find_held(void *context, const struct id *id, bool *held)
     return !store->failed;
 }
 
-static bool find_designated(struct store *store, const struct designation *designation,
-                            struct relay_record *relay)
+static bool find_designated(struct store *store, int64_t session,
+                            const struct designation *designation, struct relay_record *relay)
 {
     struct relay_url url;
     if (designation->attested)
         return store_relay(store, store_timestamper_relay(store, &designation->timestamper), relay);
-    return relay_url_parse(&url, designation->relay) && store_relay_named(store, url.name, relay);
+    return relay_url_parse(&url, designation->relay) &&
+           store_name_covers(store, url.name, session) && store_relay_named(store, url.name, relay);
 }
 
 static void read_proofs(struct store *store, struct subject session,
@@ -165,7 +167,7 @@ static bool find_relay(void *context, const struct id *session,
                                .closings = (const struct closing *)archive->closings.bytes,
                                .closing_count = archive->closings.size / sizeof(struct closing)};
     /* What was closed stays so, though its timestamper or its relay's name is no longer ours. */
-    bool designated = find_designated(store, designation, record);
+    bool designated = find_designated(store, own.no, designation, record);
     if (designated || store_relay(store, closed_on, record)) {
         relay->no = record->no;
         relay->name = record->name;

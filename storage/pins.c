@@ -61,3 +61,14 @@ int64_t store_sessions_founded(struct store *store, const struct id *founding)
         store, "SELECT count(*) FROM (SELECT 1 FROM events WHERE subject = ? AND kind = ? LIMIT 2)",
         ARGS(INT(store_subject(store, founding).no), INT(KIND_GAME_SESSION)));
 }
+
+void store_keep_rules(struct store *store, const struct id *id)
+{
+    sql_run(store, "INSERT OR IGNORE INTO kept_rules VALUES(?)", ARGS(ID(id)));
+}
+
+bool store_keeps_rules(struct store *store, const struct id *id)
+{
+    return sql_number(store, "SELECT 1 FROM kept_rules WHERE id = coalesce(?, id)",
+                      ARGS(ID_OR_NULL(id, id)));
+}

@@ -10,5 +10,9 @@ void store_pin_references(struct store *store, const struct event *event);
 /* How many sessions name the id. */
 int64_t store_pins(struct store *store, const struct id *id);
 
+/* Rule Systems that the operator wants served. With NULL, whether there is any. */
+void store_keep_rules(struct store *store, const struct id *id);
+bool store_keeps_rules(struct store *store, const struct id *id);
+
 /* How many Game Sessions are filed under the founding, up to two. */
 int64_t store_sessions_founded(struct store *store, const struct id *founding);

@@ -37,8 +37,9 @@ bool store_relay(struct store *store, int64_t no, struct relay_record *relay)
 
 bool store_relay_named(struct store *store, const char *name, struct relay_record *relay)
 {
-    return read_relay(store, "SELECT " COLUMNS " FROM relays WHERE name = ?",
-                      ARGS(TEXT(text_of(name))), relay);
+    return read_relay(
+        store, "SELECT " COLUMNS " FROM relays WHERE no = (SELECT relay FROM names WHERE name = ?)",
+        ARGS(TEXT(text_of(name))), relay);
 }
 
 bool store_relay_after(struct store *store, int64_t no, struct relay_record *relay)
@@ -49,6 +50,11 @@ bool store_relay_after(struct store *store, int64_t no, struct relay_record *rel
 
 void store_save_relay(struct store *store, struct relay_record *relay)
 {
+    bool is_new = !relay->no;
+    /* A relay that had this name before keeps its record, for the sessions that were closed on it.
+     */
+    sql_run(store, "UPDATE relays SET name = name || '#' || no WHERE name = ? AND no != ?",
+            ARGS(TEXT(text_of(relay->name)), INT(relay->no)));
     sql_run(
         store,
         "REPLACE INTO relays(" COLUMNS ") VALUES(nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -57,6 +63,9 @@ void store_save_relay(struct store *store, struct relay_record *relay)
              INT(relay->settle), INT(relay->grace), INT(relay->nip11_read_at),
              INT(relay->scanned_at), TEXT(text_of(relay->position))));
     relay->no = sqlite3_last_insert_rowid(store->db);
+    if (is_new)
+        sql_run(store, "REPLACE INTO names VALUES(?, ?, 0, 0, 1)",
+                ARGS(TEXT(text_of(relay->name)), INT(relay->no)));
 }
 
 int64_t store_timestamper_relay(struct store *store, const struct id *timestamper)

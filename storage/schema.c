@@ -142,7 +142,13 @@ static const char operation[] =
     /* The columns are those of struct identity; the greatest number is the one in use. */
     "CREATE TABLE identities(no INTEGER PRIMARY KEY, pubkey BLOB NOT NULL UNIQUE,"
     " key_file TEXT NOT NULL, signs_all INTEGER NOT NULL);"
-    "CREATE TABLE members(pubkey BLOB PRIMARY KEY) WITHOUT ROWID;";
+    "CREATE TABLE members(pubkey BLOB PRIMARY KEY) WITHOUT ROWID;"
+    /* Rule Systems that the operator added, which stay though no session names them. */
+    "CREATE TABLE kept_rules(id BLOB PRIMARY KEY) WITHOUT ROWID;"
+    /* Each name of a relay: when it was added, or 0 with the relay, and the last event by then. */
+    "CREATE TABLE names(name TEXT PRIMARY KEY, relay INTEGER NOT NULL, since INTEGER NOT NULL,"
+    " last_event INTEGER NOT NULL, listed INTEGER NOT NULL) WITHOUT ROWID;"
+    "INSERT INTO names SELECT name, no, 0, 0, 1 FROM relays;";
 
 /* The numbers are those of enum way, enum fact and enum ledger_source; 2^63 - 1 is NEVER. */
 static const char ledger[] =

@@ -46,12 +46,14 @@ static bool event_belongs(struct store *store, unsigned kind, int64_t subject, c
     case KIND_DIRECT_CHALLENGE:
         return store_sessions_founded(store, id);
     case KIND_RULE_SYSTEM:
+        return store_pins(store, id) || store_keeps_rules(store, id);
     case KIND_OPEN_CHALLENGE:
         return store_pins(store, id);
     case KIND_ATTESTATION:
         return false;
-    default: /* a profile, which stays once its author has played */
-        return store_is_player(store, pubkey);
+    default:
+        return (kind_describes_author(kind) || kind_is_deletion(kind)) &&
+               store_is_player(store, pubkey);
     }
 }
 

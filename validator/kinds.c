@@ -5,6 +5,16 @@ bool kind_sets_up(unsigned kind)
     return (kind >= KIND_RULE_SYSTEM && kind <= KIND_DIRECT_CHALLENGE) || kind == KIND_GAME_SESSION;
 }
 
+bool kind_starts_game(unsigned kind)
+{
+    return kind_sets_up(kind) && kind != KIND_RULE_SYSTEM;
+}
+
+bool kind_describes_author(unsigned kind)
+{
+    return kind == 0 || kind == 3 || kind == 10000 || kind == 10002 || kind == 30420;
+}
+
 bool kind_is_play(unsigned kind)
 {
     return kind == KIND_PLY || kind == KIND_CONCLUSION;

@@ -30,6 +30,12 @@ bool kind_is_sanki(unsigned kind);
 /* Those but Rule Systems and Open Challenges: the kinds that a verdict can turn on. */
 bool kind_is_evidence(unsigned kind);
 
+/* Challenges, Pairings and Game Sessions. */
+bool kind_starts_game(unsigned kind);
+
+/* Profiles, follow, mute and relay lists, and what bots publish about themselves. */
+bool kind_describes_author(unsigned kind);
+
 /* Kinds 5 and 62. */
 bool kind_is_deletion(unsigned kind);
 

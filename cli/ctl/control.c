@@ -27,12 +27,6 @@ int verb_reload(const struct command *command)
     return link_finish(&link);
 }
 
-static struct npub npub_of(const char *hex)
-{
-    struct id pubkey = {0};
-    return hex && id_parse(&pubkey, text_of(hex)) ? nip19_npub(&pubkey) : (struct npub){"?"};
-}
-
 static void set_ban(struct link *link, const char *verb, const char *key)
 {
     link_begin(link, verb);
@@ -43,7 +37,7 @@ static void set_ban(struct link *link, const char *verb, const char *key)
     static const char *const outcomes[2][2] = {
         {"was not banned", "is no longer banned"},
         {"was banned already", "can start no more games; its running ones go on"}};
-    say(stdout, "%s %s", npub_of(string_at(answer, "player")).text,
+    say(stdout, "%s %s", spell_key(string_at(answer, "player")).text,
         outcomes[cJSON_IsTrue(item_at(answer, "banned"))]
                 [cJSON_IsTrue(item_at(answer, "changed"))]);
 }
@@ -58,7 +52,7 @@ int verb_ban(const struct command *command)
     link_begin(&link, "bans");
     const cJSON *bans = item_at(link_ask_for_people(&link), "bans");
     for (const cJSON *key = bans ? bans->child : NULL; key; key = key->next)
-        say(stdout, "%s  %s", npub_of(key->valuestring).text, key->valuestring);
+        say(stdout, "%s  %s", spell_key(key->valuestring).text, key->valuestring);
     return link_finish(&link);
 }
 

@@ -22,6 +22,8 @@ static const struct verb {
 } verbs[] = {
     {"status", verb_status, "", "health, counts, lag, queues and our key",
      "Example: sankictl --json status | jq .judgements\n"},
+    {"doctor", verb_doctor, "", "check the whole set-up, and say how to mend it",
+     "It exits with 1 when it finds a fault.\n\nExample: sankictl doctor\n"},
     {"relays", verb_relays, "", "each relay's state, clock and completeness",
      "Example: sankictl relays\n"},
     {"explain", verb_explain, "[--story] ID", "a Conclusion's or session's judgement and game",
@@ -36,8 +38,10 @@ static const struct verb {
      "\nExample: sankictl conclusions --state invalid --since 2027-01-01\n"},
     {"watch", verb_watch, "[--state STATE]", "print judgements as they are made or changed",
      "Example: sankictl --json watch --state invalid\n"},
-    {"rules", verb_rules, "", "rule systems held, and unknown ones seen",
-     "Example: sankictl rules\n"},
+    {"rules", verb_rules, "[add SOURCE [ID]]", "rule systems held, and unknown ones seen",
+     "`add` has the club serve a Rule System event from a file or a relay's URL: the one with\n"
+     "that ID, or else all in the file, or the reference's from the relay.\n\n"
+     "Example: sankictl rules add wss://relay.example.org\n"},
     {"import", verb_import, "[OPTION]... FILE...",
      "store the events of dumps (- is standard input)",
      "  --relay URL      vouch that the dump is this relay's whole record of its sessions;\n"
@@ -61,6 +65,8 @@ static const struct verb {
      "It holds on the built-in relay. Running games can finish.\n\n"
      "Example: sankictl ban npub1...\n"},
     {"unban", verb_unban, "KEY", "lift a ban", "Example: sankictl unban npub1...\n"},
+    {"member", verb_member, "[add|remove KEY...]", "change or list the club's members",
+     "With any members, only they can start games.\n\nExample: sankictl member add npub1...\n"},
     {"verify", verb_verify, "[OPTION]... FILE...", "judge the Conclusions in event dumps",
      "  --module FILE    judge by that WebAssembly module, in place of the reference rules\n"
      "  --rules PATH     also hold that manifest, or a directory of manifests and modules\n"

@@ -47,7 +47,9 @@ static void print_status(const cJSON *status)
               number_at(status, "feed.connections"), number_at(status, "feed.subscriptions"));
     cJSON_ArrayForEach(each, item_at(status, "relays")) say_field(
         "relay", "%s is %s, and %s", string_at(each, "public_url"), string_at(each, "state"),
-        cJSON_IsTrue(item_at(each, "clock")) ? "a clock" : "no clock");
+        cJSON_IsFalse(item_at(each, "follow")) ? "only published to"
+        : cJSON_IsTrue(item_at(each, "clock")) ? "a clock"
+                                               : "no clock");
     say_field("lag", "%s", spell_duration(number_at(status, "lag")).text);
     say_field("events", "%lld, in %lld sessions", number_at(status, "events"),
               number_at(status, "sessions"));
@@ -90,6 +92,9 @@ static void print_relay(const cJSON *relay)
               number_at(relay, "reconnections"));
     say_field("last error", "%s",
               *string_at(relay, "last_error") ? string_at(relay, "last_error") : "none");
+    say_field("outbox", "%lld waiting", number_at(relay, "outbox"));
+    if (cJSON_IsFalse(item_at(relay, "follow")))
+        return;
     say_field("clock", "%s: %s", clock ? "yes" : "no", string_at(relay, "clock_reason"));
     if (clock)
         say_field("", "admits events up to %lld s old; trusted for %s%s",
@@ -105,7 +110,6 @@ static void print_relay(const cJSON *relay)
         say_field("complete", "up to %s", spell_time(number_at(relay, "complete_to")).text);
     else
         say_field("complete", "not yet");
-    say_field("outbox", "%lld waiting", number_at(relay, "outbox"));
 }
 
 static void print_relays(const cJSON *answer)
@@ -155,5 +159,7 @@ static void print_rules(const cJSON *answer)
 
 int verb_rules(const struct command *command)
 {
+    if (command->count > 0 && strcmp(command->words[0], "add") == 0)
+        return verb_add_rules(command);
     return report(command, "rules", print_rules);
 }

@@ -156,3 +156,9 @@ struct spelling spell_verdict(const cJSON *verdict)
                  (int)number_at(verdict, "result.first"), (int)number_at(verdict, "result.second"));
     return spelling;
 }
+
+struct npub spell_key(const char *hex)
+{
+    struct id pubkey = {0};
+    return hex && id_parse(&pubkey, text_of(hex)) ? nip19_npub(&pubkey) : (struct npub){"?"};
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "nostr/nip19.h"
 
 #include <cJSON.h>
 #include <stdio.h>
@@ -29,6 +30,9 @@ struct spelling {
 struct spelling spell_time(long long unix_time);
 struct spelling spell_duration(long long seconds);
 struct spelling spell_size(long long bytes);
+
+/* The npub of a key in hex. */
+struct npub spell_key(const char *hex);
 
 /* "checkmate 100-0", from an object with a status and a result. */
 struct spelling spell_verdict(const cJSON *verdict);

@@ -17,12 +17,15 @@ int verb_perft(const struct command *command);
 int verb_verify(const struct command *command);
 
 /* These ask the daemon. */
+int verb_add_rules(const struct command *command);
 int verb_backup(const struct command *command);
 int verb_ban(const struct command *command);
 int verb_conclusions(const struct command *command);
+int verb_doctor(const struct command *command);
 int verb_explain(const struct command *command);
 int verb_export(const struct command *command);
 int verb_import(const struct command *command);
+int verb_member(const struct command *command);
 int verb_recheck(const struct command *command);
 int verb_relays(const struct command *command);
 int verb_reload(const struct command *command);

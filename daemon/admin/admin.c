@@ -23,6 +23,7 @@ static const struct verb {
     {"hopeless", admin_hopeless, true},
     {"status", admin_status, false},
     {"relays", admin_relays, false},
+    {"doctor", admin_doctor, false},
     {"explain", admin_explain, false},
     {"sessions", admin_sessions, false},
     {"conclusions", admin_conclusions, false},
@@ -35,6 +36,10 @@ static const struct verb {
     {"ban", admin_ban, false},
     {"unban", admin_unban, false},
     {"bans", admin_bans, false},
+    {"members", admin_members, false},
+    {"add_member", admin_set_member, false},
+    {"remove_member", admin_set_member, false},
+    {"keep_rules", admin_keep_rules, false},
 };
 
 static const struct verb *verb_of(struct call *call)

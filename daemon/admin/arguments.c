@@ -1,9 +1,8 @@
 #include "daemon/admin/arguments.h"
 
-#define MEMBER(name, type)                                                                         \
-    {                                                                                              \
-#name, type, offsetof(struct arguments, name)                                              \
-    }
+/* clang-format off */
+#define MEMBER(name, type) {#name, type, offsetof(struct arguments, name)}
+/* clang-format on */
 
 static const struct member {
     const char *name;

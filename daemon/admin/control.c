@@ -22,6 +22,14 @@ void admin_relays(struct call *call)
     tell_status(call, status_relays_json);
 }
 
+void admin_doctor(struct call *call)
+{
+    struct status *status = call->parts->status.take(call->parts->status.context);
+    cJSON *document = status ? status_doctor(status, call->parts->store) : NULL;
+    free(status);
+    call_end_with(call, document);
+}
+
 static void find_session(struct call *call, struct store *store, struct request *request)
 {
     struct id id;
@@ -83,8 +91,7 @@ static void set_ban(struct call *call, bool banned)
 void admin_ban(struct call *call)
 {
     if (!call->parts->config->club)
-        call_fail(call,
-                  "a ban holds only on the built-in relay, and this daemon follows other relays");
+        call_fail(call, "a ban holds only on the built-in relay, and this daemon is no club");
     set_ban(call, true);
 }
 

@@ -2,6 +2,7 @@ admin_sources = files(
   'admin.c',
   'arguments.c',
   'call.c',
+  'club.c',
   'connections.c',
   'control.c',
   'lookups.c',

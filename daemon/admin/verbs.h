@@ -8,6 +8,7 @@ void admin_take_line(void *parts, struct client *client, struct text line);
 
 void admin_status(struct call *call);
 void admin_relays(struct call *call);
+void admin_doctor(struct call *call);
 
 void admin_explain(struct call *call);
 void admin_sessions(struct call *call);
@@ -23,6 +24,10 @@ void admin_reload(struct call *call);
 void admin_ban(struct call *call);
 void admin_unban(struct call *call);
 void admin_bans(struct call *call);
+
+void admin_members(struct call *call);
+void admin_set_member(struct call *call);
+void admin_keep_rules(struct call *call);
 
 void admin_evidence(struct call *call);
 void admin_hopeless(struct call *call);

@@ -2,6 +2,7 @@
 
 #include "daemon/club/bounds.h"
 #include "daemon/club/lanes.h"
+#include "daemon/club/policy.h"
 #include "validator/admission.h"
 #include "validator/kinds.h"
 
@@ -9,18 +10,9 @@
 
 struct admission {
     const struct config *config;
+    struct store *store;
     struct lanes lanes;
 };
-
-/*
- * Kind 5 is passed on, since matchmakers learn from it that a challenge is withdrawn; it deletes
- * nothing. The others are what bots publish about themselves.
- */
-static bool is_kept(unsigned kind)
-{
-    return kind_is_sanki(kind) || kind == KIND_DELETION || kind == 0 || kind == 3 ||
-           kind == 10000 || kind == 30420;
-}
 
 struct admission *admission_create(struct store *store, const struct config *config)
 {
@@ -30,6 +22,7 @@ struct admission *admission_create(struct store *store, const struct config *con
         return NULL;
     }
     admission->config = config;
+    admission->store = store;
     return admission;
 }
 
@@ -65,12 +58,11 @@ static const char *objection(const struct admission *admission, const struct eve
         return admission->config->club
                    ? "error: the relay is stopping"
                    : "restricted: this feed is read-only; publish to the game's timing relay";
-    if (!is_kept(event->kind))
-        return "blocked: this relay keeps only Sanki's kinds";
     if (event->tag_count > EVENT_TAGS_MAX)
         return "invalid: the event has too many tags";
     if (admit_form(event, refusal))
-        return NULL;
+        return policy_allows(admission->config, admission->store, event, refusal) ? NULL
+                                                                                  : refusal->text;
     pipeline_count_refusal(admission->lanes.pipeline, OUTCOME_MALFORMED);
     return refusal->text;
 }

@@ -3,5 +3,6 @@ club_sources = files(
   'clock.c',
   'club.c',
   'lanes.c',
+  'policy.c',
   'quota.c',
 )

@@ -47,6 +47,8 @@ void information_write(const struct feed_parts *parts, struct buffer *out)
                   EVENT_TAGS_MAX);
     if (parts->config->club)
         write_window(out);
+    if (parts->config->club && parts->config->min_pow > 0)
+        buffer_printf(out, ",\"min_pow_difficulty\":%" PRId64, parts->config->min_pow);
     buffer_add_char(out, '}');
     if (parts->config->club)
         write_statement(parts, out);

@@ -3,6 +3,7 @@
 #include "daemon/ingest/steps.h"
 #include "storage/agenda.h"
 #include "storage/ledger.h"
+#include "storage/names.h"
 #include "validator/admission.h"
 #include "validator/library.h"
 
@@ -13,11 +14,13 @@ enum {
     COMMIT_DELAY_MAX = 5
 };
 
-static struct relay_record record_named(struct ingest *ingest, const char *name)
+/* The relay with that number; or for 0, the one that last had the name, if any. */
+static struct relay_record record_of(struct ingest *ingest, int64_t no, const char *name)
 {
     struct relay_record relay = {.trusted_since = -1, .nip11_read_at = -1, .scanned_at = -1};
-    if (!store_relay_named(ingest->store, name, &relay))
-        snprintf(relay.name, sizeof relay.name, "%s", name);
+    if (!store_relay(ingest->store, no, &relay))
+        store_relay_named(ingest->store, name, &relay);
+    snprintf(relay.name, sizeof relay.name, "%s", name);
     return relay;
 }
 
@@ -52,7 +55,9 @@ bool declare_vouched(struct ingest *ingest, const struct relay_record *relay, in
 static bool configure_other(struct ingest *ingest, const struct config *config,
                             const struct relay_config *settings)
 {
-    const struct relay_record old = record_named(ingest, settings->public_url.name);
+    struct relay_names names = {&settings->public_url, settings->aliases, settings->alias_count};
+    const struct relay_record old = record_of(
+        ingest, store_relay_with_any_name(ingest->store, names, false), names.first->name);
     struct relay_record relay = old;
     relay.followed = !settings->publish_only;
     relay.built_in = false;
@@ -74,6 +79,7 @@ static bool configure_other(struct ingest *ingest, const struct config *config,
         relay.scanned_at = -1;
         store_save_relay(ingest->store, &relay);
     }
+    changed |= store_name_relay(ingest->store, relay.no, names, !old.no, ingest_seconds(ingest));
     /* Until we have read the relay's clock, we can't say from when the operator's word counts. */
     if (relay.nip11_read_at >= 0)
         changed |= declare_vouched(ingest, &relay, ingest_seconds(ingest));
@@ -94,9 +100,20 @@ static bool has_had_a_club(struct ingest *ingest)
     return false;
 }
 
+/* It is the same relay, whatever it is called now. */
+static int64_t running_club(struct ingest *ingest)
+{
+    struct relay_record relay = {0};
+    while (store_relay_after(ingest->store, relay.no, &relay))
+        if (relay.built_in && relay.followed)
+            return relay.no;
+    return 0;
+}
+
 static bool configure_built_in(struct ingest *ingest, const struct config *config)
 {
-    const struct relay_record old = record_named(ingest, config->public_url.name);
+    struct relay_names names = {&config->public_url, config->aliases, config->alias_count};
+    const struct relay_record old = record_of(ingest, running_club(ingest), names.first->name);
     struct relay_record relay = old;
     int64_t now = ingest_seconds(ingest);
     bool begins = !(old.built_in && old.followed);
@@ -118,9 +135,10 @@ static bool configure_built_in(struct ingest *ingest, const struct config *confi
     /* Games that had begun were played under another name, or on another relay. */
     if (begins && !first)
         store_add_loss(ingest->store, relay.no, (struct span){now, now});
+    bool renamed = store_name_relay(ingest->store, relay.no, names, !old.no, now);
     return store_set_timestampers(ingest->store, relay.no, config->club_timestampers,
                                   config->club_timestamper_count) ||
-           begins || old.grace != relay.grace;
+           begins || renamed || old.grace != relay.grace;
 }
 
 /* A backup or an old copy lacks the built-in relay's later moves, and nobody else has them. */
@@ -158,10 +176,11 @@ void ingest_configure(struct ingest *ingest, const struct config *config, struct
 {
     bool changed = note_rollback(ingest);
     buffer_clear(&ingest->outlets);
-    for (size_t i = 0; i < config->relay_count; i++)
-        changed |= configure_other(ingest, config, &config->relays[i]);
+    /* First, so that it lets go of any name that passes to another relay. */
     if (config->club)
         changed |= configure_built_in(ingest, config);
+    for (size_t i = 0; i < config->relay_count; i++)
+        changed |= configure_other(ingest, config, &config->relays[i]);
     ingest_had_memory(ingest, !ingest->outlets.failed);
 
     for (struct relay_record relay = {0}; store_relay_after(ingest->store, relay.no, &relay);) {

@@ -2,7 +2,9 @@
 #include "daemon/ingest/steps.h"
 #include "storage/agenda.h"
 #include "storage/bans.h"
+#include "storage/members.h"
 #include "storage/outbox_delivery.h"
+#include "storage/pins.h"
 #include "storage/subjects.h"
 
 static void settle_outbox_entry(struct store *store, const struct request *request,
@@ -82,6 +84,14 @@ void ingest_request(struct ingest *ingest, struct item *item)
     case REQUEST_BAN:
         request->ban.changed = store_is_banned(store, &request->ban.pubkey) != request->ban.banned;
         store_set_ban(store, &request->ban.pubkey, request->ban.banned, ingest_seconds(ingest));
+        break;
+    case REQUEST_MEMBER:
+        request->member.changed =
+            store_set_member(store, &request->member.pubkey, request->member.added);
+        request->member.none_left = !store_has_members(store);
+        break;
+    case REQUEST_KEEP_RULES:
+        store_keep_rules(store, &request->keep_rules);
         break;
     case REQUEST_RETENTION:
         run_retention(ingest, request->retention);

@@ -25,6 +25,8 @@ enum request_type {
     REQUEST_REJUDGE,
     REQUEST_RECHECK,
     REQUEST_BAN,
+    REQUEST_MEMBER,
+    REQUEST_KEEP_RULES,
     REQUEST_RETENTION
 };
 
@@ -153,6 +155,14 @@ struct request {
             bool banned;
             bool changed; /* out */
         } ban;
+
+        struct {
+            struct id pubkey;
+            bool added;
+            bool changed, none_left; /* out */
+        } member;
+
+        struct id keep_rules;
 
         struct retention_slice *retention; /* borrowed until the item is done */
     };

@@ -40,6 +40,7 @@ static cJSON *relay_json(const struct relay_status *relay)
     add_if_known(json, "complete_to", relay->connection.complete_to);
     add_number(json, "reconnections", relay->connection.reconnections);
     add_text(json, "public_url", relay->public_url);
+    cJSON_AddBoolToObject(json, "follow", !relay->publish_only);
     cJSON_AddBoolToObject(json, "clock", relay->clock);
     add_text(json, "clock_reason", relay->clock_reason);
     add_number(json, "tolerance", relay->tolerance);
@@ -69,6 +70,7 @@ static void add_identity(cJSON *json, const struct status *status)
     add_number(json, "uptime", status->uptime);
     add_text(json, "pubkey", id_hex(status->pubkey).text);
     add_text(json, "npub", nip19_npub(status->pubkey).text);
+    cJSON_AddBoolToObject(json, "club", status->config->club);
     cJSON *feed = cJSON_AddObjectToObject(json, "feed");
     add_text(feed, "address", address);
     add_number(feed, "port", status->port);

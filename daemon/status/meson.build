@@ -1,1 +1,1 @@
-status_sources = files('health.c', 'json.c', 'metrics.c')
+status_sources = files('doctor.c', 'health.c', 'json.c', 'metrics.c')

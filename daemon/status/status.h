@@ -1,4 +1,4 @@
-/* How the daemon is doing at one moment, and the three forms in which that is told. */
+/* How the daemon is doing at one moment, and the forms in which that is told. */
 #pragma once
 
 #include "daemon/follow/follower.h"
@@ -9,7 +9,9 @@
 #include <cJSON.h>
 
 struct relay_status {
+    int64_t no;
     const char *label, *url, *public_url;
+    bool publish_only;
     struct follower_status connection; /* the built-in relay is always live */
     bool clock, keeps_evidence;
     const char *clock_reason;
@@ -48,6 +50,9 @@ struct status_source {
 /* As in docs/admin-socket.md. Each returns NULL when out of memory. */
 cJSON *status_json(const struct status *status);
 cJSON *status_relays_json(const struct status *status);
+
+/* Also reads the store, which must have no transaction open. */
+cJSON *status_doctor(const struct status *status, struct store *store);
 
 /* An array of sentences, which anyone may read. With none, the daemon is healthy. */
 cJSON *status_problems(const struct status *status);

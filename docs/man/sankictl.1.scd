@@ -29,6 +29,10 @@ time, or a duration before now (2h, 7d).
 *status*
 	Health, counts, lag, queues, the outbox, the database's size and the daemon's key.
 
+*doctor*
+	Check the whole set-up, and say what is wrong and how to mend it. It exits with 1 when it finds
+	a fault; a note is only advice.
+
 *relays*
 	Each relay's state and last error, whether it is a clock and why, and how far its record is
 	complete.
@@ -53,6 +57,10 @@ time, or a duration before now (2h, 7d).
 *rules*
 	The rule systems held and the unknown ones seen, with their session counts and what to do.
 
+*rules* add _SOURCE_ [_ID_]
+	Have the club serve a Rule System event for good, from a file or from a relay's URL: the one
+	with that _ID_, or else all in the file, or the reference's from the relay.
+
 *import* [*--relay* _URL_] [*--ignore-damage*] _FILE_...
 	Store the Sanki events of dumps; *-* is standard input. They count as timed only with
 	*--relay*, which vouches that the dumps hold that relay's whole record of their sessions. If
@@ -76,6 +84,9 @@ time, or a duration before now (2h, 7d).
 *ban* [_KEY_], *unban* _KEY_
 	Keep a key from starting games on the built-in relay, or let it again. Its running games can
 	finish. With no key, *ban* lists the bans.
+
+*member* [add _KEY_... | remove _KEY_...]
+	Change the club's members, or list them. With any members, only they can start games.
 
 # OFFLINE VERBS
 

@@ -5,7 +5,8 @@ import socket
 import time
 
 from programs import PATIENCE, dump_of, json_lines
-from sanki import FOOLS_MATE, Game
+from sanki import FOOLS_MATE, NONCE, Game
+from signing import Key
 
 LONG_AGO = 1700000000
 
@@ -84,3 +85,13 @@ class Line:
     def ask(self, verb, **members):
         self.socket.sendall(json.dumps({"verb": verb, **members}).encode() + b"\n")
         return self.receive()
+
+
+def rule_system(label="test"):
+    return Key().sign(3417, [["game", "sanki"], ["x", "ab" * 32],
+                             ["abi", "sashite.sanki.kernel-abi/1"], NONCE], label)
+
+
+def reconfigure(daemon, config):
+    daemon.configure(config)
+    output(daemon, "reload")

@@ -48,7 +48,7 @@ def test_sighup_reloads_and_a_bad_file_leaves_the_old_settings(sankid):
         wait_for(lambda: "sankid.conf:6: colour: unknown key" in daemon.log())
         done = daemon.ctl("reload")
         assert done.returncode == 1 and "sankid.conf:6: colour" in done.stderr
-        daemon.configure({})
+        daemon.configure({"daemon": {"key_file": "other"}})
         assert "needs a restart" in daemon.ctl("reload").stderr
         assert names() == ["new"]
 

@@ -55,9 +55,9 @@ static bool speak(void *context, struct buffer *out)
         return false;
     }
     if (next.expected)
-        conversation->claims[conversation->claim_count++] =
-            (struct claim){next.event->id, next, strcmp(next.expected->state, "valid") == 0,
-                           next.expected->verdict, false};
+        conversation->claims[conversation->claim_count++] = (struct sent_conclusion){
+            next.event->id, next, strcmp(next.expected->state, "valid") == 0,
+            next.expected->verdict, false};
     conversation->sent++;
     buffer_add_string(out, "[\"EVENT\",");
     event_write(next.event, out);
@@ -71,7 +71,8 @@ static struct text value_of(const struct event *event, const char *name)
     return tag ? tag_item(tag, 1) : text_of("");
 }
 
-static struct claim *claim_named(struct conversation *conversation, const struct event *event)
+static struct sent_conclusion *claim_named(struct conversation *conversation,
+                                           const struct event *event)
 {
     for (size_t i = 0; i < event->tag_count; i++) {
         struct id id;
@@ -84,7 +85,7 @@ static struct claim *claim_named(struct conversation *conversation, const struct
     return NULL;
 }
 
-static bool is_due(const struct claim *claim, const struct event *event)
+static bool is_due(const struct sent_conclusion *claim, const struct event *event)
 {
     if (!claim || claim->answered)
         return false;
@@ -101,7 +102,7 @@ static bool is_due(const struct claim *claim, const struct event *event)
 static void show(struct conversation *conversation)
 {
     struct event *event = &conversation->received;
-    struct claim *claim = claim_named(conversation, event);
+    struct sent_conclusion *claim = claim_named(conversation, event);
     struct text message = value_of(event, "alt");
     struct id id;
     if (!event_hash(event, &id) ||

@@ -10,7 +10,7 @@ enum {
 };
 
 /* A Conclusion that was sent, and that sankid owes a word on. */
-struct claim {
+struct sent_conclusion {
     struct id id;
     struct generated about; /* its event and expectation are gone */
     bool honest;
@@ -22,7 +22,7 @@ struct conversation {
     struct games *games;
     struct verifier *verifier;
     struct event received;
-    struct claim claims[2 * DEMO_GAMES];
+    struct sent_conclusion claims[2 * DEMO_GAMES];
     size_t claim_count, answered_count;
     size_t sent, acknowledged;
     bool subscribing, subscribed, all_sent;

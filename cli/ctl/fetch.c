@@ -1,0 +1,105 @@
+#include "cli/ctl/fetch.h"
+
+#include "nostr/relay_message.h"
+
+#include <libwebsockets.h>
+#include <stdlib.h>
+
+enum {
+    PATIENCE_SECONDS = 20,
+    MESSAGE_MAX = 1 << 20
+};
+
+struct fetch {
+    struct link *link;
+    const char *url;
+    const struct id *id;
+    struct event *event;
+    struct buffer *text;
+    bool asked, found;
+};
+
+static bool ask(struct lws *wsi, const struct fetch *fetch)
+{
+    char message[LWS_PRE + 120];
+    int size = snprintf(message + LWS_PRE, sizeof message - LWS_PRE,
+                        "[\"REQ\",\"fetch\",{\"ids\":[\"%s\"]}]", id_hex(fetch->id).text);
+    return lws_write(wsi, (unsigned char *)message + LWS_PRE, (size_t)size, LWS_WRITE_TEXT) >= 0;
+}
+
+static void take_message(struct fetch *fetch)
+{
+    struct id hash;
+    struct relay_message message = relay_message_read(buffer_text(fetch->text), fetch->event);
+    fetch->found = message.verb == RELAY_EVENT && event_hash(fetch->event, &hash) &&
+                   id_equal(&hash, fetch->id);
+    if (message.verb == RELAY_EOSE)
+        link_fail(fetch->link, EXIT_ERROR, "%s does not have the event %s", fetch->url,
+                  id_hex(fetch->id).text);
+    else if (message.verb == RELAY_CLOSED)
+        link_fail(fetch->link, EXIT_ERROR, "%s refuses: %.*s", fetch->url,
+                  (int)message.text.raw.size, message.text.raw.bytes);
+    if (!fetch->found)
+        buffer_clear(fetch->text);
+}
+
+static int on_socket(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
+                     size_t size)
+{
+    struct fetch *fetch = user;
+    if (!fetch || fetch->found)
+        return 0;
+    switch (reason) {
+    case LWS_CALLBACK_CLIENT_ESTABLISHED:
+        lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, PATIENCE_SECONDS);
+        lws_callback_on_writable(wsi);
+        return 0;
+    case LWS_CALLBACK_CLIENT_WRITEABLE:
+        return fetch->asked || (fetch->asked = ask(wsi, fetch)) ? 0 : -1;
+    case LWS_CALLBACK_CLIENT_RECEIVE:
+        buffer_add(fetch->text, in, size);
+        if (lws_is_final_fragment(wsi) && lws_remaining_packet_payload(wsi) == 0)
+            take_message(fetch);
+        return fetch->text->size > MESSAGE_MAX ? -1 : 0;
+    case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
+    case LWS_CALLBACK_CLIENT_CLOSED:
+        link_fail(fetch->link, EXIT_ERROR, "no answer from %s: %s", fetch->url,
+                  in && reason != LWS_CALLBACK_CLIENT_CLOSED ? (const char *)in
+                                                             : "the connection ended");
+        lws_cancel_service(lws_get_context(wsi));
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+bool fetch_event(struct link *link, const struct relay_url *url, const struct id *id,
+                 struct event *event, struct buffer *text)
+{
+    static const struct lws_protocols protocols[2] = {{.name = "fetch", .callback = on_socket}};
+    struct fetch fetch = {link, url->name, id, event, text, false, false};
+    lws_set_log_level(0, NULL);
+    struct lws_context *context = lws_create_context(&(struct lws_context_creation_info){
+        .options = LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT,
+        .port = CONTEXT_PORT_NO_LISTEN,
+        .protocols = protocols,
+        .http_proxy_address = ":0", /* none, whatever the environment says */
+        .gid = -1,
+        .uid = -1});
+    char host[RELAY_URL_MAX];
+    const char *authority = strstr(url->name, "//") + 2;
+    snprintf(host, sizeof host, "%.*s", (int)strcspn(authority, "/?"), authority);
+    bool alive = context && lws_client_connect_via_info(&(struct lws_client_connect_info){
+                                .context = context,
+                                .address = url->host,
+                                .host = host,
+                                .port = url->port,
+                                .path = url->path,
+                                .ssl_connection = url->tls ? LCCSCF_USE_SSL : 0,
+                                .userdata = &fetch});
+    while (alive && !fetch.found && link->status == EXIT_FINE)
+        alive = lws_service(context, 0) >= 0;
+    if (context)
+        lws_context_destroy(context);
+    return fetch.found || link_fail(link, EXIT_ERROR, "cannot connect to %s", url->name);
+}

@@ -1,0 +1,13 @@
+/* Asks a relay for one event. */
+#pragma once
+
+#include "cli/ctl/link.h"
+#include "nostr/event.h"
+#include "nostr/url.h"
+
+/*
+ * Fills an event that hashes to `id`, and borrows from `text`; its signature is yet to be checked.
+ * Or fails the link.
+ */
+bool fetch_event(struct link *link, const struct relay_url *url, const struct id *id,
+                 struct event *event, struct buffer *text);
