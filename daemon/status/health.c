@@ -58,7 +58,7 @@ bool status_write_health(struct status_source source, struct buffer *out)
     struct status *status = source.take(source.context);
     cJSON *problems = status ? status_problems(status) : NULL;
     char *printed = cJSON_PrintUnformatted(problems);
-    bool healthy = printed && !problems->child;
+    bool healthy = printed && cJSON_GetArraySize(problems) == 0;
     if (printed)
         buffer_printf(out, "{\"healthy\":%s,\"problems\":%s}", healthy ? "true" : "false", printed);
     out->failed |= !printed;

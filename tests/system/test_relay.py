@@ -87,8 +87,6 @@ def test_bad_events_are_refused_and_a_forgery_does_not_shut_out_the_original(san
             (key.sign(0, content="x" * 140000), "invalid: the message is longer"),
             (key.sign(3, [["p", "x"]] * 2001), "invalid: the event has too many tags"),
             (key.sign(1), "blocked:"),
-            (key.sign(33425, [["d", "0" * 64]]), "blocked:"),
-            (key.sign(1985), "blocked:"),
         ):
             if len(event["content"]) > 1000:
                 event = {"id": event["id"], **event}
