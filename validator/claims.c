@@ -143,7 +143,9 @@ bool claims_check(struct judging *judging)
 {
     struct record *record = &judging->record;
     struct batch batch = {
-        .query = {.session = record->id, .play = record->play, .wants_chain = true}};
+        .query = {.session = record->id,
+                  .play = record->play,
+                  .wants_chain = record->rulebook.native || record->trust.outage.from != NEVER}};
     for (size_t i = 0; i < record->invocation_count; i++) {
         struct invocation *invocation = &record->invocations[i];
         enum reason obstacle = record->obstacle.reason;

@@ -75,8 +75,25 @@ static enum presence as_a_client_may_have(const struct view_rules *rules,
                                             : PLY_PRESENT;
 }
 
+/*
+ * Whether a player later claimed a win or draw that is right on all that we hold, before anything
+ * of his was gone. Another validator may have given it to him.
+ */
+static bool has_sound_claim(const struct view_rules *rules, int seat, int64_t first_gone)
+{
+    const struct record *record = rules->record;
+    const struct invocation *other = rules->invocation + 1;
+    for (; other < record->invocations + record->invocation_count && other->timing.at != UNTIMED &&
+           record_horizon(record, other->timing.at) < first_gone;
+         other++, ++*rules->effort)
+        if (claim_equal(&other->claimed, &other->expected) && favoured_by(other) == seat)
+            return true;
+    return false;
+}
+
 /* A cheat can make the views too many to try, so the likely ones go first. */
-static enum view_search search(struct view_rules *rules, bool *used, size_t *length)
+static enum view_search search(struct view_rules *rules, int64_t first_gone, bool *used,
+                               size_t *length)
 {
     int64_t horizon = record_horizon(rules->record, rules->earliest);
     enum view_search outcome = VIEW_NONE;
@@ -84,13 +101,19 @@ static enum view_search search(struct view_rules *rules, bool *used, size_t *len
     for (rules->since = horizon; outcome == VIEW_NONE && rules->since >= horizon - LAST_MOMENTS;
          rules->since--)
         outcome = views_search(rules, used, length);
+    if (outcome != VIEW_NONE)
+        return outcome;
+    /* A player stops once the relay shows his claim as right, though it became so only later. */
+    rules->since = has_sound_claim(rules, !favoured_by(rules->invocation), first_gone)
+                       ? horizon
+                       : rules->closing->proved_at;
+    outcome = views_search(rules, used, length);
     rules->presence = as_a_client_may_have;
-    rules->since = horizon;
     return outcome == VIEW_NONE ? views_search(rules, used, length) : outcome;
 }
 
 static bool try_without_removed(struct judging *judging, struct invocation *invocation,
-                                const struct closing *closing)
+                                const struct closing *closing, int64_t first_gone)
 {
     struct record *record = &judging->record;
     struct finding *finding = &invocation->finding;
@@ -101,7 +124,8 @@ static bool try_without_removed(struct judging *judging, struct invocation *invo
                                .effort = &judging->effort[1][invocation->seat],
                                .effort_max = REPLAYING_EFFORT_MAX};
     bool *used = malloc(record->play.ply_count + record->stray_count + 1);
-    enum view_search outcome = used ? search(&rules, used, &judging->length) : VIEW_OUT_OF_MEMORY;
+    enum view_search outcome =
+        used ? search(&rules, first_gone, used, &judging->length) : VIEW_OUT_OF_MEMORY;
     if (outcome == VIEW_FOUND) {
         for (size_t i = 0; i < record->play.ply_count; i++)
             record->plies[i].set_aside =
@@ -143,11 +167,11 @@ bool deleted_weigh(struct judging *judging, struct invocation *invocation,
     if (record->vanished && !deletions_read(record))
         return false;
     struct vanished own = vanished_of(record, favoured, closing);
+    struct vanished other = vanished_of(record, !favoured, closing);
     bool barred = own.any || closing->suspects >> favoured & 1;
     if (finding->reason == REASON_WRONG_VERDICT && !barred && !game_over &&
-        invocation->withheld == REASON_CANONICAL && claim_is_conceivable(invocation) &&
-        vanished_of(record, !favoured, closing).any &&
-        !try_without_removed(judging, invocation, closing))
+        invocation->withheld == REASON_CANONICAL && claim_is_conceivable(invocation) && other.any &&
+        !try_without_removed(judging, invocation, closing, other.first_gone))
         return false;
 
     int gainer = finding->reason == REASON_WRONG_VERDICT ? !invocation->seat : favoured;

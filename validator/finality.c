@@ -211,9 +211,6 @@ bool finality_apply(struct judging *judging)
     for (size_t i = 0; i < record->play.ply_count; i++)
         set_aside |= record->plies[i].set_aside;
     if (finality.canonical && !set_aside)
-        for (judging->length = 0;
-             judging->length < chain_length(&judging->chain) &&
-             chain_timing(&judging->chain, judging->length) <= finality.canonical->timing.at;)
-            judging->length++;
+        judging->length = chain_length_at(&judging->chain, finality.canonical->timing.at);
     return applied && (!set_aside || record_arrange(record));
 }

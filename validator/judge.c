@@ -118,7 +118,8 @@ static bool ruling_fill(struct ruling *ruling, struct judging *judging)
     list_set_aside(&ruling->set_aside, record, false);
     swap_events(&ruling->session_event, &record->setup[SETUP_SESSION]);
     swap_events(&ruling->founding_event, &record->setup[SETUP_FOUNDING]);
-    ruling->facts = (struct game_facts){(int64_t)record->play.start, (int64_t)judging->length,
+    ruling->facts = (struct game_facts){(int64_t)record->play.start,
+                                        record->rulebook.native ? (int64_t)judging->length : -1,
                                         &ruling->session_event, &ruling->founding_event};
     return !ruling->closings.failed && !ruling->set_aside.failed;
 }

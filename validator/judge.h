@@ -35,7 +35,7 @@ struct inquiry {
 /* What a result says of its game. */
 struct game_facts {
     int64_t started_at; /* t0 */
-    int64_t plies;      /* half-moves at the canonical cutoff */
+    int64_t plies; /* half-moves at the canonical cutoff; -1 when only a module has the rules */
     const struct event *session, *founding;
 };
 

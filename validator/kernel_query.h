@@ -34,6 +34,14 @@ static inline int64_t chain_timing(const struct chain *chain, size_t slot)
     return (int64_t)((const uint64_t *)chain->timings.bytes)[slot];
 }
 
+static inline size_t chain_length_at(const struct chain *chain, int64_t cutoff)
+{
+    size_t length = 0;
+    while (length < chain_length(chain) && chain_timing(chain, length) <= cutoff)
+        length++;
+    return length;
+}
+
 struct kernel_query {
     struct id session;
     struct id players[2];

@@ -21,13 +21,15 @@ START_TEST(a_move_taken_back_does_not_undo_the_mate)
     ASSERT_REASON(sequel, "wrong_verdict");
 }
 
-START_TEST(a_deletion_must_be_proved_and_come_before_the_claim)
+START_TEST(a_deletion_must_be_proved)
 {
-    take_back(MATED + TOLERANCE + 2);
+    take_back(MATED + 5);
     struct held *claim = conclude('B', "checkmate", 0, MATED);
+    ASSERT_REASON(claim, "canonical");
+    for (struct held *held = scene.events; held; held = held->next)
+        held->withheld = held->event.kind == KIND_DELETION;
     ASSERT_REASON(claim, "wrong_verdict");
     ck_assert(!judge(claim)->at_fault);
-    ASSERT_REASON(conclude('B', "checkmate", 0, MATED + 1), "canonical");
 }
 
 START_TEST(a_request_that_the_relay_ignored_only_excuses)
@@ -66,6 +68,7 @@ START_TEST(a_win_deleted_after_its_claim_is_not_given_to_the_other)
     struct held *win = conclude('A', "timeout", 100, T0 + 302);
     delete_at(move, T0 + 310);
     struct held *claim = conclude('B', "timeout", 0, T0 + 320);
+    ASSERT_REASON(conclude('B', "timeout", 0, T0 + 301), "wrong_verdict");
     ASSERT_REASON(win, "unwatched");
     ASSERT_REASON(claim, "unwatched");
 }
@@ -138,7 +141,7 @@ void unit_tests(TCase *tests)
 {
     scene_fixture(tests);
     tcase_add_test(tests, a_move_taken_back_does_not_undo_the_mate);
-    tcase_add_test(tests, a_deletion_must_be_proved_and_come_before_the_claim);
+    tcase_add_test(tests, a_deletion_must_be_proved);
     tcase_add_test(tests, a_request_that_the_relay_ignored_only_excuses);
     tcase_add_test(tests, an_expired_move_counts_as_deleted);
     tcase_add_test(tests, a_move_flashed_and_deleted_wins_nothing_and_blocks_nothing);
