@@ -74,6 +74,12 @@ static inline bool tag_is(const struct tag *tag, const char *name)
     return text_is(tag->items[0], name);
 }
 
+/* Whether a filter can name it: it has a letter for a name, and a value. */
+static inline bool tag_is_indexed(const struct tag *tag)
+{
+    return tag->count > 1 && tag->items[0].size == 1;
+}
+
 /* The first tag of that name, or NULL. */
 const struct tag *event_tag(const struct event *event, const char *name);
 

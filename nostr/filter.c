@@ -201,7 +201,7 @@ void tag_index_build(struct tag_index *index, const struct event *event)
         const struct tag *tag = &event->tags[i];
         /* One that no filter can name keeps its place, so that the index is never found empty. */
         struct indexed_tag entry = {0, text_of("")};
-        if (tag->count > 1 && tag->items[0].size == 1)
+        if (tag_is_indexed(tag))
             entry = (struct indexed_tag){tag->items[0].bytes[0], tag->items[1]};
         buffer_add(sorted, &entry, sizeof entry);
     }

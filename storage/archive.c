@@ -2,6 +2,7 @@
 
 #include "storage/closings.h"
 #include "storage/events.h"
+#include "storage/id_index.h"
 #include "storage/ledger.h"
 #include "storage/names.h"
 #include "storage/refusals.h"

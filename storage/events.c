@@ -1,34 +1,27 @@
 #include "storage/events.h"
 
 #include "storage/deletions.h"
+#include "storage/id_index.h"
 #include "storage/judgements.h"
 #include "storage/pins.h"
 #include "storage/postings.h"
 #include "storage/sql.h"
 #include "storage/subjects.h"
 
-static const struct packed_head *head_of(struct store *store, sqlite3_stmt *row, int column)
-{
-    static const struct packed_head none;
-    struct text body = sql_bytes(row, column);
-    if (body.size > sizeof none)
-        return (const struct packed_head *)body.bytes;
-    store_fail(store, "a stored event is damaged, or memory ran out");
-    return &none;
-}
-
-struct holding store_holding(struct store *store, const struct id *subject,
+struct holding store_holding(struct store *store, const struct id *subject, uint16_t kind,
                              const struct packed_head *head)
 {
     struct holding holding = {0};
     int64_t subject_no = store_subject(store, subject).no;
     if (!subject_no)
         return holding;
-    sqlite3_stmt *rows = sql_query(
-        store, "SELECT no, relay, served, body FROM events WHERE subject = ? AND fingerprint = ?",
-        ARGS(INT(subject_no), INT(sql_fingerprint(&head->id))));
+    sqlite3_stmt *rows =
+        sql_query(store,
+                  "SELECT no, relay, served, body FROM events WHERE subject = ? AND kind = ? AND "
+                  "fingerprint = ?",
+                  ARGS(INT(subject_no), INT(kind), INT(sql_fingerprint(&head->id))));
     while (sql_row(store, rows)) {
-        const struct packed_head *held = head_of(store, rows, 3);
+        const struct packed_head *held = sql_head(store, rows, 3);
         if (id_equal(&held->id, &head->id)) {
             holding = (struct holding){sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1),
                                        sqlite3_column_int(rows, 2),
@@ -46,20 +39,6 @@ bool store_still_holds(const struct store *store, const struct holding *holding)
     return holding->no && holding->revision == store->revision;
 }
 
-int64_t store_find_event(struct store *store, const struct id *id)
-{
-    int64_t found = store_subject(store, id).event;
-    for (int64_t run = store_last_event(store) >> 16; run >= 0 && !found; run--) {
-        sqlite3_stmt *rows =
-            sql_query(store, "SELECT no, body FROM events WHERE no >> 16 = ? AND fingerprint = ?",
-                      ARGS(INT(run), INT(sql_fingerprint(id))));
-        while (sql_row(store, rows))
-            if (id_equal(&head_of(store, rows, 1)->id, id))
-                found = sqlite3_column_int64(rows, 0);
-    }
-    return found;
-}
-
 bool store_load_event(struct store *store, int64_t no, struct event *event)
 {
     sqlite3_stmt *row = sql_query(store, "SELECT body FROM events WHERE no = ?", ARGS(INT(no)));
@@ -68,12 +47,10 @@ bool store_load_event(struct store *store, int64_t no, struct event *event)
     return found;
 }
 
-int64_t store_event_at(struct store *store, const struct id *address)
+int64_t store_event_at(struct store *store, const struct id *address, uint16_t kind)
 {
-    /* A Ply or the like can name an address as its subject, so the kind is checked. */
-    return sql_number(store,
-                      "SELECT no FROM events WHERE subject = ? AND kind NOT BETWEEN 3410 AND 3425",
-                      ARGS(INT(store_subject(store, address).no)));
+    return sql_number(store, "SELECT no FROM events WHERE subject = ? AND kind = ?",
+                      ARGS(INT(store_subject(store, address).no), INT(kind)));
 }
 
 int64_t store_last_event(struct store *store)
@@ -206,6 +183,7 @@ void store_remove_event(struct store *store, int64_t no)
         sql_run(store, "DELETE FROM sessions WHERE no = ?", ARGS(INT(own.no)));
     }
     sql_run(store, "DELETE FROM events WHERE no = ?", ARGS(INT(no)));
+    store_unindex_id(store, no, &event->id);
     sql_run(store, "DELETE FROM copies WHERE event = ?", ARGS(INT(no)));
     if (kind_is_deletion(event->kind))
         sql_run(store, "DELETE FROM deletions WHERE event = ?", ARGS(INT(no)));

@@ -40,20 +40,17 @@ struct holding {
 };
 
 /* Finds the event with that id at once, by its subject. */
-struct holding store_holding(struct store *store, const struct id *subject,
+struct holding store_holding(struct store *store, const struct id *subject, uint16_t kind,
                              const struct packed_head *head);
 
 /* Whether a held event is still held as it was when it was looked up. */
 bool store_still_holds(const struct store *store, const struct holding *holding);
 
-/* Finds an event by id alone, at the cost of one probe for each 65,536 stored. 0 when not held. */
-int64_t store_find_event(struct store *store, const struct id *id);
-
 /* False when there is no such event. */
 bool store_load_event(struct store *store, int64_t no, struct event *event);
 
-/* The event filed under an address, or 0. */
-int64_t store_event_at(struct store *store, const struct id *address);
+/* The event of that kind under an address, or 0. A Ply or the like may name an address too. */
+int64_t store_event_at(struct store *store, const struct id *address, uint16_t kind);
 
 /* The greatest number ever given. */
 int64_t store_last_event(struct store *store);

@@ -2,6 +2,7 @@
 #include "storage/feed_query.h"
 
 #include "storage/events.h"
+#include "storage/id_index.h"
 #include "storage/postings.h"
 #include "storage/sql.h"
 
@@ -10,6 +11,7 @@
 enum {
     SAMPLE_SIZE = 256, /* postings counted to tell a rare value from a common one */
     SAMPLE_EFFORT = 8,
+    BY_ID_EFFORT = 4,
     /* What takes as long as a look-up: unpacking so much, or trying a filter on so many tags. */
     EFFORT_BYTES = 2048,
     EFFORT_TAGS = 32
@@ -213,7 +215,7 @@ static void open_id(struct feed_query *query, struct store *store, struct text i
                     struct event *event)
 {
     int64_t no = store_find_event(store, (const struct id *)id.bytes);
-    *effort -= (int)(store_last_event(store) >> 16) + 2;
+    *effort -= BY_ID_EFFORT;
     if (!no || !store_load_served(store, no, event))
         return;
     *effort -= effort_of(event);

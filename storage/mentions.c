@@ -1,6 +1,7 @@
 #include "storage/mentions.h"
 
 #include "storage/events.h"
+#include "storage/id_index.h"
 #include "storage/sql.h"
 #include "storage/subjects.h"
 #include "validator/forms.h"

@@ -10,6 +10,7 @@ storage_sources = files(
   'export.c',
   'feed_query.c',
   'identities.c',
+  'id_index.c',
   'inquiries.c',
   'judgements.c',
   'ledger.c',

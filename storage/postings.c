@@ -20,6 +20,14 @@ int32_t posting_key_of_tag(char letter, struct text value)
     return key_of(letter, value.bytes, value.size);
 }
 
+size_t postings_count(const struct event *event)
+{
+    size_t count = 2;
+    for (size_t i = 0; i < event->tag_count; i++)
+        count += tag_is_indexed(&event->tags[i]);
+    return count;
+}
+
 static void run_for_key(struct store *store, const char *sql, int32_t key, int64_t no,
                         const struct event *event)
 {
@@ -34,7 +42,7 @@ static void run_for_each_key(struct store *store, const char *sql, int64_t no,
     run_for_key(store, sql, posting_key_of_author(&event->pubkey), no, event);
     for (size_t i = 0; i < event->tag_count; i++) {
         const struct tag *tag = &event->tags[i];
-        if (tag->count > 1 && tag->items[0].size == 1)
+        if (tag_is_indexed(tag))
             run_for_key(store, sql, posting_key_of_tag(tag->items[0].bytes[0], tag->items[1]), no,
                         event);
     }

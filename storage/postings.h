@@ -14,5 +14,7 @@ enum {
 int32_t posting_key_of_author(const struct id *pubkey);
 int32_t posting_key_of_tag(char letter, struct text value);
 
+size_t postings_count(const struct event *event);
+
 void store_add_postings(struct store *store, int64_t no, const struct event *event);
 void store_remove_postings(struct store *store, int64_t no, const struct event *event);

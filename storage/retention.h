@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "storage/store.h"
+#include "storage/events.h"
 
 enum {
     SPARED_RELAYS_MAX = 128
@@ -19,14 +19,24 @@ struct stray_policy {
     size_t spared_count;
 };
 
+/* Whether a held session would read the event, were it stored. */
+bool store_would_belong(struct store *store, const struct event_row *row);
+
+/* Until when a challenge, Pairing or Open Challenge may be taken up; 0 for any other event. */
+int64_t offer_deadline(const struct event *event);
+
 /* Whether a relay that delivered the event has yet to be caught up. */
 bool store_is_spared(struct store *store, const struct stray_policy *policy, int64_t no);
 
 /* Lists the strays among events that have had `wait` seconds to find their session. */
 bool store_list_strays(struct store *store, int64_t now, int64_t wait);
 
-/* Removes the oldest listed event if it is still a stray, and too old or over the quota. */
+/*
+ * Removes the oldest listed event if it is still a stray, and too old or over the quota. An offer
+ * of a game on the built-in relay is set aside until its deadline instead, and then listed again.
+ */
 bool store_remove_stray(struct store *store, struct stray_policy *policy);
+bool store_end_offer(struct store *store, struct stray_policy *policy);
 
 /*
  * Looks at the session after `*after`, and moves that on once it is done with it. If it is settled

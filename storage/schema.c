@@ -150,6 +150,20 @@ static const char operation[] =
     " last_event INTEGER NOT NULL, listed INTEGER NOT NULL) WITHOUT ROWID;"
     "INSERT INTO names SELECT name, no, 0, 0, 1 FROM relays;";
 
+static const char lookups[] =
+    /* With the kind, so that events of one kind are found however many of another there are. */
+    "DROP INDEX events_by_subject;"
+    "CREATE INDEX events_by_subject ON events(subject, kind, fingerprint);"
+    /* See storage/id_index.h. */
+    "CREATE TABLE ids(fingerprint INTEGER, event INTEGER,"
+    " PRIMARY KEY(fingerprint, event)) WITHOUT ROWID;"
+    "CREATE TABLE id_merge(merged INTEGER NOT NULL, merging INTEGER NOT NULL,"
+    " fingerprint INTEGER NOT NULL);"
+    "INSERT INTO id_merge VALUES(0, 0, 0);"
+    /* Strays that wait for their deadline, since they may yet start a game. */
+    "CREATE TABLE offers(until INTEGER, event INTEGER, size INTEGER NOT NULL,"
+    " PRIMARY KEY(until, event)) WITHOUT ROWID;";
+
 /* The numbers are those of enum way, enum fact and enum ledger_source; 2^63 - 1 is NEVER. */
 static const char ledger[] =
     /* way and sent_after are struct arrival's. vanished_at: see struct delivery; else NULL. */
@@ -226,6 +240,7 @@ static const char *const *const migrations[] = {
     (const char *const[]){
         ledger,
         closings,
+        lookups,
         listings,
         operation,
         NULL,

@@ -1,27 +1,34 @@
 #include "storage/events.h"
+#include "storage/id_index.h"
 #include "storage/mentions.h"
 #include "storage/pins.h"
+#include "storage/postings.h"
 #include "storage/retention.h"
 #include "storage/sql.h"
 #include "storage/subjects.h"
 #include "validator/forms.h"
 
 enum {
-    LISTED_AT_ONCE = 256,
+    LISTED_AT_ONCE = 64 << 10, /* bytes, as the quota counts them */
     /* About what an event's rows and index entries add to its body. */
     STRAY_OVERHEAD = 160,
+    POSTING_SIZE = 32,
+    OFFER_KEPT_MAX = 90 * 86400,
+    /* A Game Session that is dated at the deadline may come a little after it. */
+    OFFER_GRACE = 5,
     /* An event received further ahead than this was dated by a clock that has since gone back. */
     CLOCK_SLACK = 3600
 };
 
 /* The columns that belongs() reads. */
-#define EVENT_COLUMNS "no, subject, kind, relay, received_at, body"
+#define EVENT_COLUMNS "no, subject, kind, relay, received_at, served, body"
 enum column {
     NO,
     SUBJECT,
     KIND,
     RELAY,
     RECEIVED_AT,
+    SERVED,
     BODY,
     MORE
 };
@@ -58,12 +65,10 @@ static bool event_belongs(struct store *store, unsigned kind, int64_t subject, c
 }
 
 /* It must attest an event of a session, and be by the timestamper of that session. */
-static bool attestation_belongs(struct store *store, int64_t subject, const struct id *signer)
+static bool attestation_belongs(struct store *store, struct id id, const struct id *signer)
 {
     struct event *event = &store->scratch;
-    struct id id;
-    if (!store_subject_id(store, subject, &id) ||
-        !store_load_event(store, store_find_event(store, &id), event))
+    if (!store_load_event(store, store_find_event(store, &id), event))
         return false;
     id = event_subject(event);
     struct subject session = store_subject(store, &id);
@@ -74,17 +79,60 @@ static bool attestation_belongs(struct store *store, int64_t subject, const stru
            tags_marked(event, "p", "timestamper", &id, 1) > 0 && id_equal(&id, signer);
 }
 
+bool store_would_belong(struct store *store, const struct event_row *row)
+{
+    const struct packed_head *head = (const struct packed_head *)row->packed.bytes;
+    if (row->kind == KIND_ATTESTATION)
+        return attestation_belongs(store, row->subject, &head->pubkey);
+    return event_belongs(store, row->kind, store_subject(store, &row->subject).no, &head->id,
+                         &head->pubkey);
+}
+
 static bool belongs(struct store *store, sqlite3_stmt *row)
 {
-    struct text body = sql_bytes(row, BODY);
-    if (sqlite3_column_int64(row, RELAY) == RELAY_OURSELVES ||
-        body.size < sizeof(struct packed_head))
+    if (sqlite3_column_int64(row, RELAY) == RELAY_OURSELVES)
         return true;
-    const struct packed_head *head = (const struct packed_head *)body.bytes;
+    const struct packed_head *head = sql_head(store, row, BODY);
     int64_t subject = sqlite3_column_int64(row, SUBJECT);
     unsigned kind = (unsigned)sqlite3_column_int(row, KIND);
-    return kind == KIND_ATTESTATION ? attestation_belongs(store, subject, &head->pubkey)
-                                    : event_belongs(store, kind, subject, &head->id, &head->pubkey);
+    struct id id;
+    if (kind == KIND_ATTESTATION)
+        return store_subject_id(store, subject, &id) &&
+               attestation_belongs(store, id, &head->pubkey);
+    return event_belongs(store, kind, subject, &head->id, &head->pubkey);
+}
+
+int64_t offer_deadline(const struct event *event)
+{
+    struct founding founding;
+    struct open_challenge challenge;
+    if (event->kind == KIND_OPEN_CHALLENGE)
+        return open_challenge_read(&challenge, event) ? 0 : sql_time(challenge.accept_until);
+    if (event->kind == KIND_PAIRING)
+        return pairing_read(&founding, event) ? 0 : sql_time(founding.deadline);
+    if (event->kind == KIND_DIRECT_CHALLENGE)
+        return direct_challenge_read(&founding, event) ? 0 : sql_time(founding.deadline);
+    return 0;
+}
+
+/* Until when the built-in relay keeps it; 0 if it is no offer there. */
+static int64_t kept_until(struct store *store, sqlite3_stmt *row)
+{
+    if (!sqlite3_column_int(row, SERVED) ||
+        !kind_sets_up((unsigned)sqlite3_column_int(row, KIND)) ||
+        !sql_event(store, row, BODY, &store->scratch))
+        return 0;
+    int64_t deadline = offer_deadline(&store->scratch);
+    int64_t latest = sqlite3_column_int64(row, RECEIVED_AT) + OFFER_KEPT_MAX;
+    return deadline ? (deadline < latest ? deadline : latest) + OFFER_GRACE : 0;
+}
+
+static int64_t size_on_disk(struct store *store, sqlite3_stmt *row)
+{
+    int64_t size = sqlite3_column_bytes(row, BODY) + STRAY_OVERHEAD;
+    if (sqlite3_column_int(row, SERVED) && sql_event(store, row, BODY, &store->scratch))
+        size += POSTING_SIZE * (int64_t)postings_count(&store->scratch);
+    return size;
 }
 
 static bool is_older(sqlite3_stmt *row, int64_t now, int64_t age)
@@ -99,30 +147,37 @@ static void count_stray(struct store *store, int sign, int64_t size)
     store_add_to_counter(store, "stray_bytes", sign * size);
 }
 
+static void list(struct store *store, int64_t no, int64_t size)
+{
+    if (sql_run(store, "INSERT OR IGNORE INTO strays VALUES(?, ?)", ARGS(INT(no), INT(size))))
+        count_stray(store, 1, size);
+}
+
 bool store_list_strays(struct store *store, int64_t now, int64_t wait)
 {
     int64_t first = store_counter(store, "strays_listed_to");
     int64_t last = first;
-    int count = 0;
+    int64_t read = 0;
     sqlite3_stmt *rows = sql_query(
         store, "SELECT " EVENT_COLUMNS " FROM events WHERE no > ? ORDER BY no", ARGS(INT(first)));
-    for (; count < LISTED_AT_ONCE && sql_row(store, rows) && is_older(rows, now, wait); count++) {
+    while (read < LISTED_AT_ONCE && sql_row(store, rows) && is_older(rows, now, wait)) {
         last = sqlite3_column_int64(rows, NO);
-        int64_t size = sqlite3_column_bytes(rows, BODY) + STRAY_OVERHEAD;
-        if (!belongs(store, rows) &&
-            sql_run(store, "INSERT OR IGNORE INTO strays VALUES(?, ?)", ARGS(INT(last), INT(size))))
-            count_stray(store, 1, size);
+        read += sqlite3_column_bytes(rows, BODY) + STRAY_OVERHEAD;
+        if (!belongs(store, rows))
+            list(store, last, size_on_disk(store, rows));
     }
     sqlite3_reset(rows);
     store_add_to_counter(store, "strays_listed_to", last - first);
-    return count == LISTED_AT_ONCE;
+    return read >= LISTED_AT_ONCE;
 }
 
-static void unlist(struct store *store, int64_t no)
+/* Returns its size; 0 if it was not listed. */
+static int64_t unlist(struct store *store, int64_t no)
 {
     int64_t size = sql_number(store, "SELECT size FROM strays WHERE event = ?", ARGS(INT(no)));
     if (size && sql_run(store, "DELETE FROM strays WHERE event = ?", ARGS(INT(no))))
         count_stray(store, -1, size);
+    return size;
 }
 
 bool store_is_spared(struct store *store, const struct stray_policy *policy, int64_t no)
@@ -156,12 +211,15 @@ bool store_remove_stray(struct store *store, struct stray_policy *policy)
     bool due = gone || is_older(row, policy->now, policy->age) ||
                store_counter(store, "stray_bytes") > policy->bytes;
     bool stray = due && !gone && !belongs(store, row);
-    struct id id = {0};
-    if (stray)
-        id = ((const struct packed_head *)sql_bytes(row, BODY).bytes)->id;
+    int64_t until = stray ? kept_until(store, row) : 0;
+    struct id id = stray ? sql_head(store, row, BODY)->id : (struct id){{0}};
     sqlite3_reset(row);
 
-    if (stray && store_is_spared(store, policy, no)) {
+    if (until > policy->now) {
+        int64_t size = unlist(store, no);
+        sql_run(store, "INSERT INTO offers VALUES(?, ?, ?)", ARGS(INT(until), INT(no), INT(size)));
+        store_add_to_counter(store, "offer_bytes", size);
+    } else if (stray && store_is_spared(store, policy, no)) {
         policy->after = no;
     } else if (stray) {
         sql_run(store, "DELETE FROM judgements WHERE conclusion = ?", ARGS(ID(&id)));
@@ -171,6 +229,24 @@ bool store_remove_stray(struct store *store, struct stray_policy *policy)
         unlist(store, no);
     }
     return due && !store_failed(store);
+}
+
+bool store_end_offer(struct store *store, struct stray_policy *policy)
+{
+    sqlite3_stmt *row = sql_query(store, "SELECT until, event, size FROM offers WHERE until <= ?",
+                                  ARGS(INT(policy->now)));
+    if (!sql_row(store, row))
+        return false;
+    int64_t until = sqlite3_column_int64(row, 0);
+    int64_t no = sqlite3_column_int64(row, 1);
+    int64_t size = sqlite3_column_int64(row, 2);
+    sqlite3_reset(row);
+    sql_run(store, "DELETE FROM offers WHERE until = ? AND event = ?", ARGS(INT(until), INT(no)));
+    store_add_to_counter(store, "offer_bytes", -size);
+    list(store, no, size);
+    if (policy->after >= no)
+        policy->after = no - 1;
+    return !store_failed(store);
 }
 
 /* Numbers of subjects are used again, so nothing may go on naming one that is removed. */
@@ -198,12 +274,16 @@ static void tidy_subject(struct store *store, int64_t no)
 
 void store_discard_event(struct store *store, int64_t no)
 {
-    int64_t subject = sql_number(store, "SELECT subject FROM events WHERE no = ?", ARGS(INT(no)));
+    sqlite3_stmt *row =
+        sql_query(store, "SELECT " EVENT_COLUMNS " FROM events WHERE no = ?", ARGS(INT(no)));
+    if (!sql_row(store, row))
+        return;
+    int64_t subject = sqlite3_column_int64(row, SUBJECT);
     /* A Game Session has a subject of its own, beside the founding that it is filed under. */
-    int64_t own = sql_number(store,
-                             "SELECT subjects.no FROM events JOIN subjects"
-                             " ON id = substr(body, 1, 32) WHERE events.no = ? AND kind = ?",
-                             ARGS(INT(no), INT(KIND_GAME_SESSION)));
+    int64_t own = sqlite3_column_int(row, KIND) == KIND_GAME_SESSION
+                      ? store_subject(store, &sql_head(store, row, BODY)->id).no
+                      : 0;
+    sqlite3_reset(row);
     unlist(store, no);
     store_remove_event(store, no);
     if (own) {

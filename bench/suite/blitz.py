@@ -62,7 +62,8 @@ class Blitz:
         self.awaited[table[1 - seat], event["id"]] = self.delays.moves, time.time()
         table[seat].send("EVENT", event)
         if concludes and self.judged:
-            self.awaited[table[0], game.id] = self.delays.verdicts, event["created_at"] + FINAL_AFTER
+            final_at = event["created_at"] + FINAL_AFTER
+            self.awaited[table[0], game.id] = self.delays.verdicts, final_at
 
     def play(self) -> Delays:
         for games in self.games:

@@ -52,7 +52,7 @@ def play_beside(relay: Daemon | Strfry, loads: list[Callable], size: int, second
             key=lambda pair: pair[0])]
         if ours:
             furnish(relay, world)
-        elif world.stored or world.settings:
+        elif len(loads) == 1 and (world.stored or world.settings):
             return "does not apply"
         disk = status(relay)["database_bytes"] if ours else 0
         crowd = multiprocessing.get_context("fork").Process(
@@ -67,10 +67,11 @@ def play_beside(relay: Daemon | Strfry, loads: list[Callable], size: int, second
         finally:
             crowd.kill()
             crowd.join()
-    moves = sorted(delays.moves)
-    figures = [f"moves {1e3 * moves[len(moves) // 2]:.1f} / {1e3 * moves[len(moves) * 99 // 100]:.1f}"
-               f" / {1e3 * moves[-1]:.1f} ms", f"{delays.refused} refused",
-               "no new game" if newcomer.took is None else f"a new game in {1e3 * newcomer.took:.0f} ms",
+    moves = sorted(1e3 * delay for delay in delays.moves)
+    figures = ["moves " + " / ".join(f"{moves[(len(moves) - 1) * percent // 100]:.1f}"
+                                     for percent in (50, 99, 100)) + " ms",
+               f"{delays.refused} refused",
+               f"a new game in {1e3 * newcomer.took:.0f} ms" if newcomer.took else "no new game",
                f"{resident_mb(relay, 'VmHWM'):.0f} MB"]
     if ours:
         figures += [f"verdicts at most {1e3 * max(delays.verdicts):.0f} ms late",
@@ -78,31 +79,37 @@ def play_beside(relay: Daemon | Strfry, loads: list[Callable], size: int, second
     return ", ".join(figures)
 
 
+def play_on_strfry(loads: list[Callable], size: int, seconds: float) -> str:
+    with Strfry() as strfry:
+        try:
+            return play_beside(strfry.start(), loads, size, seconds)
+        except OSError as error:
+            return f"a player's connection failed ({error!r})"
+
+
 def measure(bench: argparse.Namespace) -> None:
-    resource.setrlimit(resource.RLIMIT_NOFILE, (DESCRIPTORS, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (DESCRIPTORS, most))
     cases = {name: (load.__doc__, [load]) for name, load in LOADS.items()}
-    # Under min_free most of the others would be refused unread.
-    cases["all"] = "all of those at once", [load for name, load in LOADS.items() if name != "short-of-space"]
-    row("honest blitz while strangers send...", "from sending to the opponent: median / 99th / worst")
+    # Under min_free the others would be refused, and strangers could start no games.
+    cases["all"] = "all of those at once, but short-of-space", [
+        load for name, load in LOADS.items() if name != "short-of-space"]
+    row("honest blitz while strangers send...", "sent to delivered: median / 99th / worst")
     for size in bench.size or (1, 10):
         for name in bench.load or cases:
             title, loads = cases[name]
             with sankid() as daemon:
                 figures = play_beside(daemon, loads, size, bench.seconds)
             if os.environ.get("STRFRY"):
-                with Strfry() as strfry:
-                    try:
-                        figures += "; strfry: " + play_beside(strfry.start(), loads, size, bench.seconds)
-                    except OSError as error:
-                        figures += f"; strfry: a player's connection failed ({error!r})"
+                figures += "; strfry: " + play_on_strfry(loads, size, bench.seconds)
             row(f"{name}{f' x{size}' * (size > 1)}: {title}", figures)
 
 
 def intake_rate(bench: argparse.Namespace, relay: Daemon | Strfry, connections: int = 50) -> float:
     """Events a second. They are stamped for one second, so all must go within the window."""
     second = int(time.time()) + 20
-    traffic = Traffic(bench.directory, "intake", games=600, interleaved=200, pace=0, attested=0, rivals=0,
-                      start=second, relay=relay.url)
+    traffic = Traffic(bench.directory, "intake", games=400, interleaved=200, pace=0, attested=0,
+                      rivals=0, start=second, relay=relay.url)
     lines = traffic.path.read_bytes().splitlines()
     # A game keeps to one connection, so that its events come in order.
     game_of: dict[str, int] = {}
@@ -113,7 +120,8 @@ def intake_rate(bench: argparse.Namespace, relay: Daemon | Strfry, connections: 
         game = next((game_of[name] for name in named if name in game_of), len(game_of))
         game_of.update(dict.fromkeys(named, game))
         pieces[game % connections].append(frame(b'["EVENT",' + line + b"]"))
-    unsent = {Peer(relay.port).socket: memoryview(b"".join(reversed(frames))) for frames in pieces.values()}
+    unsent = {Peer(relay.port).socket: memoryview(b"".join(reversed(frames)))
+              for frames in pieces.values()}
     heard = {one: bytearray() for one in unsent}
     for one in unsent:
         one.setblocking(False)
@@ -132,7 +140,7 @@ def intake_rate(bench: argparse.Namespace, relay: Daemon | Strfry, connections: 
     seconds = time.perf_counter() - began
     for one, answers in heard.items():
         one.close()
-        assert b",false," not in answers, "an event was refused"
+        assert (at := answers.find(b",false,")) < 0, answers[at:at + 100]
     return len(lines) / seconds
 
 

@@ -93,7 +93,7 @@ def old_revisions(world: World) -> list[Stranger]:
 
 def idle_filters(world: World) -> list[Stranger]:
     """subscriptions that match nothing, and profiles of 2,000 tags"""
-    nothing = [{"kinds": [0], "authors": None, "#t": ["common"], "#u": ["none"]}] * 32
+    nothing = [{"kinds": [0], "#t": ["common"], "#u": ["none"]}] * 32
     script = [message("REQ", str(number), *nothing) for number in range(25)]
     return many(world, 30, script) + many(world, 30, events(
         lambda: Key().sign(0, [["t", "common"]] * 1999 + [["t", unique()]])))
@@ -148,7 +148,8 @@ def flooded_session(world: World) -> list[Stranger]:
                                  ["nonce", "0", "0"]], "x", soon())
     return (many(world, 5, events(ply))
             + many(world, 5, events(lambda: attestation(Key(), next(targets).id)))
-            + many(world, 5, events(lambda: next(targets).conclude("timeout", by=Key(), at=soon()))))
+            + many(world, 5, events(
+                lambda: next(targets).conclude("timeout", by=Key(), at=soon()))))
 
 
 def pruning(world: World) -> list[Stranger]:
@@ -193,7 +194,7 @@ def real_games(world: World) -> list[Stranger]:
         while True:
             game = Game(world.url, at=soon())
             yield b"".join(message("EVENT", event) for event in game.events)
-            for batch in range(30):
+            for _ in range(30):
                 yield b"".join(message("EVENT", game.ply(unique(), slot=slot, at=soon()))
                                for slot in range(20))
             yield message("EVENT", game.conclude("timeout", "first", at=soon()))

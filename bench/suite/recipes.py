@@ -48,8 +48,9 @@ def cook(recipe: dict, serial: int) -> bytes:
     wanted = {f"#{letter}": [value(index) for index in range(recipe["values"])]
               for letter in LETTERS[1:1 + recipe["lists"]]}
     if recipe["first"]:
-        wanted[recipe["first"]] = [value(index) if recipe["first"] == "#t"
-                                   else dice.randbytes(32).hex() for index in range(recipe["values"])]
+        wanted[recipe["first"]] = [
+            value(index) if recipe["first"] == "#t" else dice.randbytes(32).hex()
+            for index in range(recipe["values"])]
     if recipe["limit"] is not None:
         wanted["limit"] = recipe["limit"]
     if recipe["verb"] == "NEG-OPEN":
@@ -93,4 +94,5 @@ def measure(bench: argparse.Namespace, rounds: int = 300) -> None:
         row(f"the costliest {verb} {'in all' if aim else 'for each byte'}",
             f"{figure * 1e3:.1f} ms" if aim else f"{figure * 1e6:.1f} us")
     if bench.keep:
-        FOUND.write_text("[\n" + ",\n".join(json.dumps(recipe) for _, recipe in best.values()) + "\n]\n")
+        lines = ",\n".join(json.dumps(recipe) for _, recipe in best.values())
+        FOUND.write_text(f"[\n{lines}\n]\n")

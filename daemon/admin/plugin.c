@@ -1,5 +1,6 @@
 /* The two questions that the strfry plugin may ask. */
 #include "daemon/admin/verbs.h"
+#include "storage/id_index.h"
 #include "storage/subjects.h"
 
 enum {

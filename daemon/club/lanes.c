@@ -36,6 +36,10 @@ static const struct answer {
     [OUTCOME_OVERSIZED] = {false, "invalid: the event is too large"},
     [OUTCOME_BANNED] = {false, "blocked: this key may not start games here"},
     [OUTCOME_NO_SPACE] = {false, "error: short of disk space, so no new game can start"},
+    [OUTCOME_NO_FOUNDING] = {false, "blocked: this relay does not hold the session's founding"},
+    [OUTCOME_FAR_DEADLINE] =
+        {false,
+         "rate-limited: too many challenges are open; give this one a deadline within an hour"},
     [OUTCOME_FAILED] = {false, "error: the database cannot be written"},
 };
 
@@ -142,6 +146,10 @@ static void event_landed(struct item *item)
         id_map_remove(&lanes->arriving, &item->id);
 
     bool ours = item->outcome == OUTCOME_FAILED;
+    bool late =
+        item->outcome == OUTCOME_STORED && now_ms() - item->submitted_ms > MOVE_DELAY_MAX_MS;
+    if (item->index == LANE_MOVES && (ours || late) && lanes->club)
+        club_delayed(lanes->club, item->submitted_ms);
     if (item->outcome == OUTCOME_STORED)
         account_for_stored(sender, item);
     else if (item->index == LANE_MOVES && !ours)
@@ -165,7 +173,7 @@ static void looked_again(struct item *item)
 static void refuse_unless_held(struct sender *sender, struct item *item,
                                const struct refusal *refusal)
 {
-    struct request request = {REQUEST_LOOK_UP, .look_up.subject = item->row.subject};
+    struct request request = {REQUEST_LOOK_UP, .look_up = {item->row.subject, item->row.kind}};
     memcpy(&request.look_up.head, item->row.packed.bytes, sizeof request.look_up.head);
     struct item *look =
         item_of_long_request(&request, (struct text){refusal->text, sizeof refusal->text});

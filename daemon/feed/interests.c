@@ -133,7 +133,7 @@ void interests_visit(struct feed *feed, const struct event *event, int64_t no,
     /* An event may repeat a tag, and many may be filed under it. */
     int32_t met[64] = {0};
     for (const struct tag *tag = event->tags; tag != event->tags + event->tag_count; tag++) {
-        if (tag->count < 2 || tag->items[0].size != 1)
+        if (!tag_is_indexed(tag))
             continue;
         int32_t key = posting_key_of_tag(tag->items[0].bytes[0], tag->items[1]);
         int32_t *slot = &met[(size_t)(bucket_of(feed, key) - feed->interests) % COUNT_OF(met)];

@@ -16,7 +16,7 @@ enum {
     /* What a slice leaves for the loop's next turn to do. */
     WRITE_US = 10,
     READ_US = 20,
-    BYTES_A_US = 512
+    BYTES_A_US = 2048
 };
 
 bool turns_have_time(struct feed *feed)
@@ -40,7 +40,7 @@ void turns_ask_live(struct connection *connection)
 {
     if (connection_open(connection) &&
         (connection->rationed || numbers_count(&connection->announced) > 0))
-        ask(&connection->live, WRITE_US + connection->request_bytes / (4 * BYTES_A_US));
+        ask(&connection->live, WRITE_US + connection->request_bytes / BYTES_A_US);
 }
 
 void turns_ask_requests(struct connection *connection)

@@ -8,7 +8,10 @@
 
 enum {
     /* Events that come in bulk come with others of their session: one judging serves them all. */
-    BULK_DELAY_MS = 250
+    BULK_DELAY_MS = 250,
+    /* Packed. No client's Ply, Conclusion or attestation comes near it. */
+    ORDINARY_SIZE_MAX = 4096,
+    NEAR_DEADLINE_SECONDS = 3600
 };
 
 static const struct packed_head *head_of(const struct item *item)
@@ -32,7 +35,8 @@ void ingest_screen(struct ingest *ingest, struct item *items)
         if (item->signature != SIGNATURE_UNCHECKED)
             continue;
         /* The id was hashed from the values, so the same id and signature is the same event. */
-        item->holding = store_holding(ingest->store, &item->row.subject, head_of(item));
+        item->holding =
+            store_holding(ingest->store, &item->row.subject, item->row.kind, head_of(item));
         if (item->holding.same_sig)
             item->signature = SIGNATURE_GENUINE;
         else if (id_map_get(&ingest->in_flight, &item->id))
@@ -82,15 +86,16 @@ static bool is_needed(struct ingest *ingest, const struct item *item)
     if (kind_sets_up(row->kind))
         return store_subject(ingest->store, &row->subject).wanted ||
                (!row->served && store_sessions_founded(ingest->store, &row->subject));
-    if (kind_is_play(row->kind))
-        return !row->served || store_subject(ingest->store, &row->subject).event;
-    return row->kind == KIND_ATTESTATION || (kind_is_deletion(row->kind) && !row->served);
+    if (!row->served)
+        return kind_is_sanki(row->kind) || kind_is_deletion(row->kind);
+    return kind_is_sanki(row->kind) && item->size <= ORDINARY_SIZE_MAX &&
+           store_would_belong(ingest->store, row);
 }
 
 /* NIP-01: the later revision stays, or at a tie the one with the lesser id. */
 static bool displace_revision(struct ingest *ingest, const struct item *item)
 {
-    int64_t no = store_event_at(ingest->store, &item->row.subject);
+    int64_t no = store_event_at(ingest->store, &item->row.subject, item->row.kind);
     const struct event *held = &ingest->event;
     if (!no || !store_load_event(ingest->store, no, &ingest->event))
         return true;
@@ -101,6 +106,12 @@ static bool displace_revision(struct ingest *ingest, const struct item *item)
     return true;
 }
 
+static bool has_far_deadline(struct ingest *ingest, const struct item *item)
+{
+    return ingest_had_memory(ingest, event_unpack(&ingest->event, item->row.packed)) &&
+           offer_deadline(&ingest->event) > item->row.arrival.received_at + NEAR_DEADLINE_SECONDS;
+}
+
 static enum outcome admit(struct ingest *ingest, const struct item *item)
 {
     const struct event_row *row = &item->row;
@@ -108,6 +119,12 @@ static enum outcome admit(struct ingest *ingest, const struct item *item)
         return OUTCOME_DUPLICATE;
     if (row->served && starts_a_game(item) && involves_banned_key(ingest, item))
         return OUTCOME_BANNED;
+    /* Its players would play a game that nobody can judge. */
+    if (item_is_offered(item) && row->kind == KIND_GAME_SESSION &&
+        !store_subject(ingest->store, &row->subject).event)
+        return OUTCOME_NO_FOUNDING;
+    if (item_is_offered(item) && ingest->full_of_offers && has_far_deadline(ingest, item))
+        return OUTCOME_FAR_DEADLINE;
     if (ingest->short_of_space && !is_needed(ingest, item)) {
         if (!row->served)
             store_note_refusal(ingest->store, row->arrival.received_at);
@@ -145,7 +162,7 @@ enum outcome ingest_event(struct ingest *ingest, struct item *item)
     /* Items ahead of this one have been applied since it was screened. */
     struct holding holding = item->holding;
     if (!store_still_holds(ingest->store, &holding))
-        holding = store_holding(ingest->store, &item->row.subject, head_of(item));
+        holding = store_holding(ingest->store, &item->row.subject, item->row.kind, head_of(item));
     if (item->signature == SIGNATURE_DEFERRED && !holding.same_sig) {
         item->signature = SIGNATURE_UNCHECKED;
         ingest_verify(ingest->verifier, item);

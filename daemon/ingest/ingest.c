@@ -84,7 +84,7 @@ bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clo
      */
     store_add_to_counter(ingest->store, "recoveries", ingest->failing);
     for (struct item *item = items; item; item = item->next) {
-        if (item->row.served)
+        if (item_is_offered(item))
             ingest->brisk_until_ms = ingest->now.monotonic_ms + BRISK_FOR_MS;
         if (item->request) {
             ingest_request(ingest, item);

@@ -39,6 +39,7 @@ struct ingest {
     struct store *store;
     struct moment now;
     struct news news;
+    bool full_of_offers; /* while set, the built-in relay takes no challenge with a far deadline */
     bool short_of_space; /* while set, nothing that starts a game is stored */
 
     /* Whoever starts us sets these before ingest_configure. With -1, no file is written. */

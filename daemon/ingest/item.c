@@ -8,10 +8,11 @@
 const char *outcome_name(enum outcome outcome)
 {
     static const char *const names[OUTCOME_COUNT] = {
-        [OUTCOME_UNDECIDED] = "undecided", [OUTCOME_STORED] = "stored",
-        [OUTCOME_DUPLICATE] = "duplicate", [OUTCOME_MALFORMED] = "malformed",
-        [OUTCOME_FORGED] = "forged",       [OUTCOME_OVERSIZED] = "oversized",
-        [OUTCOME_BANNED] = "banned",       [OUTCOME_NO_SPACE] = "no_space",
+        [OUTCOME_UNDECIDED] = "undecided",     [OUTCOME_STORED] = "stored",
+        [OUTCOME_DUPLICATE] = "duplicate",     [OUTCOME_MALFORMED] = "malformed",
+        [OUTCOME_FORGED] = "forged",           [OUTCOME_OVERSIZED] = "oversized",
+        [OUTCOME_BANNED] = "banned",           [OUTCOME_NO_SPACE] = "no_space",
+        [OUTCOME_NO_FOUNDING] = "no_founding", [OUTCOME_FAR_DEADLINE] = "far_deadline",
         [OUTCOME_FAILED] = "failed",
     };
     return names[outcome];

@@ -21,7 +21,10 @@ enum outcome {
     OUTCOME_OVERSIZED,
     OUTCOME_BANNED,
     OUTCOME_NO_SPACE, /* it would start a game, and the disk is nearly full */
-    OUTCOME_FAILED,   /* the database could not be written, and the item is `impatient` */
+    /* These two are the built-in relay's alone. */
+    OUTCOME_NO_FOUNDING,
+    OUTCOME_FAR_DEADLINE,
+    OUTCOME_FAILED, /* the database could not be written, and the item is `impatient` */
     OUTCOME_COUNT
 };
 
@@ -78,3 +81,9 @@ struct item *item_of_request(const struct request *request);
 struct item *item_of_long_request(const struct request *request, struct text tail);
 
 struct text item_tail(const struct item *item);
+
+/* Whether a client of the built-in relay sent it. */
+static inline bool item_is_offered(const struct item *item)
+{
+    return item->row.served && item->row.arrival.way == WAY_PUSHED;
+}

@@ -24,7 +24,7 @@ static int64_t publish(struct ingest *ingest, bool built, struct outbox_entry en
                             true};
     /* An import may have brought back one of our own earlier events. */
     if (event_address(event, &row.subject))
-        store_remove_event(ingest->store, store_event_at(ingest->store, &row.subject));
+        store_remove_event(ingest->store, store_event_at(ingest->store, &row.subject, row.kind));
     entry.event = store_add_event(ingest->store, &row);
     entry.queued_at = ingest_seconds(ingest);
     ingest_tell(ingest, &ingest->news.served, entry.event);

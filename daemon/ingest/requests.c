@@ -72,8 +72,9 @@ void ingest_request(struct ingest *ingest, struct item *item)
         settle_outbox_entry(store, request, item_tail(item));
         break;
     case REQUEST_LOOK_UP:
-        request->look_up.served =
-            store_holding(store, &request->look_up.subject, &request->look_up.head).served;
+        request->look_up.served = store_holding(store, &request->look_up.subject,
+                                                request->look_up.kind, &request->look_up.head)
+                                      .served;
         break;
     case REQUEST_REJUDGE:
         rejudge(ingest, &request->rejudge);

@@ -137,6 +137,7 @@ struct request {
         /* Whether the feed serves an event, of which a copy may still be in flight. */
         struct {
             struct id subject;
+            uint16_t kind;
             struct packed_head head;
             bool served; /* out */
         } look_up;

@@ -1,5 +1,6 @@
 /* Removes what need not be kept, a slice at a time, and watches the disk's free space. */
 #include "daemon/ingest/steps.h"
+#include "storage/id_index.h"
 #include "storage/inquiries.h"
 #include "storage/listings.h"
 #include "storage/outbox.h"
@@ -75,6 +76,7 @@ void run_retention(struct ingest *ingest, struct retention_slice *slice)
     int64_t now = state->strays.now = ingest->now.wall_ms / 1000;
 
     check_space(ingest, slice);
+    ingest->full_of_offers = store_counter(store, "offer_bytes") > state->strays.bytes;
     if (!ingest->short_of_space)
         fetch_refused(ingest);
     if (is_time(ingest, state->expired_ms, least(slice->outbox_age, EXPIRY_INTERVAL))) {
@@ -86,6 +88,7 @@ void run_retention(struct ingest *ingest, struct retention_slice *slice)
     slice->unfinished = false;
     while (slice->may_remove && !slice->unfinished &&
            (store_remove_stray(store, &state->strays) || store_list_strays(store, now, wait) ||
+            store_end_offer(store, &state->strays) || store_merge_ids(store) ||
             prune(ingest, slice)))
         slice->unfinished = clock_now().monotonic_ms > deadline;
     slice->removed_strays = store_counter(store, "strays_removed") > removed;

@@ -3,6 +3,7 @@
 #include "base/sha256.h"
 #include "storage/agenda.h"
 #include "storage/events.h"
+#include "storage/id_index.h"
 #include "storage/listings.h"
 #include "storage/subjects.h"
 #include "tests/unit/empty_store.h"
@@ -81,6 +82,50 @@ START_TEST(junk_leaves_no_row_behind)
     ck_assert(totals.strays == 0 && totals.stray_bytes == 0 && totals.strays_removed == 200);
 }
 
+START_TEST(the_quota_counts_what_strays_take_on_disk)
+{
+    int64_t before = store_totals(store).database_bytes;
+    for (int64_t serial = 0; serial < 100; serial++) {
+        struct event event = {.id = sha256(&serial, sizeof serial), .created_at = NOW};
+        struct buffer packed = {0};
+        event_begin(&event);
+        for (int tag = 0; tag < 500; tag++)
+            event_add_tag(&event, "t", (char[]){(char)(1 + tag % 100), (char)(1 + tag / 100), 0},
+                          NULL);
+        ck_assert(event_end(&event, text_of("")));
+        event_pack(&event, &packed);
+        store_add_event(store, &(struct event_row){
+                                   buffer_text(&packed), event.id, 0, {.received_at = NOW}, true});
+        buffer_finish(&packed);
+        event_finish(&event);
+    }
+    sweep(NOW + WAIT, INT64_MAX);
+    struct totals totals = store_totals(store);
+    ck_assert_int_ge(totals.stray_bytes, totals.database_bytes - before);
+    ck_assert_int_le(totals.stray_bytes, 2 * (totals.database_bytes - before));
+}
+
+START_TEST(events_are_found_by_id_before_during_and_after_a_merge)
+{
+    struct id ids[400];
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        ids[i] = add(KIND_PLY, &session, NOW);
+        store_skip_events(store, 1000);
+    }
+    int steps = 0;
+    for (bool more = true; more; more = store_merge_ids(store))
+        for (size_t i = (size_t)steps++ % 50; i < COUNT_OF(ids); i += 50)
+            ck_assert_int_eq(store_find_event(store, &ids[i]), 1 + 1001 * (int64_t)i);
+    /* All but those of the last run, which is not yet whole. */
+    ck_assert_int_eq(sql_number(store, "SELECT count(*) FROM ids", NULL), 1 + (6 << 16) / 1001);
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        ck_assert_int_eq(store_find_event(store, &ids[i]), 1 + 1001 * (int64_t)i);
+        store_discard_event(store, 1 + 1001 * (int64_t)i);
+        ck_assert_int_eq(store_find_event(store, &ids[i]), 0);
+    }
+    ck_assert_int_eq(sql_number(store, "SELECT count(*) FROM ids", NULL), 0);
+}
+
 START_TEST(a_stray_that_was_replaced_leaves_the_list)
 {
     add(0, NULL, NOW);
@@ -120,6 +165,8 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, a_stray_waits_and_then_lasts_its_age);
     tcase_add_test(tests, a_clock_that_ran_ahead_does_not_stop_the_sweep);
     tcase_add_test(tests, junk_leaves_no_row_behind);
+    tcase_add_test(tests, the_quota_counts_what_strays_take_on_disk);
+    tcase_add_test(tests, events_are_found_by_id_before_during_and_after_a_merge);
     tcase_add_test(tests, a_stray_that_was_replaced_leaves_the_list);
     tcase_add_test(tests, a_long_session_is_pruned_in_steps_and_its_conclusions_first);
 }

@@ -1,5 +1,6 @@
 #include "storage/agenda.h"
 #include "storage/events.h"
+#include "storage/id_index.h"
 #include "storage/outbox.h"
 #include "storage/subjects.h"
 #include "tests/unit/empty_store.h"
@@ -26,11 +27,11 @@ START_TEST(ids_that_share_a_fingerprint_are_different_events)
     struct packed_head one = {.id = {{1}}};
     struct packed_head other = {.id = {{2}}};
     int64_t first = add_ply(one.id);
-    ck_assert_int_eq(store_holding(store, &session, &other).no, 0);
+    ck_assert_int_eq(store_holding(store, &session, KIND_PLY, &other).no, 0);
     ck_assert_int_eq(store_find_event(store, &other.id), 0);
     int64_t second = add_ply(other.id);
-    ck_assert_int_eq(store_holding(store, &session, &one).no, first);
-    ck_assert_int_eq(store_holding(store, &session, &other).no, second);
+    ck_assert_int_eq(store_holding(store, &session, KIND_PLY, &one).no, first);
+    ck_assert_int_eq(store_holding(store, &session, KIND_PLY, &other).no, second);
     ck_assert_int_eq(store_find_event(store, &one.id), first);
 }
 

@@ -1,0 +1,233 @@
+"""What strangers can and cannot take from the built-in relay. bench/run hostile times the same."""
+import contextlib
+import json
+import socket
+import time
+
+import pytest
+import websocket
+
+from feeding import LiveGame, get, offer_all, profiles, publish_all, slow_client
+from operating import held, ids, load
+from programs import wait_for
+from sanki import NONCE, Game
+from signing import Key
+
+DAY = 86400
+
+
+def attestation(of, by=None, size=0):
+    return (by or Key()).sign(3410, [["e", of, "", "attests"], ["padding", "x" * size],
+                                     ["n", str(time.monotonic_ns())]])
+
+
+def begun(daemon, **options):
+    game = LiveGame(daemon.url, **options)
+    daemon.publish(*game.events)
+    return game
+
+
+def accepted_until_limited(client, make, at_most, at_once=1):
+    for count in range(0, at_most, at_once):
+        for accepted, why in offer_all(client, [make() for _ in range(at_once)]):
+            if not accepted:
+                assert why.startswith("rate-limited:")
+                return count
+    pytest.fail("all were accepted")
+
+
+def challenge(url, deadline, size=0):
+    founding = LiveGame(url).founding
+    tags = [["accept_until", str(int(time.time()) + deadline)] if tag[0] == "accept_until" else tag
+            for tag in founding["tags"]]
+    return Key().sign(3420, [*tags, ["padding", "x" * size]], at=founding["created_at"])
+
+
+def test_fresh_keys_share_one_budget_and_games_go_on_and_begin_when_it_is_spent(sankid):
+    daemon = sankid()
+    game = begun(daemon)
+    with daemon.client() as client:
+        large = accepted_until_limited(client, lambda: Key().sign(0, content="x" * 120000), 1000)
+        assert large >= 250
+        accepted_until_limited(client, lambda: Key().sign(0, content="x" * 3500), 40000, 200)
+        client.publish(game.ply("e2e4"))
+    begun(daemon)
+
+
+def test_wide_events_are_taken_now_and_then_and_found_by_any_tag(sankid):
+    daemon = sankid()
+    tags = [["t", str(number)] for number in range(1999)] + [["u", "last"]]
+    with daemon.client() as client:
+        names = [client.subscribe({"#t": ["none"]}, {"#t": ["7"], "#u": [value]})[0]
+                 for value in ("7", "last")]
+        count = accepted_until_limited(client, lambda: Key().sign(0, tags), 30)
+        assert count >= 2 and client.next_event(names[1])["tags"] == tags
+        assert len(client.query({"#t": ["none"]}, {"#t": ["1998"], "#u": ["a", "last"]})) == count
+        assert client.query({"#t": ["none"]}, {"#t": ["last"], "#u": ["last"]}) == []
+        assert names[0] not in [message[1] for message in client.unread]
+
+
+def test_attestations_are_bound_by_the_session_s_quota_except_its_timestamper_s(sankid):
+    daemon = sankid()
+    timestamper = Key()
+    game = begun(daemon, timestamper=timestamper)
+    with daemon.client() as client:
+        accepted_until_limited(client, lambda: attestation(game.id, size=50000), 60)
+        client.publish(attestation(game.id, by=timestamper), game.ply("e2e4", attest=False))
+
+
+def test_rivals_are_few_and_strangers_cannot_keep_a_challenge_from_being_accepted(sankid):
+    daemon = sankid()
+    game = LiveGame(daemon.url)
+    with daemon.client() as client:
+        client.publish(game.founding)
+        accepted_until_limited(client, lambda: attestation(game.founding["id"], size=50000), 60)
+        rivals = accepted_until_limited(
+            client, lambda: game.accept(tags=[["n", str(time.monotonic_ns())]]), 120)
+        assert rivals >= 20
+
+
+def test_a_session_cannot_be_stuffed_before_it_is_published(sankid):
+    daemon = sankid()
+    game = LiveGame(daemon.url)
+    with daemon.client() as client:
+        accepted_until_limited(client, lambda: attestation(game.id, size=50000), 60)
+
+
+def test_under_min_free_only_what_a_running_game_needs_is_stored(sankid):
+    daemon = sankid()
+    timestamper = Key()
+    game = begun(daemon, timestamper=timestamper)
+    daemon.configure({"retention": {"min_free": "1000000G"}})
+    assert daemon.ctl("reload").returncode == 0
+    wait_for(lambda: "under min_free" in daemon.log())
+    ply = game.ply("e2e4", attest=False)
+    with daemon.client() as client:
+        client.publish(ply, attestation(ply["id"], by=timestamper))
+        for event in (attestation("0" * 64, by=timestamper), attestation(ply["id"]),
+                      attestation(ply["id"], by=timestamper, size=120000),
+                      Key().sign(3423, ply["tags"], ply["content"], game.now()),
+                      game.ply("e7e5", tags=[["padding", "x" * 120000]], attest=False)):
+            accepted, why = client.offer(event)
+            assert not accepted and why.startswith("error: short of disk space")
+        client.publish(game.ply("e7e5", slot=1, attest=False))
+
+
+def test_a_game_session_is_refused_until_its_founding_is_held(sankid):
+    daemon = sankid()
+    game = LiveGame(daemon.url)
+    with daemon.client() as client:
+        accepted, why = client.offer(game.session)
+        assert not accepted and why.startswith("blocked:") and "founding" in why
+        assert offer_all(client, game.events) == [(True, "")] * 2
+
+
+def test_a_founding_outlives_other_strays_until_its_deadline(sankid):
+    daemon = sankid({"retention": {"stray_age": "1s", "stray_size": 1}})
+    paired = LiveGame(daemon.url, matchmaker=Key())
+    lasting = [challenge(daemon.url, 600), *paired.open_challenges, paired.founding]
+    brief = challenge(daemon.url, 8)
+    daemon.publish(*lasting, brief, Key().sign(0))
+    wait_for(lambda: not daemon.query({"kinds": [0]}))
+    assert brief["id"] in held(daemon) or time.time() > brief["created_at"] + 4
+    wait_for(lambda: held(daemon) == ids(lasting))
+    daemon.publish(paired.accept())
+
+
+def test_foundings_for_later_days_are_refused_once_they_fill_the_quota(sankid):
+    daemon = sankid({"retention": {"stray_age": "1s", "stray_size": "100K"}})
+    kept = challenge(daemon.url, 30 * DAY, size=120000)
+    daemon.publish(kept, Key().sign(0))
+    wait_for(lambda: not daemon.query({"kinds": [0]}))
+    with daemon.client() as client:
+        accepted, why = client.offer(challenge(daemon.url, 30 * DAY))
+        assert not accepted and why.startswith("rate-limited:")
+    begun(daemon)
+    assert kept["id"] in held(daemon)
+
+
+@pytest.mark.parametrize("size", [131092, 200000])
+def test_an_event_over_the_limit_gets_its_ok_wherever_its_id_stands(sankid, size):
+    with sankid().client() as client:
+        event = Key().sign(0)
+        event = Key().sign(0, content="x" * (size - len(json.dumps(["EVENT", event]))))
+        accepted, why = client.offer(event)
+        assert not accepted and "longer than 131072 bytes" in why
+
+
+def test_unfinished_messages_have_a_total_and_the_oldest_gives_way(sankid):
+    daemon = sankid()
+    start = websocket.ABNF.create_frame('["REQ","a",{"#t":["' + "x" * 120000,
+                                        websocket.ABNF.OPCODE_TEXT, fin=0)
+    with contextlib.ExitStack() as stack:
+        crowd = [stack.enter_context(daemon.client()) for _ in range(200)]
+        crowd[0].socket.send_frame(start)
+        crowd[0].socket.ping()
+        crowd[0].socket.recv_frame()
+        for client in crowd[1:]:
+            client.socket.send_frame(start)
+        verb, name, why = crowd[0].receive()
+        assert (verb, name) == ("CLOSED", "a") and why.startswith("rate-limited:")
+        crowd[0].socket.send_frame(websocket.ABNF.create_frame('"]}]', websocket.ABNF.OPCODE_CONT))
+        crowd[0].publish(Key().sign(0, content="x" * 120000))
+
+
+def test_bytes_that_go_unread_have_a_total_and_those_who_read_stay(sankid):
+    daemon = sankid()
+    publish_all(daemon, profiles(50, size=120000))
+    with contextlib.ExitStack() as stack:
+        prompt = stack.enter_context(daemon.client())
+        for _ in range(200):
+            stack.enter_context(slow_client(daemon)).send("REQ", "a", {})
+        wait_for(lambda: daemon.status()["feed"]["connections"] < 180)
+        assert len(prompt.query({})) == 50
+
+
+def test_when_every_connection_is_taken_an_idle_stranger_gives_way_and_a_player_never(sankid):
+    daemon = sankid({"feed": {"max_connections": 2}})
+
+    def newcomer():
+        with contextlib.suppress(websocket.WebSocketBadStatusException):
+            return daemon.client()
+    game = LiveGame(daemon.url)
+    with daemon.client() as player, daemon.client() as stranger:
+        player.publish(*game.events)
+        with wait_for(newcomer) as client:
+            client.publish(game.ply("e2e4"))
+            player.publish(game.ply("e7e5"))
+        with pytest.raises((ConnectionError, websocket.WebSocketConnectionClosedException)):
+            stranger.query({})
+
+
+def test_silent_sockets_do_not_keep_newcomers_waiting(sankid):
+    daemon = sankid({"feed": {"max_connections": 1}})
+    with contextlib.ExitStack() as stack:
+        silent = [stack.enter_context(socket.create_connection(("127.0.0.1", daemon.port)))
+                  for _ in range(257)]
+        assert get(daemon, "/health").status == 200
+        assert silent[0].recv(1) == b""
+        silent[-1].sendall(b"GET /health HTTP/1.1\r\n\r\n")
+        assert silent[-1].recv(12) == b"HTTP/1.1 200"
+
+
+def test_a_crowd_on_one_story_does_not_turn_away_the_readers_of_another(sankid):
+    daemon = sankid()
+    huge, small = Game(daemon.url, at=1), Game(daemon.url, at=1)
+    for number in range(3000):
+        huge.ply(str(number), slot=0)
+    load(daemon, huge.events + small.events)
+    with contextlib.ExitStack() as stack:
+        for _ in range(100):
+            one = stack.enter_context(socket.create_connection(("127.0.0.1", daemon.port)))
+            one.sendall(f"GET /story/{huge.id} HTTP/1.1\r\n\r\n".encode() * 20)
+        assert [get(daemon, f"/story/{small.id}").status for _ in range(5)] == [200] * 5
+
+
+def test_events_of_a_client_that_leaves_at_once_are_stored(sankid):
+    daemon = sankid()
+    events = [Key().sign(0, [NONCE], "x" * 6000) for _ in range(3)]
+    with daemon.client() as client:
+        for event in events:
+            client.send("EVENT", event)
+        client.socket.close(timeout=0)
+    wait_for(lambda: held(daemon) == ids(events))
