@@ -86,12 +86,28 @@ static void excuse_for_loss(struct invocation *invocation, const char *what, str
     excuse(invocation, span.from == NEVER ? "a move may have been lost unseen" : why.message);
 }
 
+/* A timestamper that is behind dates a claim long after it was signed, and the Plies before it. */
+static enum view_search search_as_signed(struct view_rules rules)
+{
+    struct invocation as_signed = *rules.invocation;
+    if (as_signed.created_at < rules.record->play.start ||
+        as_signed.created_at >= (uint64_t)(as_signed.timing.at - A_MOMENT))
+        return VIEW_NONE;
+    as_signed.timing.at = (int64_t)as_signed.created_at;
+    rules.invocation = &as_signed;
+    rules.since = unseen_since(rules.record, &as_signed);
+    rules.earliest = later((int64_t)rules.record->play.start, as_signed.timing.at - STAMP_AHEAD);
+    return views_search(&rules, NULL, NULL);
+}
+
 static bool weigh_views(struct judging *judging, struct invocation *invocation,
                         const struct view_rules *rules)
 {
     if (!deletions_read(&judging->record))
         return false;
     enum view_search outcome = views_search(rules, NULL, NULL);
+    if (outcome == VIEW_NONE && record_attested(rules->record))
+        outcome = search_as_signed(*rules);
     if (outcome == VIEW_TOO_MANY)
         excuse(invocation, "there are too many ways in which the game may have looked to him");
     else if (outcome == VIEW_FOUND && record_attested(rules->record))

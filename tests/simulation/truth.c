@@ -138,7 +138,7 @@ bool is_plain_lie(const struct post *conclusion)
 {
     const struct game *game = conclusion->game;
     int64_t cutoff = true_timing(conclusion, NULL);
-    int64_t slack = world.attested ? GRACE + SURELY_SEEN : 0;
+    int64_t slack = world.attested ? later_of(GRACE, cutoff - conclusion->stamp) + SURELY_SEEN : 0;
     if (conclusion->author >= STRANGER || cutoff == UNTIMED ||
         conclusion->about != first_session(game, true_timing, NULL) ||
         (world.attested && cutoff < true_timing(conclusion->about, NULL)))
@@ -149,7 +149,8 @@ bool is_plain_lie(const struct post *conclusion)
         int64_t timing = post->kind == PLY ? true_timing(post, NULL) : UNTIMED;
         bool is_recent = later_of(timing, post->stored_ms / 1000) >= cutoff - SURELY_SEEN - slack;
         /* By its date, he may have counted on one that was attested only after his claim. */
-        if (world.attested && timing > cutoff && post->stamp <= cutoff + WINDOW_AHEAD)
+        if (world.attested && post->kind == PLY && post->stamp <= cutoff + WINDOW_AHEAD &&
+            (timing == UNTIMED || timing > earlier_of(cutoff, conclusion->stamp)))
             return false;
         if (timing == UNTIMED || timing > cutoff || !(is_recent || was_withdrawn(post)))
             continue;
