@@ -45,9 +45,12 @@ static enum presence presence_to_signer(const struct view_rules *rules, const st
     bool opponents = (int)held->ply.seat != rules->invocation->seat;
     bool removed = removal_vanished(&held->removal, rules->closing) ||
                    removal_time(&held->removal, rules->closing) <= cutoff + A_MOMENT;
-    /* His own too: a claim that is dated ahead may be overtaken, and he then plays on. */
+    /* His own may have followed the claim: one that is dated ahead can be overtaken. */
+    const struct timing *claimed = &rules->invocation->timing;
+    bool signed_before = !opponents && !attested && held->timing.pushed_at >= 0 &&
+                         claimed->pushed_at >= 0 && held->timing.serial < claimed->serial;
     return held->timing.lateness == LATE || (opponents && removed) ||
-                   may_be_unseen(rules, &held->timing)
+                   (!signed_before && may_be_unseen(rules, &held->timing))
                ? PLY_OPTIONAL
                : PLY_PRESENT;
 }

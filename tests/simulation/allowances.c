@@ -74,20 +74,30 @@ bool had_fault(const struct game *game, int node)
 static bool clock_is_in_doubt(struct period period)
 {
     for (const struct game *game = games; game < games + GAMES && !world.attested; game++)
-        EACH_POST(post, game)
-    if (post->kind >= DIRECT_CHALLENGE && !post->elsewhere && post->stored_ms &&
-        (post->lateness || post->stored_ms > (post->stamp + SETTLE + 1) * 1000) &&
-        post->stamp * 1000 <= period.until_ms && post->stored_ms + 2000 >= period.from_ms &&
-        world.deployment != BUILT_IN)
-        return true;
+        EACH_POST (post, game)
+            if (post->kind >= DIRECT_CHALLENGE && !post->elsewhere && post->stored_ms &&
+                (post->lateness || post->stored_ms > (post->stamp + SETTLE + 1) * 1000) &&
+                post->stamp * 1000 <= period.until_ms && post->stored_ms + 2000 >= period.from_ms &&
+                (world.deployment != BUILT_IN || period.node != 0))
+                return true;
     return false;
 }
 
 static bool missed_any(const struct game *game, int node)
 {
-    EACH_POST(post, game)
-    if (post->vanished_ms && !post->receipts[node].first_ms && post->kind >= OPEN_CHALLENGE)
-        return true;
+    EACH_POST (post, game)
+        if (post->vanished_ms && !post->receipts[node].first_ms && post->kind >= OPEN_CHALLENGE)
+            return true;
+    return false;
+}
+
+/* Until a relay has pushed an event, nothing shows that it would. */
+static bool had_seen_any(struct period period)
+{
+    for (const struct game *game = games; game < games + GAMES; game++)
+        if (game->first->receipts[period.node].pushed &&
+            game->first->receipts[period.node].first_ms < period.from_ms)
+            return true;
     return false;
 }
 
@@ -107,11 +117,14 @@ static bool has_no_grounds(const struct post *conclusion, struct period period)
     if (period.node != 0 && world.deployment == BUILT_IN &&
         lasted(at_relay(period), FAULT(CLOCK_STEPPED), 150000))
         return true;
+    if (period.node != 0 && lasted(period, FAULT(NOT_YET_STARTED), RECOVERY_MS) &&
+        lasted(at_relay((struct period){0, period.from_ms, now_ms()}), ROLLBACKS, 0))
+        return true;
     /* The operator's word is taken back while the relay is not in the settings. */
     if (lasted(period, FAULT(UNFOLLOWED) | FAULT(MISNAMED), RECOVERY_MS))
         return true;
     if (world.deployment == DELETING &&
-        (gap_ms(period) >= MINUTE_MS ||
+        (gap_ms(period) >= MINUTE_MS || (gap_ms(period) && !had_seen_any(period)) ||
          (gap_ms(period) && missed_any(conclusion->game, period.node))))
         return true;
     return clock_is_in_doubt(period);
@@ -136,8 +149,7 @@ bool may_withhold_result(const struct post *conclusion, int node)
     struct period period = period_of(game, conclusion, node);
     if (has_no_grounds(conclusion, period) || outage_may_excuse(conclusion, period))
         return true;
-    EACH_POST(post, game)
-    {
+    EACH_POST (post, game) {
         /* An earlier claim of time may have ended the game. */
         if (post->kind == CONCLUSION && post->stamp <= conclusion->stamp && is_right(post) &&
             outage_may_excuse(post, period))
@@ -154,8 +166,13 @@ bool may_withhold_result(const struct post *conclusion, int node)
 bool may_withhold_notice(const struct post *conclusion, int node)
 {
     struct period period = period_of(conclusion->game, conclusion, node);
-    EACH_POST(post, conclusion->game)
-    if (post->vanished_ms && post->kind == GAME_SESSION && post != conclusion->about)
+    EACH_POST (post, conclusion->game)
+        if (post->vanished_ms && post->kind == GAME_SESSION && post != conclusion->about)
+            return true;
+    /* These make a Ply seem later than it was, and so one that he may not have seen. */
+    struct period before = {node, conclusion->sent_ms - 20000, conclusion->stored_ms};
+    if (lasted(period, FAULT(FROZEN) | FAULT(ATTESTATIONS_HELD), 0) >= 5000 ||
+        (node == 0 && outage_ms(before)))
         return true;
     return has_no_grounds(conclusion, period) || (world.deployment == DELETING && gap_ms(period)) ||
            outage_ms(period) >= MINUTE_MS ||
@@ -168,12 +185,13 @@ bool may_withdraw(const struct result *result, const struct result *withdrawal)
     if (lasted(between, ROLLBACKS, 0))
         return true;
     /* An event turned up that is dated inside the closed record, and that we may have missed. */
-    EACH_POST(post, result->session->game)
-    if (post->receipts[result->node].first_ms >= result->ms && !post->elsewhere &&
-        post->kind >= ATTESTATION && post->kind != OPEN_CHALLENGE &&
-        post->stamp <= later_of(result->conclusion->stamp, result->conclusion->stored_ms / 1000) +
-                           100 * world.attested)
-        return true;
+    EACH_POST (post, result->session->game)
+        if (post->receipts[result->node].first_ms >= result->ms && !post->elsewhere &&
+            post->kind >= ATTESTATION && post->kind != OPEN_CHALLENGE &&
+            post->stamp <=
+                later_of(result->conclusion->stamp, result->conclusion->stored_ms / 1000) +
+                    100 * world.attested)
+            return true;
     return false;
 }
 
@@ -199,8 +217,10 @@ static enum exception exception_in(const struct post *post, const struct finding
         return ATTESTED_LATE;
     if (post->stalled && late_ms >= SETTLE * 1000 && post->kind != ATTESTATION && !is_news)
         return DOWN_UNKNOWN;
-    if (post->vanished_ms && !receipt->first_ms && world.deployment == DELETING && !is_news &&
-        finding->failure > TRUTH_ACCUSED && gap_ms(period) &&
+    /* Or it is held, and nothing proves that he deleted it. */
+    bool is_unexplained = request && !request->receipts[finding->node].first_ms;
+    if (post->vanished_ms && (is_news ? is_unexplained : !receipt->first_ms) &&
+        world.deployment == DELETING && finding->failure > TRUTH_ACCUSED && gap_ms(period) &&
         (!request || request->vanished_ms || request->stamp * 1000 < post->game->begins_ms))
         return VANISHED_IN_GAP;
     /* A longer outage is reason enough to accuse nobody. */

@@ -18,8 +18,7 @@ void board_open(struct board *board, const struct post *session, timing_of *timi
                 const void *context)
 {
     size_t count = 0;
-    EACH_POST(post, session->game)
-    {
+    EACH_POST (post, session->game) {
         int64_t time = is_play(post, PLY, session) ? timing(post, context) : UNTIMED;
         if (time == UNTIMED)
             continue;
@@ -72,10 +71,10 @@ bool comes_before(const struct post *a, const struct post *b, timing_of *timing,
 struct post *first_session(const struct game *game, timing_of *timing, const void *context)
 {
     struct post *first = NULL;
-    EACH_POST(post, game)
-    if (post->kind == GAME_SESSION && timing(post, context) != UNTIMED &&
-        comes_before(post, first, timing, context))
-        first = post;
+    EACH_POST (post, game)
+        if (post->kind == GAME_SESSION && timing(post, context) != UNTIMED &&
+            comes_before(post, first, timing, context))
+            first = post;
     return first;
 }
 
@@ -83,9 +82,10 @@ const struct post *first_right_claim(const struct board *board, const struct pos
                                      timing_of *timing, const void *context)
 {
     const struct post *first = NULL;
-    EACH_POST(post, session->game)
-    if (is_play(post, CONCLUSION, session) && board_bears_out(board, post, timing(post, context)) &&
-        comes_before(post, first, timing, context))
-        first = post;
+    EACH_POST (post, session->game)
+        if (is_play(post, CONCLUSION, session) &&
+            board_bears_out(board, post, timing(post, context)) &&
+            comes_before(post, first, timing, context))
+            first = post;
     return first;
 }

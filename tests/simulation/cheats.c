@@ -23,10 +23,10 @@ static struct post *pick(const struct game *game, int author, int kind, bool any
 {
     struct post *picked = NULL;
     int64_t count = 0;
-    EACH_POST(post, game)
-    if (post->author == author && post->kind == kind && post->stored_ms && !post->vanished_ms &&
-        !post->elsewhere && (!any || between(0, count++) == 0))
-        picked = post;
+    EACH_POST (post, game)
+        if (post->author == author && post->kind == kind && post->stored_ms && !post->vanished_ms &&
+            !post->elsewhere && (!any || between(0, count++) == 0))
+            picked = post;
     return picked;
 }
 

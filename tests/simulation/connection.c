@@ -245,27 +245,27 @@ void connection_follow(struct node *node, bool elsewhere, const struct relay_con
 
 void connections_stop(struct node *node)
 {
-    EACH_FOLLOWING(connection, node)
-    follower_stop(connection->follower);
+    EACH_FOLLOWING (connection, node)
+        follower_stop(connection->follower);
 }
 
 void connections_destroy(struct node *node)
 {
-    EACH_FOLLOWING(connection, node)
-    destroy(connection);
+    EACH_FOLLOWING (connection, node)
+        destroy(connection);
 }
 
 void connections_wake(struct node *node)
 {
-    EACH_FOLLOWING(connection, node)
-    follower_wake(connection->follower);
+    EACH_FOLLOWING (connection, node)
+        follower_wake(connection->follower);
 }
 
 bool connections_are_live(const struct node *node)
 {
     bool live = true;
-    EACH_FOLLOWING(connection, node)
-    live &= follower_status(connection->follower).state == FOLLOWER_LIVE;
+    EACH_FOLLOWING (connection, node)
+        live &= follower_status(connection->follower).state == FOLLOWER_LIVE;
     return live;
 }
 
@@ -273,8 +273,8 @@ void connections_break(struct node *node, bool noticed)
 {
     if (node->is_relay)
         close_at_relay(&connections[1][0], noticed);
-    EACH_FOLLOWING(connection, node)
-    close_at_relay(connection, noticed);
+    EACH_FOLLOWING (connection, node)
+        close_at_relay(connection, noticed);
 }
 
 void connections_push(const struct post *post)

@@ -36,7 +36,7 @@ static unsigned counted; /* the kinds of failure and exception that this game ha
 
 static void note_debt(const struct finding *finding)
 {
-    is_owed |= finding->failure >= WIN_UNJUDGED;
+    is_owed |= finding->failure >= WIN_UNJUDGED && !finding->exception;
 }
 
 static void count(const struct finding *finding)

@@ -103,8 +103,7 @@ static bool saw_himself_win(const struct player *player)
 
 static void examine_notices(struct examination exam, struct share *lies)
 {
-    EACH_POST(post, exam.game)
-    {
+    EACH_POST (post, exam.game) {
         const struct receipt *receipt = &post->receipts[exam.node];
         if (post->kind != CONCLUSION)
             continue;
@@ -185,9 +184,9 @@ static bool is_published(struct examination exam, const struct post *conclusion)
 
 static bool is_whole(const struct game *game)
 {
-    EACH_POST(post, game)
-    if ((post->vanished_ms && post->kind > OPEN_CHALLENGE) || post->lateness)
-        return false;
+    EACH_POST (post, game)
+        if ((post->vanished_ms && post->kind > OPEN_CHALLENGE) || post->lateness)
+            return false;
     return true;
 }
 

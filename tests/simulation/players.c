@@ -29,8 +29,8 @@ static void drop_what_is_gone(struct player *player)
 {
     if (!player->rereads || player->concluded)
         return;
-    EACH_POST(post, player->game)
-    post->sights[player->seat].forgotten = post->sights[player->seat].gone;
+    EACH_POST (post, player->game)
+        post->sights[player->seat].forgotten = post->sights[player->seat].gone;
     if (player->session && !first_session(player->game, timing_in_view, player))
         player->session->sights[player->seat].forgotten = false;
 }
@@ -166,9 +166,9 @@ static void accept_founding(struct player *player)
     const struct post *founding = game->founding;
     if (!founding || !founding->sights[player->seat].seen || founding->author == player->seat)
         return;
-    EACH_POST(post, game)
-    if (post->kind == GAME_SESSION && post->sights[player->seat].seen)
-        return;
+    EACH_POST (post, game)
+        if (post->kind == GAME_SESSION && post->sights[player->seat].seen)
+            return;
     send_own(player, (struct post){.game = game,
                                    .author = player->seat,
                                    .kind = GAME_SESSION,

@@ -63,10 +63,10 @@ static void honour_deletions(struct post *post)
         run_at(later_of(post->expires * 1000, now_ms() + 1), expire, post);
     if (post->kind != DELETION && post->kind != VANISH_REQUEST)
         return;
-    EACH_POST(other, post->game)
-    if (other->author == post->author && other != post &&
-        (post->kind == DELETION ? other == post->about : other->stamp <= post->stamp))
-        remove_post(other, post);
+    EACH_POST (other, post->game)
+        if (other->author == post->author && other != post &&
+            (post->kind == DELETION ? other == post->about : other->stamp <= post->stamp))
+            remove_post(other, post);
 }
 
 void relay_loses_since(int64_t ms)

@@ -119,8 +119,7 @@ void timeline_print(const struct finding *finding)
            game->number, finding->node, name_of(finding->conclusion).text,
            failure_name(finding->failure));
     print_setting(game);
-    EACH_POST(post, game)
-    {
+    EACH_POST (post, game) {
         /* The first of a flood stands for all of it. */
         if (post->kind != ATTESTATION && !(before && post->trick && post->trick == before->trick &&
                                            post->sent_ms == before->sent_ms))

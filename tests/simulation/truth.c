@@ -91,10 +91,10 @@ bool may_be_blessed(const struct post *conclusion)
     const struct game *game = conclusion->game;
     int winner = winner_of(conclusion->claim);
     struct selection selection = {0};
-    EACH_POST(post, game)
-    if (post->vanished_ms && post->kind >= GAME_SESSION && post->author != winner &&
-        post != conclusion)
-        doubt(&selection, post);
+    EACH_POST (post, game)
+        if (post->vanished_ms && post->kind >= GAME_SESSION && post->author != winner &&
+            post != conclusion)
+            doubt(&selection, post);
     do {
         /* A later right claim says the same as the first, unless another outcome came between. */
         const struct post *ending = ending_of(game, &selection);
@@ -119,18 +119,19 @@ bool may_be_blessed(const struct post *conclusion)
 /* Some clients drop such an event, whatever the relay does. */
 static bool was_withdrawn(const struct post *post)
 {
-    EACH_POST(request, post->game)
-    if (request->author == post->author && request->stored_ms &&
-        (request->kind == VANISH_REQUEST || (request->kind == DELETION && request->about == post)))
-        return true;
+    EACH_POST (request, post->game)
+        if (request->author == post->author && request->stored_ms &&
+            (request->kind == VANISH_REQUEST ||
+             (request->kind == DELETION && request->about == post)))
+            return true;
     return post->vanished_ms || post->expires;
 }
 
 static bool is_in_flooded_slot(const struct post *ply)
 {
     uint32_t count = 0;
-    EACH_POST(post, ply->game)
-    count += post->kind == PLY && post->author == ply->author && post->step == ply->step;
+    EACH_POST (post, ply->game)
+        count += post->kind == PLY && post->author == ply->author && post->step == ply->step;
     return count > sanki_rules_info(sanki_rules_builtin()).candidate_cap;
 }
 
@@ -144,8 +145,7 @@ bool is_plain_lie(const struct post *conclusion)
         (world.attested && cutoff < true_timing(conclusion->about, NULL)))
         return false;
     struct selection selection = {0};
-    EACH_POST(post, game)
-    {
+    EACH_POST (post, game) {
         int64_t timing = post->kind == PLY ? true_timing(post, NULL) : UNTIMED;
         bool is_recent = later_of(timing, post->stored_ms / 1000) >= cutoff - SURELY_SEEN - slack;
         /* By its date, he may have counted on one that was attested only after his claim. */

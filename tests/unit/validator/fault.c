@@ -21,12 +21,21 @@ START_TEST(a_move_that_the_signer_may_not_have_seen_excuses)
     ASSERT_FAULT(later_on, false);
 }
 
-START_TEST(his_own_move_never_does)
+START_TEST(his_own_move_does_not)
 {
     found_directly();
     ply(0, "e2e4=", T0 + 10);
     ply(1, "e7e5", T0 + 20);
     ASSERT_FAULT(conclude('B', "agreement", 50, T0 + 20), true);
+}
+
+START_TEST(unless_he_made_it_after_his_claim)
+{
+    found_directly();
+    ply(0, "e2e4=", T0 + 10);
+    struct held *claim = conclude('B', "agreement", 50, T0 + 20);
+    ply(1, "e7e5", T0 + 18);
+    ASSERT_FAULT(claim, false);
 }
 
 START_TEST(a_resignation_overtaken_by_an_offer_is_no_lie)
@@ -145,7 +154,8 @@ void unit_tests(TCase *tests)
 {
     scene_fixture(tests);
     tcase_add_test(tests, a_move_that_the_signer_may_not_have_seen_excuses);
-    tcase_add_test(tests, his_own_move_never_does);
+    tcase_add_test(tests, his_own_move_does_not);
+    tcase_add_test(tests, unless_he_made_it_after_his_claim);
     tcase_add_test(tests, a_resignation_overtaken_by_an_offer_is_no_lie);
     tcase_add_test(tests, a_move_slipped_in_under_the_mate_is_no_lie);
     tcase_add_test(tests, a_crowded_slot_gives_the_benefit_of_the_doubt);
