@@ -44,6 +44,7 @@ struct config {
     struct relay_url *aliases;   /* its further public URLs */
     size_t alias_count;
     char *feed_name;
+    bool announce, announce_given;
     int64_t max_connections;
 
     /* [judgement], in seconds */

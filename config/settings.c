@@ -48,6 +48,12 @@ static bool read_club(const struct setting *setting, const struct assignment *to
     return read_switch(setting, to);
 }
 
+static bool read_announce(const struct setting *setting, const struct assignment *to)
+{
+    to->config->announce_given = true;
+    return read_switch(setting, to);
+}
+
 static bool read_ranged(const struct setting *setting, const struct assignment *to,
                         bool (*parse)(int64_t *, const char *))
 {
@@ -241,6 +247,7 @@ const struct setting settings[] = {
      AT(listen_host)},
     {"feed", "public_url", NULL, a_url, read_public_url, AT(public_url), .repeats = true},
     {"feed", "name", "sankid", "a name", read_name, AT(feed_name)},
+    {"feed", "announce", NULL, a_switch, read_announce, AT(announce)},
     {"feed", "max_connections", "4096", "a number from 1 to 1000000", read_count,
      AT(max_connections), 1, 1000000},
 

@@ -37,7 +37,7 @@ static bool manifest_add(struct library *library, const char *path, struct text 
     struct id module;
     const struct id *named = reference && id_parse(&module, text_of(reference)) ? &module : NULL;
     char why[SANKI_ERROR_SIZE];
-    struct sanki_rules *rules = rule_files_load(path, why);
+    struct sanki_rules *rules = rule_files_load(path, library, why);
     if (!rules && !(named && library_find_module(library, named)))
         return refuse(error, path, why);
 
@@ -45,7 +45,8 @@ static bool manifest_add(struct library *library, const char *path, struct text 
     struct id digest = sha256(bytes.bytes, bytes.size);
     if (rules)
         memcpy(&digest, sanki_rules_info(rules).digest, sizeof digest);
-    return library_add_manifest(library, &digest, rules, named) ||
+    return (library_add_manifest(library, &digest, rules, named) &&
+            (!rules || library_add_document(library, bytes))) ||
            refuse(error, path, "out of memory");
 }
 

@@ -10,6 +10,7 @@
 
 struct search {
     const char *directory;
+    struct library *library;
     struct buffer path, file;
     char hint[SANKI_ERROR_SIZE]; /* why the file that was probably meant is no use */
 };
@@ -58,20 +59,22 @@ static const char *find_ggn(void *context, const char *digest, size_t *size)
     while (entry && !has_digest(search, entry->d_name, digest));
     bool found = entry;
     closedir(directory);
-    if (!found)
+    if (!found ||
+        (search->library && !library_add_document(search->library, buffer_text(&search->file))))
         return NULL;
     search->hint[0] = '\0';
     *size = search->file.size;
     return search->file.bytes;
 }
 
-struct sanki_rules *rule_files_load(const char *manifest_path, char error[SANKI_ERROR_SIZE])
+struct sanki_rules *rule_files_load(const char *manifest_path, struct library *library,
+                                    char error[SANKI_ERROR_SIZE])
 {
     struct buffer manifest = {0};
     struct sanki_rules *rules = NULL;
     char *copy = strdup(manifest_path);
     if (read_file(&manifest, manifest_path, error) && copy) {
-        struct search search = {.directory = dirname(copy)};
+        struct search search = {.directory = dirname(copy), .library = library};
         rules = sanki_rules_load(manifest.bytes, manifest.size, find_ggn, &search, error);
         size_t used = strlen(error);
         snprintf(error + used, SANKI_ERROR_SIZE - used, "%s", search.hint);

@@ -73,9 +73,13 @@ void events_before_commit(struct store *store)
     store->last_event = store->events_added = store->published_added = 0;
 }
 
-static void count(struct store *store, int64_t relay, int amount)
+/* Our own profile and the like are in neither count. */
+static void count(struct store *store, int64_t relay, unsigned kind, int amount)
 {
-    *(relay == RELAY_OURSELVES ? &store->published_added : &store->events_added) += amount;
+    if (relay != RELAY_OURSELVES)
+        store->events_added += amount;
+    else if (kind == KIND_RESULT || kind == KIND_LABEL || kind == KIND_DELETION)
+        store->published_added += amount;
 }
 
 static const struct event *unpack(struct store *store, const struct event_row *row)
@@ -111,7 +115,7 @@ int64_t store_add_event(struct store *store, const struct event_row *row)
                  INT(row->arrival.relay), INT(row->arrival.received_at), INT(row->arrival.way),
                  INT(row->arrival.sent_after), INT(row->served),
                  BLOB(row->packed.bytes, row->packed.size)));
-    count(store, row->arrival.relay, 1);
+    count(store, row->arrival.relay, row->kind, 1);
     if (row->kind == KIND_CONCLUSION && !subject.concluded) {
         subject.concluded = true;
         store_update_subject(store, &row->subject, &subject);
@@ -168,12 +172,13 @@ void store_remove_event(struct store *store, int64_t no)
     if (!sql_row(store, row))
         return;
     store->revision++;
-    count(store, sqlite3_column_int64(row, 0), -1);
+    int64_t relay = sqlite3_column_int64(row, 0);
     bool served = sqlite3_column_int(row, 1);
     bool loaded = sql_event(store, row, 2, event);
     sqlite3_reset(row);
     if (!loaded)
         return;
+    count(store, relay, event->kind, -1);
     if (served)
         store_remove_postings(store, no, event);
     if (kind_sets_up(event->kind)) {

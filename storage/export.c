@@ -27,7 +27,7 @@ void store_export(struct store *store, struct export_range *range, size_t size, 
     sqlite3_stmt *rows = sql_query(
         store,
         "SELECT no, body FROM events WHERE no > ?1 AND no <= ?2 AND CASE ?3"
-        " WHEN 0 THEN relay != ?4"
+        " WHEN 0 THEN relay != ?4 WHEN ?4 THEN relay = ?4 AND kind IN (5, 1985, 33425)"
         " ELSE relay = ?3 OR EXISTS (SELECT 1 FROM copies WHERE event = no AND relay = ?3)"
         " END AND NOT (?3 > 0 AND " IS_PRUNED ") ORDER BY no",
         ARGS(INT(range->after), INT(stop), INT(range->relay), INT(RELAY_OURSELVES)));

@@ -16,11 +16,10 @@ struct judgement_record store_judgement(struct store *store, const struct id *co
                                         struct buffer *json)
 {
     struct judgement_record record = {0};
-    sqlite3_stmt *row =
-        sql_query(store,
-                  "SELECT no, session, reason, notice, notices, noticed_at, json, at_fault"
-                  " FROM judgements WHERE conclusion = ?",
-                  ARGS(ID(conclusion)));
+    sqlite3_stmt *row = sql_query(store,
+                                  "SELECT no, session, reason, notice, notices, json, at_fault"
+                                  " FROM judgements WHERE conclusion = ?",
+                                  ARGS(ID(conclusion)));
     while (sql_row(store, row)) {
         int reason = sqlite3_column_int(row, 2);
         if (reason < 0 || reason >= REASON_COUNT) {
@@ -29,11 +28,10 @@ struct judgement_record store_judgement(struct store *store, const struct id *co
         }
         record =
             (struct judgement_record){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
-                                      (enum reason)reason,          sqlite3_column_int(row, 7),
-                                      sqlite3_column_int64(row, 3), sqlite3_column_int64(row, 4),
-                                      sqlite3_column_int64(row, 5)};
+                                      (enum reason)reason,          sqlite3_column_int(row, 6),
+                                      sqlite3_column_int64(row, 3), sqlite3_column_int64(row, 4)};
         if (json)
-            add_json(store, row, 6, json);
+            add_json(store, row, 5, json);
     }
     return record;
 }
@@ -63,14 +61,14 @@ void store_save_judgement(struct store *store, struct judgement_record *record,
     record->at_fault = judgement->at_fault;
     sql_run(store,
             "INSERT OR FAIL INTO judgements(no, conclusion, session, signer, created_at, state,"
-            " reason, notice, notices, noticed_at, json, at_fault)"
-            " VALUES(nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)"
+            " reason, notice, notices, json, at_fault)"
+            " VALUES(nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"
             " ON CONFLICT(no) DO UPDATE SET state = ?6, reason = ?7, notice = ?8, notices = ?9,"
-            " noticed_at = ?10, json = ?11, at_fault = ?12",
+            " json = ?10, at_fault = ?11",
             ARGS(INT(record->no), ID(&judgement->conclusion), INT(record->session),
                  ID(&judgement->signer), INT(sql_time(judgement->created_at)),
                  INT(state_of(record->reason)), INT(record->reason), INT(record->notice),
-                 INT(record->notices), INT(record->noticed_at), TEXT(json), INT(record->at_fault)));
+                 INT(record->notices), TEXT(json), INT(record->at_fault)));
     if (!record->no)
         record->no = sqlite3_last_insert_rowid(store->db);
 }
@@ -166,4 +164,9 @@ bool store_withheld(struct store *store, const struct id *session, struct buffer
     if (count == 0 && !out->failed)
         out->size = start;
     return count > 0;
+}
+
+void store_set_result(struct store *store, int64_t session, int64_t result)
+{
+    sql_run(store, "UPDATE sessions SET result = ? WHERE no = ?", ARGS(INT(result), INT(session)));
 }

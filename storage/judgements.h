@@ -9,7 +9,7 @@ struct judgement_record {
     int64_t session;
     enum reason reason;
     bool at_fault;
-    int64_t notice, notices, noticed_at;
+    int64_t notice, notices;
 };
 
 /* Appends the judgement JSON to `json` unless that is NULL. */
@@ -42,3 +42,4 @@ void store_save_session(struct store *store, int64_t session, const struct sessi
 
 /* Appends the value of the member "sankid" in docs/dumps.md; false when nothing is withheld. */
 bool store_withheld(struct store *store, const struct id *session, struct buffer *out);
+void store_set_result(struct store *store, int64_t session, int64_t result);

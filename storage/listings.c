@@ -1,6 +1,8 @@
 #include "storage/listings.h"
 
+#include "storage/game_list.h"
 #include "storage/judgements.h"
+#include "storage/publications.h"
 #include "storage/sql.h"
 
 _Static_assert(STATE_VALID == 0 && STATE_INVALID == 1 && STATE_PENDING == 2 &&
@@ -24,7 +26,8 @@ _Static_assert(STATE_VALID == 0 && STATE_INVALID == 1 && STATE_PENDING == 2 &&
 #define JUDGEMENTS(condition)                                                                      \
     "SELECT created_at, no FROM judgements j WHERE " condition " AND " IN_RANGE("j")
 
-typedef void row_writer(struct store *store, int64_t created_at, int64_t no, struct buffer *out);
+/* Writes the row at the listing's place. */
+typedef void row_writer(struct store *store, const struct listing *listing, struct buffer *out);
 
 static int64_t list(struct store *store, const char *sql, struct listing *listing,
                     row_writer *write, struct buffer *out)
@@ -40,9 +43,14 @@ static int64_t list(struct store *store, const char *sql, struct listing *listin
         listing->until_no = sqlite3_column_int64(rows, 1);
         if (count++ > 0)
             buffer_add_char(out, ',');
-        write(store, listing->until, listing->until_no, out);
+        write(store, listing, out);
     }
     return count;
+}
+
+int64_t store_leading_judgement(struct store *store, int64_t session)
+{
+    return sql_number(store, "SELECT " LEADING("no", "?1"), ARGS(INT(session)));
 }
 
 static void write_player(sqlite3_stmt *row, int column, struct buffer *out)
@@ -57,19 +65,19 @@ static void write_player(sqlite3_stmt *row, int column, struct buffer *out)
     buffer_add_char(out, '}');
 }
 
-static void write_session(struct store *store, int64_t created_at, int64_t no, struct buffer *out)
+static void write_session(struct store *store, const struct listing *listing, struct buffer *out)
 {
     sqlite3_stmt *row =
         sql_query(store,
                   "SELECT id, first, first_variant, second, second_variant, sealed, j.no, j.state"
                   " FROM sessions s JOIN subjects USING (no)"
                   " LEFT JOIN judgements j ON j.no = " LEADING("no", "?1") " WHERE s.no = ?1",
-                  ARGS(INT(no)));
+                  ARGS(INT(listing->until_no)));
     while (sql_row(store, row)) {
         struct id id = {0};
         sql_id(row, 0, &id);
         buffer_printf(out, "{\"session\":\"%s\",\"created_at\":%lld,\"players\":{\"first\":",
-                      id_hex(&id).text, (long long)created_at);
+                      id_hex(&id).text, (long long)listing->until);
         write_player(row, 1, out);
         buffer_add_string(out, ",\"second\":");
         write_player(row, 3, out);
@@ -80,6 +88,7 @@ static void write_session(struct store *store, int64_t created_at, int64_t no, s
                       sqlite3_column_int(row, 5) ? "true" : "false");
         if (!store_judgement_json(store, judgement, out))
             buffer_add_string(out, "null");
+        store_write_unclaimed(store, listing->until_no, listing->now, out);
         buffer_add_char(out, '}');
     }
 }
@@ -97,11 +106,11 @@ int64_t store_list_sessions(struct store *store, struct listing *listing, struct
     return list(store, sql, listing, write_session, out);
 }
 
-static void write_judgement(struct store *store, int64_t created_at, int64_t no, struct buffer *out)
+static void write_judgement(struct store *store, const struct listing *listing, struct buffer *out)
 {
-    if (store_judgement_json(store, no, out) && !store_failed(store)) {
+    if (store_judgement_json(store, listing->until_no, out) && !store_failed(store)) {
         out->size--;
-        buffer_printf(out, ",\"created_at\":%lld}", (long long)created_at);
+        buffer_printf(out, ",\"created_at\":%lld}", (long long)listing->until);
     }
 }
 
@@ -155,7 +164,8 @@ struct totals store_totals(struct store *store)
         .outbox = sql_number(
             store, "SELECT sum(value) FROM counters WHERE name GLOB 'outbox[0-9]*'", NULL),
         .outbox_dropped = store_counter(store, "outbox_dropped"),
-        .agenda = sql_number(store, "SELECT count(*) FROM agenda", NULL),
+        .agenda =
+            sql_number(store, "SELECT count(*) FROM agenda", NULL) + store_waiting_results(store),
         .inquiries = sql_number(store, "SELECT count(*) FROM inquiries", NULL),
         .database_bytes = bytes_of(store, "PRAGMA page_count"),
     };

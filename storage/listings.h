@@ -18,11 +18,15 @@ struct listing {
     int64_t until, until_no;
     bool by_reason; /* only judgements with this `reason` */
     enum reason reason;
+    int64_t now; /* to tell whose flag has fallen */
 };
 
 /* Each appends JSON objects with commas between, and returns how many. */
 int64_t store_list_sessions(struct store *store, struct listing *listing, struct buffer *out);
 int64_t store_list_judgements(struct store *store, struct listing *listing, struct buffer *out);
+
+/* Of the canonical Conclusion, else of the latest that is no stranger's; 0 when there is none. */
+int64_t store_leading_judgement(struct store *store, int64_t session);
 
 struct unknown_rules {
     struct id id;

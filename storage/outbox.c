@@ -51,18 +51,21 @@ int64_t store_expire_outbox(struct store *store, int64_t before)
     return dropped;
 }
 
-int64_t store_reissues(struct store *store, int64_t event, struct buffer *ids)
+void store_reissues(struct store *store, int64_t event, struct buffer *ids)
 {
-    int64_t latest = 0;
     sqlite3_stmt *rows =
-        sql_query(store, "SELECT created_at, substr(body, 1, 32) FROM reissues WHERE event = ?",
-                  ARGS(INT(event)));
+        sql_query(store, "SELECT body FROM reissues WHERE event = ?", ARGS(INT(event)));
+    while (sql_row(store, rows))
+        buffer_add(ids, &sql_head(store, rows, 0)->id, sizeof(struct id));
+}
+
+void store_reissue_dates(struct store *store, int64_t event, struct buffer *dates)
+{
+    sqlite3_stmt *rows = sql_query(
+        store, "SELECT relay, max(created_at) FROM reissues WHERE event = ? GROUP BY relay",
+        ARGS(INT(event)));
     while (sql_row(store, rows)) {
-        struct id id;
-        if (sqlite3_column_int64(rows, 0) > latest)
-            latest = sqlite3_column_int64(rows, 0);
-        if (ids && sql_id(rows, 1, &id))
-            buffer_add(ids, &id, sizeof id);
+        struct reissue_date date = {sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1)};
+        buffer_add(dates, &date, sizeof date);
     }
-    return latest;
 }

@@ -24,5 +24,12 @@ int64_t store_expire_outbox(struct store *store, int64_t before);
 
 int64_t store_outbox_size(struct store *store, int64_t relay);
 
-/* Appends the ids under which an event was reissued; returns their latest created_at, or 0. */
-int64_t store_reissues(struct store *store, int64_t event, struct buffer *ids);
+/* Appends the ids under which an event was reissued. */
+void store_reissues(struct store *store, int64_t event, struct buffer *ids);
+
+struct reissue_date {
+    int64_t relay, created_at;
+};
+
+/* Appends the latest for each relay that the event was reissued for. */
+void store_reissue_dates(struct store *store, int64_t event, struct buffer *dates);

@@ -234,6 +234,42 @@ static const char closings[] =
     " FROM judgements JOIN sessions ON sessions.no = session"
     " WHERE judgements.state <= 1 GROUP BY session;";
 
+static const char games[] =
+    "CREATE TABLE players(no INTEGER PRIMARY KEY, pubkey BLOB NOT NULL UNIQUE);"
+    "CREATE TABLE categories(no INTEGER PRIMARY KEY, first_variant TEXT NOT NULL,"
+    " second_variant TEXT NOT NULL, cadence INTEGER NOT NULL, rules BLOB NOT NULL,"
+    " UNIQUE(first_variant, second_variant, cadence, rules));"
+    /* See struct game_summary. share: the first player's, while a result stands. */
+    "CREATE TABLE games(session INTEGER PRIMARY KEY, first INTEGER NOT NULL,"
+    " second INTEGER NOT NULL, category INTEGER NOT NULL, started_at INTEGER NOT NULL,"
+    " concluded INTEGER NOT NULL, plies INTEGER, status TEXT, ends_at INTEGER NOT NULL,"
+    " share INTEGER);"
+    "CREATE INDEX games_by_time ON games(started_at, session, category, concluded);"
+    "CREATE INDEX games_by_first ON games(first, started_at);"
+    "CREATE INDEX games_by_second ON games(second, started_at);"
+    "CREATE INDEX games_unclaimed ON games(started_at) WHERE NOT concluded;"
+    "CREATE INDEX games_by_deadline ON games(ends_at) WHERE NOT concluded AND status IS NULL;"
+    "CREATE TABLE stale_games(no INTEGER PRIMARY KEY, session INTEGER NOT NULL UNIQUE);"
+    "CREATE TRIGGER session_removed AFTER DELETE ON sessions BEGIN"
+    " DELETE FROM games WHERE session = old.no; DELETE FROM stale_games WHERE session = old.no;"
+    " END;"
+    /* Numbered from 1, and never changed. count: 1 for a result, -1 for its withdrawal. */
+    "CREATE TABLE scores(no INTEGER PRIMARY KEY, started_at INTEGER NOT NULL,"
+    " first INTEGER NOT NULL, second INTEGER NOT NULL, category INTEGER NOT NULL,"
+    " share INTEGER NOT NULL, count INTEGER NOT NULL);";
+
+/* See storage/publications.h. */
+static const char publications[] =
+    "ALTER TABLE judgements DROP noticed_at;"
+    "CREATE TABLE publications(cursor INTEGER PRIMARY KEY, kind INTEGER NOT NULL,"
+    " created_at INTEGER NOT NULL, body BLOB NOT NULL);"
+    "INSERT INTO publications SELECT no, events.kind, created_at, body"
+    " FROM postings JOIN events ON no = event"
+    " WHERE key = 0 AND postings.kind IN (5, 1985, 33425) AND relay = -1 ORDER BY no;"
+    "CREATE INDEX notices ON publications(cursor) WHERE kind != 33425;"
+    "CREATE TABLE waiting_results(session INTEGER PRIMARY KEY, previous_at INTEGER NOT NULL,"
+    " signer BLOB NOT NULL, body BLOB NOT NULL);";
+
 /* Entry N takes a database from version N to N + 1. A released entry never changes. */
 static const char *const *const migrations[] = {
     (const char *const[]){events, relays, judgements, service, NULL},
@@ -243,6 +279,8 @@ static const char *const *const migrations[] = {
         lookups,
         listings,
         operation,
+        games,
+        publications,
         NULL,
     },
 };
@@ -287,6 +325,7 @@ bool schema_prepare(struct store *store)
     if (version == COUNT_OF(migrations))
         return true;
 
+    bool lacks_games = version == 1;
     struct buffer stamp = {0};
     buffer_printf(&stamp, "PRAGMA application_id = %d; PRAGMA user_version = %zu", APPLICATION_ID,
                   COUNT_OF(migrations));
@@ -294,6 +333,8 @@ bool schema_prepare(struct store *store)
     for (; version < (int64_t)COUNT_OF(migrations); version++)
         for (const char *const *script = migrations[version]; *script; script++)
             sql_script(store, *script);
+    if (lacks_games)
+        games_list_all(store);
     sql_script(store, buffer_string(&stamp));
     if (stamp.failed)
         store_fail(store, "out of memory");

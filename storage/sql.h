@@ -87,10 +87,14 @@ struct store {
     int64_t published_added;
     uint64_t revision; /* grows whenever a stored event is changed or removed */
     struct event scratch;
+    struct buffer scores; /* a reader's copy: see storage/standings.c */
 };
 
 /* Saves what the writer counted in memory. */
 void events_before_commit(struct store *store);
+
+/* Fills the table of games from the sessions of a database that had none. */
+void games_list_all(struct store *store);
 
 /* Creates or migrates the schema; for a reader, only checks it. */
 bool schema_prepare(struct store *store);

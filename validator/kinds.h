@@ -4,6 +4,7 @@
 #include "nostr/event.h"
 
 enum kind {
+    KIND_PROFILE = 0,
     KIND_DELETION = 5,
     KIND_ERASURE = 62, /* NIP-62's request to delete all of a key's events */
     KIND_LABEL = 1985,
@@ -15,6 +16,8 @@ enum kind {
     KIND_GAME_SESSION = 3422,
     KIND_PLY = 3423,
     KIND_CONCLUSION = 3425,
+    KIND_RELAY_LIST = 10002,
+    KIND_HANDLER = 31990,
     KIND_RESULT = 33425
 };
 

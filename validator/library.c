@@ -1,5 +1,8 @@
 #include "validator/library.h"
 
+#include "base/sha256.h"
+#include "kernel/rules/document.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -8,11 +11,23 @@ static const char reference_rule_system[] =
 static const char reference_manifest[] =
     "77fdae02bbdfa49b97d0c4f67b7990811e564293263eec40668618679c5a94ea";
 
+struct rules_document {
+    struct id digest;
+    struct buffer text;
+};
+
 struct library {
     atomic_uint holders;
-    struct buffer shelves; /* struct shelf */
-    struct buffer modules; /* struct module * */
+    struct buffer shelves;   /* struct shelf */
+    struct buffer modules;   /* struct module * */
+    struct buffer documents; /* struct rules_document */
 };
+
+static struct rules_document *document_at(const struct library *library, size_t index)
+{
+    struct rules_document *documents = (struct rules_document *)library->documents.bytes;
+    return index < library->documents.size / sizeof *documents ? &documents[index] : NULL;
+}
 
 static void free_rules(const struct sanki_rules *rules)
 {
@@ -64,6 +79,10 @@ void library_release(struct library *library)
     const struct shelf *shelf;
     for (size_t i = 0; (shelf = library_shelf(library, i)); i++)
         free_rules(shelf->rules);
+    struct rules_document *document;
+    for (size_t i = 0; (document = document_at(library, i)); i++)
+        buffer_finish(&document->text);
+    buffer_finish(&library->documents);
     buffer_finish(&library->shelves);
     buffer_finish(&library->modules);
     free(library);
@@ -85,6 +104,30 @@ bool library_add_manifest(struct library *library, const struct id *digest,
                                           .names_module = module != NULL,
                                           .module = module ? *module : (struct id){{0}},
                                           .origin = "file"});
+}
+
+bool library_add_document(struct library *library, struct text saved)
+{
+    struct rules_document document = {0};
+    char why[SANKI_ERROR_SIZE];
+    bool is_new = document_read(saved, &document.text, why) && !document.text.failed;
+    bool had_memory = !document.text.failed;
+    document.digest = sha256(buffer_text(&document.text).bytes, document.text.size);
+    is_new = is_new && library_document(library, &document.digest).size == 0;
+    if (is_new)
+        buffer_add(&library->documents, &document, sizeof document);
+    if (!is_new || library->documents.failed)
+        buffer_finish(&document.text);
+    return had_memory && !library->documents.failed;
+}
+
+struct text library_document(const struct library *library, const struct id *digest)
+{
+    const struct rules_document *document;
+    for (size_t i = 0; (document = document_at(library, i)); i++)
+        if (id_equal(&document->digest, digest))
+            return buffer_text(&document->text);
+    return text_of("");
 }
 
 bool library_add_module(struct library *library, struct module *module)

@@ -45,6 +45,12 @@ bool library_add_manifest(struct library *library, const struct id *digest,
                           struct sanki_rules *rules, const struct id *module);
 bool library_add_module(struct library *library, struct module *module);
 
+/* Keeps a manifest or a movement table, to be served. What has no digest is passed over. */
+bool library_add_document(struct library *library, struct text saved);
+
+/* In the spelling that the digest is of; empty when it is not held. */
+struct text library_document(const struct library *library, const struct id *digest);
+
 /* Has a module that is held judge in place of the reference rules. */
 void library_substitute(struct library *library, struct module *module);
 

@@ -1,5 +1,6 @@
 validator_sources = files(
   'admission.c',
+  'announcement.c',
   'attestation.c',
   'claims.c',
   'clock_policy.c',
@@ -14,7 +15,9 @@ validator_sources = files(
   'finality.c',
   'finding.c',
   'game_session.c',
+  'game_summary.c',
   'hopeless.c',
+  'house_rules.c',
   'judge.c',
   'judgement.c',
   'kernel_query.c',

@@ -2,6 +2,8 @@
 
 #include "validator/kinds.h"
 
+#include <inttypes.h>
+
 static const char *rules_read(struct rules_reference *rules, const struct event *event,
                               size_t references)
 {
@@ -74,6 +76,24 @@ void time_control_read(const struct event *event, struct buffer *periods)
     struct sanki_period period;
     for (const struct tag *tag; (tag = next_period(event, &at)) && period_read(&period, tag);)
         buffer_add(periods, &period, sizeof period);
+}
+
+void time_control_write(const struct event *event, size_t limit, struct buffer *out)
+{
+    size_t at = 0;
+    size_t count = 0;
+    struct sanki_period period;
+    buffer_add_char(out, '[');
+    for (const struct tag *tag;
+         count < limit && (tag = next_period(event, &at)) && period_read(&period, tag);) {
+        buffer_printf(out, "%s{\"duration\":%" PRIu64 ",\"increment\":%" PRIu64 ",\"plies\":",
+                      count++ > 0 ? "," : "", period.duration, period.increment);
+        if (period.plies > 0)
+            buffer_printf(out, "%" PRIu32 "}", period.plies);
+        else
+            buffer_add_string(out, "null}");
+    }
+    buffer_add_char(out, ']');
 }
 
 bool time_controls_equal(const struct event *a, const struct event *b)

@@ -41,3 +41,6 @@ const char *terms_compare(const struct terms *a, const struct terms *b);
 /* Both take events that offer_read accepted. The first appends `struct sanki_period`s. */
 void time_control_read(const struct event *event, struct buffer *periods);
 bool time_controls_equal(const struct event *a, const struct event *b);
+
+/* Appends a JSON array of {"duration","increment","plies"}, for the first `limit` periods. */
+void time_control_write(const struct event *event, size_t limit, struct buffer *out);

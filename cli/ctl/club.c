@@ -94,7 +94,8 @@ static bool take_event(void *context, const struct event *event, struct dump_pla
 
 static void add_from_file(struct addition *addition, const char *path)
 {
-    struct dump_reader reader = {take_event, addition, damage_create(), 0};
+    struct dump_reader reader = {
+        .take = take_event, .context = addition, .damage = damage_create()};
     if (!reader.damage || !dump_read(&reader, path) || addition->count == 0)
         link_fail(&addition->link, EXIT_ERROR, "%s gives no%s Rule System event that is whole",
                   path, addition->wanted ? " such" : "");

@@ -247,6 +247,10 @@ static void event_pass(struct scan *scan, struct value value)
         fail(scan, event_out_of_memory);
     } else if (!id_equal(&id, &scan->event.id)) {
         unusable_pass(scan, value, "the id is not the event's hash");
+    } else if (reader->library &&
+               !house_rules_adopt(reader->library, &scan->event,
+                                  (struct text){value.inner, (size_t)(value.end - value.inner)})) {
+        fail(scan, event_out_of_memory);
     } else {
         reader->events++;
         scan->failed = !reader->take(reader->context, &scan->event, scan->place);

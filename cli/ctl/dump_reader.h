@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cli/ctl/damage.h"
+#include "validator/house_rules.h"
 
 enum {
     DUMP_VALUE_MAX = 32 << 20 /* one event or relay message, as spelled */
@@ -18,6 +19,7 @@ struct dump_reader {
     bool (*take)(void *context, const struct event *event, struct dump_place place);
     void *context;
     struct damage *damage;
+    struct library *library; /* gets the house rules that the dump carries; or NULL */
 
     uint64_t events; /* passed to `take` */
 };

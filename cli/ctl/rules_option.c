@@ -31,7 +31,7 @@ int run_with_rules(const struct command *command, struct rules_verb verb)
         return verb.run(sanki_rules_builtin(), operands, command->json);
 
     char error[SANKI_ERROR_SIZE];
-    struct sanki_rules *rules = rule_files_load(manifest, error);
+    struct sanki_rules *rules = rule_files_load(manifest, NULL, error);
     if (!rules) {
         warnx("%s: %s", manifest, error);
         return EXIT_ERROR;

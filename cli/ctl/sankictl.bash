@@ -22,6 +22,9 @@ _sankictl() {
     case $previous:$verb:$word in
     --socket:* | --key:* | --module:* | --rules:*) compopt -o default 2>/dev/null ;;
     --state:sessions:*) _sanki_words "open valid invalid pending unverifiable" "$word" ;;
+    --state:games:*) _sanki_words "running ended concluded" "$word" ;;
+    --cadence:*) _sanki_words "blitz rapid byoyomi correspondence" "$word" ;;
+    --variant:*) _sanki_words "chess ogi xiongqi" "$word" ;;
     --state:*) _sanki_words "valid invalid pending unverifiable" "$word" ;;
     --player:* | --reason:* | --since:* | --until:* | --limit:* | --relay:* | --session:*) ;;
     *::-*) _sanki_words "--socket --json --help --version" "$word" ;;

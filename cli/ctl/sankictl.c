@@ -8,8 +8,13 @@
     "  --player KEY    only sessions that this key plays in\n"                                     \
     "  --since TIME    from then: 2027-01-31, 2027-01-31T12:00:00Z, a Unix time, or 2h for\n"      \
     "  --until TIME    two hours ago\n"                                                            \
-    "  --limit N       the newest N (50 unless given)\n"                                           \
+    "  --limit N       only N (50 unless given)\n"                                                 \
     "  --all           with no limit\n"
+
+#define GAME_OPTIONS                                                                               \
+    "  --variant NAME  with that variant on either side, or a pairing such as chess/ogi\n"         \
+    "  --cadence NAME  blitz, rapid, byoyomi or correspondence\n"                                  \
+    "  --rules ID      under that Rule System or manifest\n" LISTING_OPTIONS
 
 #define RULES_OPTION "  --rules MANIFEST  play by that rule system, not the reference rules\n\n"
 
@@ -36,6 +41,12 @@ static const struct verb {
      "  --state STATE   valid, invalid, pending or unverifiable\n"
      "  --reason REASON such as wrong_verdict or unwatched; `status` counts them\n" LISTING_OPTIONS
      "\nExample: sankictl conclusions --state invalid --since 2027-01-01\n"},
+    {"games", verb_games, "[OPTION]...", "list games, by time of play",
+     "  --state STATE   running, ended (and unclaimed) or concluded\n" GAME_OPTIONS
+     "\nExample: sankictl games --state running\n"},
+    {"standings", verb_standings, "[OPTION]...", "wins, draws, losses and points, best first",
+     GAME_OPTIONS "\nWith --player, it gives that player's row.\n\n"
+                  "Example: sankictl standings --cadence blitz --since 30d\n"},
     {"watch", verb_watch, "[--state STATE]", "print judgements as they are made or changed",
      "Example: sankictl --json watch --state invalid\n"},
     {"rules", verb_rules, "[add SOURCE [ID]]", "rule systems held, and unknown ones seen",

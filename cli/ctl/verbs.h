@@ -33,4 +33,6 @@ int verb_rules(const struct command *command);
 int verb_sessions(const struct command *command);
 int verb_status(const struct command *command);
 int verb_unban(const struct command *command);
+int verb_games(const struct command *command);
+int verb_standings(const struct command *command);
 int verb_watch(const struct command *command);

@@ -115,7 +115,7 @@ static bool assess_damage(struct verification *run)
 
 static int verify(struct verification *run, char *const *paths, size_t count)
 {
-    struct dump_reader reader = {.damage = run->damage};
+    struct dump_reader reader = {.damage = run->damage, .library = run->library};
     if (!verify_load(run->dump, &reader, paths, count))
         return EXIT_ERROR;
     run->archive = dump_archive(run->dump);

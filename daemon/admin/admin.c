@@ -27,6 +27,8 @@ static const struct verb {
     {"explain", admin_explain, false},
     {"sessions", admin_sessions, false},
     {"conclusions", admin_conclusions, false},
+    {"games", admin_games, false},
+    {"standings", admin_standings, false},
     {"rules", admin_rules, false},
     {"import", admin_import, false},
     {"export", admin_export, false},

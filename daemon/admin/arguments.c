@@ -9,12 +9,13 @@ static const struct member {
     enum json_type type;
     size_t offset;
 } members[] = {
-    MEMBER(id, JSON_NUMBER),      MEMBER(verb, JSON_STRING),  MEMBER(target, JSON_STRING),
-    MEMBER(player, JSON_STRING),  MEMBER(state, JSON_STRING), MEMBER(relay, JSON_STRING),
-    MEMBER(ids, JSON_ARRAY),      MEMBER(event, JSON_OBJECT), MEMBER(events, JSON_ARRAY),
-    MEMBER(since, JSON_NUMBER),   MEMBER(until, JSON_NUMBER), MEMBER(limit, JSON_NUMBER),
-    MEMBER(after, JSON_NUMBER),   MEMBER(last, JSON_NUMBER),  MEMBER(story, JSON_BOOL),
-    MEMBER(published, JSON_BOOL), MEMBER(brief, JSON_BOOL),   MEMBER(reason, JSON_STRING),
+    MEMBER(variant, JSON_STRING), MEMBER(cadence, JSON_STRING), MEMBER(rules, JSON_STRING),
+    MEMBER(id, JSON_NUMBER),      MEMBER(verb, JSON_STRING),    MEMBER(target, JSON_STRING),
+    MEMBER(player, JSON_STRING),  MEMBER(state, JSON_STRING),   MEMBER(relay, JSON_STRING),
+    MEMBER(ids, JSON_ARRAY),      MEMBER(event, JSON_OBJECT),   MEMBER(events, JSON_ARRAY),
+    MEMBER(since, JSON_NUMBER),   MEMBER(until, JSON_NUMBER),   MEMBER(limit, JSON_NUMBER),
+    MEMBER(after, JSON_NUMBER),   MEMBER(last, JSON_NUMBER),    MEMBER(story, JSON_BOOL),
+    MEMBER(published, JSON_BOOL), MEMBER(brief, JSON_BOOL),     MEMBER(reason, JSON_STRING),
 };
 
 struct reading {

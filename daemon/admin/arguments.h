@@ -8,6 +8,7 @@
 struct arguments {
     int64_t id;
     struct text verb, target, player, state, reason, relay;
+    struct text variant, cadence, rules;
     struct text ids, event, events; /* as JSON */
     int64_t since, until, limit, after, last;
     bool story, brief, published;

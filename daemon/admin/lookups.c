@@ -1,4 +1,5 @@
 /* explain, sessions and conclusions. */
+#include "base/clock.h"
 #include "daemon/admin/verbs.h"
 #include "storage/judgements.h"
 #include "storage/listings.h"
@@ -62,6 +63,7 @@ static void list(struct call *call, struct store *store)
         .player = arguments->player.bytes ? &player : NULL,
         .state = state_named(arguments->state),
         .by_reason = arguments->reason.bytes,
+        .now = clock_now().wall_ms / 1000,
         .since = arguments->since,
         .limit = arguments->limit < 0 ? LISTING_USUAL : arguments->limit,
         .until = arguments->until < 0 ? INT64_MAX : arguments->until,

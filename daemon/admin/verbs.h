@@ -13,6 +13,8 @@ void admin_doctor(struct call *call);
 void admin_explain(struct call *call);
 void admin_sessions(struct call *call);
 void admin_conclusions(struct call *call);
+void admin_games(struct call *call);
+void admin_standings(struct call *call);
 void admin_rules(struct call *call);
 
 void admin_import(struct call *call);

@@ -37,8 +37,8 @@ void information_write(const struct feed_parts *parts, struct buffer *out)
     buffer_printf(out, ",\"description\":\"%s Sanki results and invalid-Conclusion notices\"",
                   parts->config->club ? "A timing relay, with validated" : "Validated");
     buffer_printf(out, ",\"pubkey\":\"%s\",\"self\":\"%s\"", key.text, key.text);
-    buffer_add_string(out,
-                      ",\"supported_nips\":[1,11,42,45,67,70],\"version\":\"" SANKID_VERSION "\"");
+    buffer_add_string(out, ",\"supported_nips\":[1,11,42,45,67,70,77],\"version\":\"" SANKID_VERSION
+                           "\"");
     buffer_printf(out,
                   ",\"limitation\":{\"max_message_length\":%d,\"max_subscriptions\":%d"
                   ",\"max_filters\":%d,\"max_subid_length\":%d,\"max_event_tags\":%d"

@@ -1,4 +1,5 @@
 feed_sources = files(
+  'app_documents.c',
   'auth.c',
   'connection.c',
   'delivery.c',

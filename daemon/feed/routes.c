@@ -1,5 +1,6 @@
 #include "daemon/feed/routes.h"
 
+#include "daemon/feed/app_documents.h"
 #include "daemon/feed/documents.h"
 #include "daemon/feed/http.h"
 #include "daemon/feed/information.h"
@@ -13,6 +14,11 @@ static const struct route routes[] = {
     {"/names/", TAIL_ANY, JSON_TYPE, read_names, false},
     {"/story/", TAIL_EVENT_ID, JSON_TYPE, read_story, false},
     {"/evidence/", TAIL_EVENT_ID, "application/x-ndjson", read_evidence, false},
+    {"/results", TAIL_NONE, "application/x-ndjson", read_results, false},
+    {"/notices", TAIL_NONE, "application/x-ndjson", read_notices, false},
+    {"/games", TAIL_NONE, JSON_TYPE, read_games, false},
+    {"/standings", TAIL_NONE, JSON_TYPE, read_standings, false},
+    {"/rules/", TAIL_EVENT_ID, JSON_TYPE, read_rules, false},
 };
 
 static bool answer_document(struct connection *connection, const struct http_head *request)

@@ -201,4 +201,5 @@ void ingest_configure(struct ingest *ingest, const struct config *config, struct
     library_release(ingest->library);
     ingest->library = library;
     ingest->outbox_size = config->outbox_size;
+    draft_announcements(ingest, config);
 }

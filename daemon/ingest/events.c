@@ -1,6 +1,7 @@
 #include "daemon/ingest/steps.h"
 #include "storage/agenda.h"
 #include "storage/bans.h"
+#include "storage/games.h"
 #include "storage/mentions.h"
 #include "storage/pins.h"
 #include "storage/refusals.h"
@@ -185,6 +186,7 @@ enum outcome ingest_event(struct ingest *ingest, struct item *item)
     int64_t no = store_add_event(ingest->store, &item->row);
     check_push(ingest, item);
     touch_sessions(ingest, item, 0);
+    store_touch_games(ingest->store, item->row.kind, &item->id, &item->row.subject);
     if (item->row.served)
         ingest_tell(ingest, &ingest->news.served, no);
     return OUTCOME_STORED;

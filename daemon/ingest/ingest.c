@@ -41,6 +41,8 @@ void ingest_finish(struct ingest *ingest)
     ruling_finish(&ingest->ruling);
     event_finish(&ingest->event);
     event_finish(&ingest->published);
+    for (size_t i = 0; i < ANNOUNCEMENT_COUNT; i++)
+        buffer_finish(&ingest->announcements[i]);
     buffer_finish(&ingest->outlets);
     buffer_finish(&ingest->packed);
     buffer_finish(&ingest->json);
@@ -74,6 +76,12 @@ static void judge_agenda(struct ingest *ingest, struct moment (*clock)(void))
         judge_or_put_off(ingest, session, clock);
 }
 
+/* -1 is never. */
+static int64_t sooner(int64_t a, int64_t b)
+{
+    return a < 0 || (b >= 0 && b < a) ? b : a;
+}
+
 bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clock)(void),
                   int64_t *next_ms)
 {
@@ -94,7 +102,9 @@ bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clo
         }
     }
     judge_agenda(ingest, clock);
-    *next_ms = store_next_appointment(ingest->store);
+    *next_ms = sooner(store_next_appointment(ingest->store), publish_waiting_results(ingest));
+    *next_ms = sooner(*next_ms, announce(ingest));
+    *next_ms = sooner(*next_ms, replay_stale_games(ingest, clock));
     ingest->alive.last_event = store_last_event(ingest->store);
     ingest->failing = !store_commit(ingest->store);
     if (ingest->failing) {

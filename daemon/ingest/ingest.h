@@ -26,6 +26,7 @@ struct news {
 void news_finish(struct news *news);
 
 enum {
+    ANNOUNCEMENT_COUNT = 3,
     RESTING_MAX = 1024
 };
 
@@ -58,6 +59,10 @@ struct ingest {
     struct store_archive archive;
     struct ruling ruling;
     int64_t notices_left[2]; /* by seat, in the session being revised; -1 until counted */
+    int64_t replay_at_ms;    /* when stale games are next replayed; 0 if none is known of */
+    struct buffer announcements[ANNOUNCEMENT_COUNT]; /* packed, as the configuration has them */
+    bool announces_abroad;                           /* to other relays too */
+    bool announcing;                                 /* some are yet to be signed */
     struct event event, published;
     struct buffer packed, json, old_json;
 

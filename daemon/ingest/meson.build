@@ -1,13 +1,16 @@
 # What runs with no socket, thread or clock; the simulation links it too.
 ingest_sources = files(
   'alive.c',
+  'announcing.c',
   'configure.c',
   'events.c',
+  'games.c',
   'ingest.c',
   'item.c',
   'publishing.c',
   'reports.c',
   'requests.c',
+  'results.c',
   'retention.c',
   'revision.c',
   'waiting.c',

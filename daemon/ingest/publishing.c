@@ -1,21 +1,38 @@
 #include "daemon/ingest/steps.h"
-#include "storage/outbox.h"
+#include "storage/publications.h"
 #include "validator/publication.h"
 
 enum {
     /* For one player in one session. Keys and sessions are free; see storage/outbox.h. */
-    NOTICES_MAX = 10
+    NOTICES_MAX = 10,
+    CLOCK_BACK_MAX = 86400
 };
 
-/* Signs ingest->published, if it was `built`, then serves and queues it. Returns its number. */
-static int64_t publish(struct ingest *ingest, bool built, struct outbox_entry entry)
+/*
+ * Clients resume with `since`, so dates never go back: when the clock does, they stand still.
+ * But a date that is far ahead was the mistake, and would spoil every later one.
+ */
+static int64_t date_now(struct ingest *ingest)
+{
+    int64_t now = ingest_seconds(ingest);
+    int64_t last = store_last_published_at(ingest->store);
+    return last > now + CLOCK_BACK_MAX ? now : later(now, last);
+}
+
+bool sign_and_pack(struct ingest *ingest)
+{
+    buffer_clear(&ingest->packed);
+    if (!ingest_had_memory(ingest, signer_sign(ingest->signer, &ingest->published)))
+        return false;
+    event_pack(&ingest->published, &ingest->packed);
+    return ingest_had_memory(ingest, !ingest->packed.failed);
+}
+
+int64_t sign_and_serve(struct ingest *ingest, int64_t earliest)
 {
     struct event *event = &ingest->published;
-    if (!ingest_had_memory(ingest, built && signer_sign(ingest->signer, event)))
-        return 0;
-    buffer_clear(&ingest->packed);
-    event_pack(event, &ingest->packed);
-    if (!ingest_had_memory(ingest, !ingest->packed.failed))
+    event->created_at = (uint64_t)later(date_now(ingest), earliest);
+    if (!sign_and_pack(ingest))
         return 0;
     struct event_row row = {buffer_text(&ingest->packed),
                             event->id,
@@ -25,9 +42,18 @@ static int64_t publish(struct ingest *ingest, bool built, struct outbox_entry en
     /* An import may have brought back one of our own earlier events. */
     if (event_address(event, &row.subject))
         store_remove_event(ingest->store, store_event_at(ingest->store, &row.subject, row.kind));
-    entry.event = store_add_event(ingest->store, &row);
+    int64_t no = store_add_event(ingest->store, &row);
+    ingest_tell(ingest, &ingest->news.served, no);
+    return no;
+}
+
+int64_t publish(struct ingest *ingest, bool built, int64_t earliest, struct outbox_entry entry)
+{
+    const struct event *event = &ingest->published;
+    if (!ingest_had_memory(ingest, built) || !(entry.event = sign_and_serve(ingest, earliest)))
+        return 0;
     entry.queued_at = ingest_seconds(ingest);
-    ingest_tell(ingest, &ingest->news.served, entry.event);
+    store_log_publication(ingest->store, event, buffer_text(&ingest->packed), entry.queued_at);
 
     const struct outlet *outlets;
     for (size_t i = 0, count = ingest_outlets(ingest, &outlets); i < count; i++) {
@@ -39,6 +65,7 @@ static int64_t publish(struct ingest *ingest, bool built, struct outbox_entry en
     return entry.event;
 }
 
+/* Both events name the notice by its id, so they need no later date and never wait. */
 static void retract_notice(struct ingest *ingest, struct judgement_record *record,
                            const struct judgement *judgement)
 {
@@ -48,17 +75,15 @@ static void retract_notice(struct ingest *ingest, struct judgement_record *recor
         return;
     struct buffer ids = {0};
     buffer_add(&ids, &notice->id, sizeof notice->id);
-    int64_t reissued_at = store_reissues(ingest->store, record->notice, &ids);
-    int64_t at = later(ingest_seconds(ingest), later(record->noticed_at, reissued_at) + 1);
+    store_reissues(ingest->store, record->notice, &ids);
     publish(ingest,
             !ids.failed && notice_deletion_build(&ingest->published, (const struct id *)ids.bytes,
-                                                 ids.size / sizeof(struct id), at),
-            entry);
+                                                 ids.size / sizeof(struct id)),
+            0, entry);
     buffer_finish(&ids);
-    publish(ingest, notice_retraction_build(&ingest->published, notice, judgement, at), entry);
+    publish(ingest, notice_retraction_build(&ingest->published, notice, judgement), 0, entry);
     store_remove_event(ingest->store, record->notice);
     record->notice = 0;
-    record->noticed_at = at;
 }
 
 void revise_notice(struct ingest *ingest, struct judgement_record *record,
@@ -78,33 +103,8 @@ void revise_notice(struct ingest *ingest, struct judgement_record *record,
     if (*left == 0)
         return;
     --*left;
-    /* Later than any retraction, so that it has a new id and clients take it as the last word. */
-    record->noticed_at = later(ingest_seconds(ingest), record->noticed_at + 1);
     record->notices++;
     record->notice = publish(
-        ingest, notice_build(&ingest->published, &ingest->ruling, judgement, record->noticed_at),
+        ingest, notice_build(&ingest->published, &ingest->ruling, judgement, record->notices), 0,
         (struct outbox_entry){.session = record->session, .player = judgement->signer});
-}
-
-void revise_result(struct ingest *ingest, int64_t session, struct session_record *record,
-                   const struct judgement *judgement, int64_t judgement_no)
-{
-    struct event *previous = &ingest->event;
-    bool revised = record->result && store_load_event(ingest->store, record->result, previous);
-    bool stands = judgement->reason == REASON_CANONICAL;
-    int64_t at = ingest_seconds(ingest);
-    if (revised) {
-        int64_t reissued_at = store_reissues(ingest->store, record->result, NULL);
-        at = later(at, later((int64_t)previous->created_at, reissued_at) + 1);
-        store_remove_event(ingest->store, record->result);
-    } else if (!stands) {
-        return;
-    }
-    record->result =
-        publish(ingest,
-                stands ? result_build(&ingest->published, &ingest->ruling, judgement, at)
-                       : result_void_build(&ingest->published, previous, judgement, at),
-                (struct outbox_entry){
-                    .session = session, .player = judgement->signer, .correction = revised});
-    record->result_conclusion = stands ? judgement_no : 0;
 }

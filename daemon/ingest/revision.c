@@ -2,6 +2,7 @@
 #include "daemon/ingest/steps.h"
 #include "storage/agenda.h"
 #include "storage/closings.h"
+#include "storage/games.h"
 #include "storage/subjects.h"
 
 enum {
@@ -109,6 +110,7 @@ void revise_session(struct ingest *ingest, int64_t session)
     note_interests(ingest, session);
     close_record(ingest, session);
     revise_judgements(ingest, session);
+    store_note_judged_game(ingest->store, session);
     plan_inquiries(ingest, session);
     if (ingest->ruling.awaits_module)
         try_again(ingest, session, MODULE_RETRY_MS);

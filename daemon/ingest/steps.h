@@ -3,6 +3,7 @@
 
 #include "daemon/ingest/ingest.h"
 #include "storage/judgements.h"
+#include "storage/outbox.h"
 
 /* events.c: stores an event item, and puts the sessions that it touches on the agenda. */
 enum outcome ingest_event(struct ingest *ingest, struct item *item);
@@ -37,11 +38,28 @@ void run_retention(struct ingest *ingest, struct retention_slice *slice);
 /* revision.c: judges a session, and brings what is stored and published into line. */
 void revise_session(struct ingest *ingest, int64_t session);
 
-/* publishing.c: both update the record; the caller saves it. */
+/* publishing.c. These take ingest->published, and leave it in ingest->packed too. */
+bool sign_and_pack(struct ingest *ingest);
+
+/* Dates it now, or `earliest` if that is later, and returns its number; 0 on failure. */
+int64_t sign_and_serve(struct ingest *ingest, int64_t earliest);
+
+/* The same for a result or notice, if it was `built`: it is also logged, and queued for relays. */
+int64_t publish(struct ingest *ingest, bool built, int64_t earliest, struct outbox_entry entry);
+
+/* publishing.c and results.c: both update the record; the caller saves it. */
 void revise_notice(struct ingest *ingest, struct judgement_record *record,
                    const struct judgement *judgement);
 void revise_result(struct ingest *ingest, int64_t session, struct session_record *record,
                    const struct judgement *judgement, int64_t judgement_no);
+
+/* announcing.c */
+void draft_announcements(struct ingest *ingest, const struct config *config);
+
+/* Work that waits for a time. Each returns the monotonic time at which to call it again, or -1. */
+int64_t publish_waiting_results(struct ingest *ingest);
+int64_t announce(struct ingest *ingest);
+int64_t replay_stale_games(struct ingest *ingest, struct moment (*clock)(void));
 
 /* waiting.c: plans the inquiries that the ruling calls for. */
 void plan_inquiries(struct ingest *ingest, int64_t session);
@@ -49,6 +67,24 @@ void plan_inquiries(struct ingest *ingest, int64_t session);
 static inline int64_t ingest_seconds(const struct ingest *ingest)
 {
     return ingest->now.wall_ms / 1000;
+}
+
+/* On the monotonic clock. */
+static inline int64_t ingest_next_second(const struct ingest *ingest)
+{
+    return ingest->now.monotonic_ms + 1000 - ingest->now.wall_ms % 1000;
+}
+
+enum {
+    /* A date further ahead shows that the clock went back, and nothing waits for that. */
+    REVISION_WAIT_MAX = 5
+};
+
+/* A revision must be dated after the event that it replaces, and not ahead of the clock. */
+static inline bool revision_must_wait(const struct ingest *ingest, int64_t previous_at)
+{
+    int64_t now = ingest_seconds(ingest);
+    return previous_at >= now && previous_at <= now + REVISION_WAIT_MAX;
 }
 
 static inline size_t ingest_outlets(const struct ingest *ingest, const struct outlet **outlets)

@@ -51,6 +51,15 @@ time, or a duration before now (2h, 7d).
 	Judged Conclusions, newest first. *--player* selects those in that key's sessions, and
 	*--reason* those with one reason, such as wrong_verdict.
 
+*games* [the options of *sessions*] [*--variant* _NAME_] [*--cadence* _NAME_] [*--rules* _ID_]
+	Games, the latest to start first. The state is *running*, *ended* (but unclaimed) or
+	*concluded*. A variant may be a pairing, such as chess/ogi. The cadences are *blitz*, *rapid*,
+	*byoyomi* and *correspondence*.
+
+*standings* [the options of *games*]
+	Wins, draws, losses and points from the results that stand, best first. *--player* gives that
+	key's row.
+
 *watch* [*--state* _STATE_]
 	Print judgements as they are made or changed, until interrupted.
 

@@ -88,7 +88,12 @@ One section for each relay to follow or to publish to.
 	address. Repeat it for more names.
 
 *name* = sankid
-	Its name in NIP-11.
+	Its name in NIP-11 and in its profile.
+
+*announce* = _true_|_false_
+	Sign a profile, a relay list and a NIP-89 handler, for the feed and the relays that sankid
+	publishes to. If this is not set and you supplied the key, only the feed has them, so that they
+	replace no profile of yours.
 
 *max_connections* = 4096
 	How many clients may be connected.

@@ -9,6 +9,7 @@ fuzz_targets = {
   'event': [[], [validator]],
   'feen': [[], [kernel]],
   'filter': [[], [nostr]],
+  'game_filter': [files('../../daemon/feed/url_query.c'), [storage, lws]],
   'http_head': [files('../../daemon/feed/http_head.c'), [base]],
   'judge': [[], [validator]],
   'manifest': [[], [kernel]],

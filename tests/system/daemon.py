@@ -30,12 +30,14 @@ def ini(sections):
         return str(value).lower() if isinstance(value, bool) else str(value)
     return "".join(
         f"[{section}]\n" + "".join(f"{key} = {spelling(value)}\n" for key, values in keys.items()
-                                   for value in (values if isinstance(values, list) else [values]))
+                                   for value in (values if isinstance(values, list) else [values])
+                                   if value is not None)
         for section, keys in sections.items())
 
 
 class Daemon:
-    """`config` maps sections to their keys. Unless it says otherwise, settle and grace are 1 s."""
+    """`config` maps sections to their keys. Unless it says otherwise, settle and grace are 1 s,
+    and the daemon signs no profile. A value of None leaves a key at its default."""
 
     def __init__(self, config=None, arguments=(), environment=None, wrapper=(), **popen):
         # pytest's own directories are too long for a socket's name.
@@ -55,7 +57,7 @@ class Daemon:
         self.configure(config or {})
 
     def configure(self, config):
-        sections = {"judgement": {"settle": 1, "grace": 1}}
+        sections = {"judgement": {"settle": 1, "grace": 1}, "feed": {"announce": False}}
         for section, keys in config.items():
             sections[section] = {**sections.get(section, {}), **keys}
         self.config_file.write_text(ini(sections))

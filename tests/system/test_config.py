@@ -45,9 +45,9 @@ def test_sighup_reloads_and_a_bad_file_leaves_the_old_settings(sankid):
 
         daemon.configure(following(old.url, "old", colour="red"))
         daemon.process.send_signal(signal.SIGHUP)
-        wait_for(lambda: "sankid.conf:6: colour: unknown key" in daemon.log())
+        wait_for(lambda: "sankid.conf:8: colour: unknown key" in daemon.log())
         done = daemon.ctl("reload")
-        assert done.returncode == 1 and "sankid.conf:6: colour" in done.stderr
+        assert done.returncode == 1 and "sankid.conf:8: colour" in done.stderr
         daemon.configure({"daemon": {"key_file": "other"}})
         assert "needs a restart" in daemon.ctl("reload").stderr
         assert names() == ["new"]

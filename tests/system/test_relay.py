@@ -38,7 +38,7 @@ def test_nip11_makes_it_a_clock_that_keeps_evidence(sankid):
     limits = about["limitation"]
     assert (limits["created_at_lower_limit"], limits["created_at_upper_limit"]) == (1, 5)
     assert limits["created_at_window_kinds"] == [3418, 3419, 3420, 3422, 3423, 3425]
-    assert about["supported_nips"] == [1, 11, 42, 45, 67, 70]
+    assert about["supported_nips"] == [1, 11, 42, 45, 67, 70, 77]
     assert limits["max_event_tags"] == 2000 and "software" not in about
 
 

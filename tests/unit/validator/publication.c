@@ -23,18 +23,15 @@ static void assert_built(const struct event *event, const struct judgement *judg
 
 #define HINT "'wss://relay.example.org'"
 #define ABOUT "['e','$C'," HINT "],['k','3425'],['E','$S'],['P','$A'],['P','$B']"
-#define RESULT_HEAD                                                                                \
-    "['d','$S'],['e','$S'," HINT ",'game_session'],['e','$C'," HINT ",'conclusion'],"              \
-    "['p','$A','','first'],['p','$B','','second']"
 
-START_TEST(notices_and_results_have_their_published_shape)
+START_TEST(notices_have_their_published_shape)
 {
     struct event events[2] = {0};
     found_directly();
     struct held *claim = conclude('B', "checkmate", 0, MATED);
     scene.names['C' - 'A'] = claim->event.id;
     struct judgement wrong = *judge(claim);
-    ck_assert(notice_build(&events[0], &scene.ruling, &wrong, 5));
+    ck_assert(notice_build(&events[0], &scene.ruling, &wrong, 1));
     assert_built(&events[0], &wrong, 1985,
                  "['L','sanki.conclusion'],['l','invalid','sanki.conclusion']," ABOUT
                  ",['reason','wrong_verdict']");
@@ -42,20 +39,14 @@ START_TEST(notices_and_results_have_their_published_shape)
     play_mate();
     const struct judgement *right = judge(claim);
     events[0].id = scene.names['N' - 'A'];
-    ck_assert(notice_retraction_build(&events[1], &events[0], right, 6));
+    ck_assert(notice_retraction_build(&events[1], &events[0], right));
     assert_built(&events[1], right, 1985,
                  "['L','sanki.conclusion'],['l','retracted','sanki.conclusion']," ABOUT
                  ",['retracts','$N'],['reason','canonical']");
-    ck_assert(notice_deletion_build(&events[1], &events[0].id, 1, 6));
+    ck_assert(notice_deletion_build(&events[1], &events[0].id, 1));
     ck_assert_uint_eq(events[1].kind, 5);
     ck_assert(text_is(tag_item(event_tag(&events[1], "e"), 1), id_hex(&events[0].id).text));
 
-    ck_assert(result_build(&events[0], &scene.ruling, right, 7));
-    assert_built(&events[0], right, 33425,
-                 RESULT_HEAD ",['s','checkmate'],['result','$A','0'],['result','$B','100'],"
-                             "['variant','$A','chess'],['variant','$B','chess']");
-    ck_assert(result_void_build(&events[1], &events[0], &wrong, 8));
-    assert_built(&events[1], &wrong, 33425, RESULT_HEAD ",['s','void']");
     event_finish(&events[0]);
     event_finish(&events[1]);
 }
@@ -99,7 +90,7 @@ START_TEST(admission_tests_form_and_never_meaning)
 void unit_tests(TCase *tests)
 {
     scene_fixture(tests);
-    tcase_add_test(tests, notices_and_results_have_their_published_shape);
+    tcase_add_test(tests, notices_have_their_published_shape);
     tcase_add_test(tests, the_window_includes_its_ends_and_guides_a_new_stamp);
     tcase_add_loop_test(tests, admission_tests_form_and_never_meaning, 0, 2);
 }
