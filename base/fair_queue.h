@@ -36,6 +36,13 @@ static inline size_t fair_queue_count(const struct fair_queue *queue)
     return queue->heap.size / sizeof(struct share *);
 }
 
+/* Whether, if it were added, it would have all of its lead. */
+static inline bool fair_queue_would_lead(const struct fair_queue *queue, const struct share *share,
+                                         int64_t lead)
+{
+    return share->used == 0 || share->used <= queue->level - lead;
+}
+
 static inline bool share_waits(const struct share *share)
 {
     return share->place > 0;

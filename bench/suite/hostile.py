@@ -54,7 +54,7 @@ def play_beside(relay: Daemon | Strfry, loads: list[Callable], size: int, second
             furnish(relay, world)
         elif len(loads) == 1 and (world.stored or world.settings):
             return "does not apply"
-        disk = status(relay)["database_bytes"] if ours else 0
+        before = status(relay) if ours else {}
         crowd = multiprocessing.get_context("fork").Process(
             target=crowd_in, args=(relay.port, strangers, seconds + 60))
         newcomer = Newcomer(relay.port)
@@ -74,8 +74,10 @@ def play_beside(relay: Daemon | Strfry, loads: list[Callable], size: int, second
                f"a new game in {1e3 * newcomer.took:.0f} ms" if newcomer.took else "no new game",
                f"{resident_mb(relay, 'VmHWM'):.0f} MB"]
     if ours:
+        after = status(relay)
         figures += [f"verdicts at most {1e3 * max(delays.verdicts):.0f} ms late",
-                    f"{(status(relay)['database_bytes'] - disk) / 1e6:.0f} MB stored"]
+                    f"{(after['database_bytes'] - before['database_bytes']) / 1e6:.0f} MB stored",
+                    f"{after['relays'][0]['outages'] - before['relays'][0]['outages']} outages"]
     return ", ".join(figures)
 
 

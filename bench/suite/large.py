@@ -30,6 +30,14 @@ def fill(daemon, events):
         f"{held / (time.perf_counter() - began):,.0f} events/s")
 
 
+def wait_until_idle(daemon):
+    """After bulk work, the index of ids is merged in the background."""
+    before = -1
+    while (spent := meter.processor_seconds(daemon)) - before > 0.05:
+        before = spent
+        time.sleep(3)
+
+
 def time_reads(daemon):
     sessions = json_lines(daemon.ctl("--json", "sessions", "--limit", 2000, "--until",
                                      1600000000 + 150000).stdout)
@@ -107,5 +115,6 @@ def measure(bench):
                 time_restart(daemon)
                 held = meter.status(daemon)["events"]
                 row("its size", f"{daemon.database.stat().st_size / held:.0f} bytes an event")
+                wait_until_idle(daemon)
                 time_reads(daemon)
                 time_bulk_work(daemon)

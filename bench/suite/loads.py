@@ -166,6 +166,15 @@ def story_readers(world: World) -> list[Stranger]:
             + many(world, 4, forever(get(f"/evidence/{game.id}")), http=True))
 
 
+def list_readers(world: World) -> list[Stranger]:
+    """readers of the whole lists of games, results and standings, and NIP-77 over everything"""
+    for _ in range(2000 * world.size):
+        huge_session(world, 0)
+    paths = "/results", "/standings?limit=5000", "/games?limit=5000"
+    return [one for path in paths for one in many(world, 10, forever(get(path)), http=True)] + many(
+        world, 10, forever(message("NEG-OPEN", "a", {}, "6100000200")))
+
+
 def unfinished(world: World) -> list[Stranger]:
     """connections that each leave a message unfinished"""
     return many(world, 4000, [frame(b'["EVENT",{"content":"' + b"x" * 130_000, UNFINISHED)])
@@ -189,16 +198,28 @@ def forged_moves(world: World) -> list[Stranger]:
 
 
 def real_games(world: World) -> list[Stranger]:
-    """games between strangers, who send Plies as fast as they can"""
+    """games between strangers, who send Plies as fast as they can, also after a Conclusion"""
     def script() -> Iterator[bytes]:
         while True:
             game = Game(world.url, at=soon())
             yield b"".join(message("EVENT", event) for event in game.events)
-            for _ in range(30):
+            for batch in range(60):
+                if batch % 10 == 9:
+                    yield message("EVENT", game.conclude("timeout", "first", at=soon()))
                 yield b"".join(message("EVENT", game.ply(unique(), slot=slot, at=soon()))
                                for slot in range(20))
-            yield message("EVENT", game.conclude("timeout", "first", at=soon()))
     return many(world, 20, Again(script))
+
+
+def many_games(world: World) -> list[Stranger]:
+    """a thousand games between strangers, with Plies of the largest ordinary size"""
+    def script() -> Iterator[bytes]:
+        game = Game(world.url, at=soon())
+        yield b"".join(message("EVENT", event) for event in game.events)
+        for slot in range(300):
+            yield message("EVENT", game.ply("x", slot, [["padding", "x" * 3000]], at=soon()))
+            game.events.clear()
+    return many(world, 1000, Again(script))
 
 
 def spectators(world: World) -> list[Stranger]:
@@ -238,5 +259,6 @@ def costliest(world: World) -> list[Stranger]:
 
 LOADS = {load.__name__.replace("_", "-"): load for load in (
     idle, old_revisions, idle_filters, short_of_space, large_events, small_events, wide_counts,
-    rivals, flooded_session, pruning, story_readers, unfinished, tagged_strays, oversized,
-    forged_moves, real_games, spectators, deaf_readers, tiny_messages, churn, costliest)}
+    rivals, flooded_session, pruning, story_readers, list_readers, unfinished, tagged_strays,
+    oversized, forged_moves, real_games, many_games, spectators, deaf_readers, tiny_messages,
+    churn, costliest)}

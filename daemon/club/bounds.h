@@ -22,9 +22,12 @@ enum {
     MOVE_DELAY_MAX_MS = 1000,
     SEATS_REMEMBERED = 30000,
 
-    /* With this much in flight, each sender has one move there, and other events a small part. */
+    /* With this much in flight, moves that can't go ahead wait, and other events have a small part.
+     */
     CROWDED = 768,
     OTHERS_ASSURED = 64,
+    MOVER_LEAD = LIGHT_WEIGHT_MAX,
+    FEW_MOVERS = 256, /* with more waiting, a sender who leaves loses his place */
     /* Reading pauses for a sender with this much in flight, or waiting. */
     IN_FLIGHT_MAX = 512,
     WAITING_MAX = 64,

@@ -56,6 +56,7 @@ void lanes_finish(struct lanes *lanes)
 {
     assert(lanes->in_flight == 0 && lanes->waiting == 0);
     quotas_finish(&lanes->quotas);
+    fair_queue_finish(&lanes->movers);
     fair_queue_finish(&lanes->senders);
     id_map_finish(&lanes->arriving);
 }
@@ -91,9 +92,8 @@ static void count_in_flight(const struct item *item, int sign)
     sender->in_flight += weight;
     sender->lanes->in_flight += weight;
     sender->lanes->ahead += (size_t)sign * item->ahead;
-    if (item->index == LANE_MOVES)
-        sender->moves_in_flight += (size_t)sign;
-    else
+    sender->ahead += (size_t)sign * item->ahead;
+    if (item->index == LANE_OTHERS)
         sender->lanes->others_in_flight += weight;
 }
 
@@ -106,13 +106,14 @@ static void submit(struct sender *sender, struct item *item, void (*done)(struct
     pipeline_submit(sender->lanes->pipeline, item);
 }
 
-static void advance_moves(struct sender *sender);
-
 static void landed(struct item *item)
 {
     struct sender *sender = item->owner;
     count_in_flight(item, -1);
-    advance_moves(sender);
+    bool late = now_ms() - item->submitted_ms > MOVE_DELAY_MAX_MS;
+    if (item->index == LANE_MOVES && (late || item->outcome == OUTCOME_FAILED) &&
+        sender->lanes->club)
+        club_delayed(sender->lanes->club, item->submitted_ms);
     sender->relieved(sender);
 }
 
@@ -126,7 +127,7 @@ static void account_for_stored(struct sender *sender, const struct item *item)
     struct lanes *lanes = sender->lanes;
     struct contribution event = contribution_of(item);
     int64_t now = now_ms();
-    enum move move = quotas_classify(&lanes->quotas, &event, now);
+    enum move_pace move = quotas_classify(&lanes->quotas, &event, now);
     quotas_charge(&lanes->quotas, &event, now);
     /* It was sent on the heels of its Game Session. */
     if (move != NO_MOVE && item->index == LANE_OTHERS)
@@ -145,14 +146,9 @@ static void event_landed(struct item *item)
     else
         id_map_remove(&lanes->arriving, &item->id);
 
-    bool ours = item->outcome == OUTCOME_FAILED;
-    bool late =
-        item->outcome == OUTCOME_STORED && now_ms() - item->submitted_ms > MOVE_DELAY_MAX_MS;
-    if (item->index == LANE_MOVES && (ours || late) && lanes->club)
-        club_delayed(lanes->club, item->submitted_ms);
     if (item->outcome == OUTCOME_STORED)
         account_for_stored(sender, item);
-    else if (item->index == LANE_MOVES && !ours)
+    else if (item->index == LANE_MOVES && item->outcome != OUTCOME_FAILED)
         charge_waste(sender);
     tell(sender, &item->id, answers[item->outcome]);
     landed(item);
@@ -185,6 +181,7 @@ static void refuse_unless_held(struct sender *sender, struct item *item,
         charge_waste(sender);
     look->index = item->index;
     look->weight = 1;
+    look->submitted_ms = item->submitted_ms;
     free(item);
     submit(sender, look, looked_again);
 }
@@ -203,11 +200,13 @@ static void admit(struct sender *sender, struct item *item)
     struct contribution event = contribution_of(item);
     item->row.arrival = club_arrival(lanes->club);
     item->row.served = true;
-    item->submitted_ms = now_ms();
+    int64_t now = now_ms();
+    if (!item->submitted_ms)
+        item->submitted_ms = now;
     if (!admit_timing(&(struct event){.kind = event.kind, .created_at = item->created_at},
                       STRICT_WINDOW, item->row.arrival.received_at, &refusal))
         refuse_unless_held(sender, item, &refusal);
-    else if (!quotas_allow(&lanes->quotas, &event, item->submitted_ms))
+    else if (!quotas_allow(&lanes->quotas, &event, now))
         refuse_unless_held(sender, item, &too_many);
     else if (id_map_put(&lanes->arriving, &item->id, id_map_get(&lanes->arriving, &item->id) + 1))
         submit(sender, item, event_landed);
@@ -215,18 +214,49 @@ static void admit(struct sender *sender, struct item *item)
         refuse(sender, item, no_memory);
 }
 
-/* However many send at once, a move that is timed has little ahead of it, so none of them can bring
- * about an outage. */
-static void advance_moves(struct sender *sender)
+static struct sender *sender_of(struct share *share, size_t offset)
+{
+    return (struct sender *)((char *)share - offset);
+}
+
+static void join_movers(struct sender *sender)
+{
+    while (sender->moves.first &&
+           !fair_queue_add(&sender->lanes->movers, &sender->move_share, MOVER_LEAD, 0))
+        admit(sender, queue_pop(&sender->moves));
+}
+
+/*
+ * However many send at once, a tick or a timed move has little ahead of it. The wait before that
+ * counts toward an outage only if the sender has done nothing to earn it, or he could provoke one.
+ */
+static void take_move(struct sender *sender, struct item *item)
 {
     struct lanes *lanes = sender->lanes;
-    for (struct item *item; (item = sender->moves.first);) {
-        struct contribution event = contribution_of(item);
-        item->ahead = lanes->ahead < AHEAD_MAX && sender->moves_in_flight < AHEAD_SENDER_MAX &&
-                      quotas_classify(&lanes->quotas, &event, now_ms()) == PACED_MOVE;
-        if (!item->ahead && sender->moves_in_flight > 0 && lanes->in_flight >= CROWDED)
-            return;
+    struct contribution event = contribution_of(item);
+    bool paced = quotas_classify(&lanes->quotas, &event, now_ms()) == PACED_MOVE;
+    item->ahead = paced && lanes->ahead < AHEAD_MAX && sender->ahead < AHEAD_SENDER_MAX &&
+                  !sender->moves.first;
+    if (item->ahead || (lanes->in_flight < CROWDED && !fair_queue_first(&lanes->movers))) {
+        admit(sender, item);
+        return;
+    }
+    if (paced && !sender->moves.first &&
+        fair_queue_would_lead(&lanes->movers, &sender->move_share, MOVER_LEAD))
+        item->submitted_ms = now_ms();
+    queue_push(&sender->moves, item);
+    join_movers(sender);
+}
+
+static void advance_moves(struct lanes *lanes)
+{
+    while (fair_queue_first(&lanes->movers) && (lanes->in_flight < CROWDED || !lanes->club)) {
+        struct sender *sender =
+            sender_of(fair_queue_take(&lanes->movers), offsetof(struct sender, move_share));
+        sender->move_share.used += (int64_t)sender->moves.first->weight;
         admit(sender, queue_pop(&sender->moves));
+        join_movers(sender);
+        sender->relieved(sender);
     }
 }
 
@@ -248,8 +278,9 @@ static void join_queue(struct sender *sender)
 
 int64_t lanes_advance(struct lanes *lanes)
 {
+    advance_moves(lanes);
     for (struct share *share; (share = fair_queue_first(&lanes->senders));) {
-        struct sender *sender = (struct sender *)((char *)share - offsetof(struct sender, share));
+        struct sender *sender = sender_of(share, offsetof(struct sender, share));
         int64_t now = now_ms();
         int64_t weight = (int64_t)sender->others.first->weight;
         int64_t lacking = weight - rate_left(budget, lanes->budget, now);
@@ -324,8 +355,7 @@ void lanes_receive(struct lanes *lanes, struct sender *sender, struct event *eve
         pipeline_count_refusal(lanes->pipeline, item->outcome);
         refuse(sender, item, answers[item->outcome].reason);
     } else if (is_move) {
-        queue_push(&sender->moves, item);
-        advance_moves(sender);
+        take_move(sender, item);
     } else {
         queue_push(&sender->others, item);
         sender->waiting += weight;
@@ -343,6 +373,11 @@ bool sender_must_wait(const struct sender *sender)
 
 void sender_leave(struct sender *sender)
 {
+    if (sender->moves.first && fair_queue_count(&sender->lanes->movers) > FEW_MOVERS) {
+        fair_queue_remove(&sender->lanes->movers, &sender->move_share);
+        while (sender->moves.first)
+            free(queue_pop(&sender->moves));
+    }
     if (!sender->others.first ||
         rate_left(budget, sender->lanes->budget, now_ms()) >= (int64_t)sender->lanes->waiting)
         return;

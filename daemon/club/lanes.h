@@ -1,7 +1,8 @@
 /*
  * Decides when an event is timed and submitted, which are one step. A move in a running game is
- * timed at once, and at a player's pace it passes all else. Other events wait for one budget, the
- * sender who has had least of it first. Private to this folder.
+ * timed at once, and at a player's pace it passes all else; only a flood of moves makes one wait.
+ * Other events wait for one budget, the sender who has had least of it first. Private to this
+ * folder.
  */
 #pragma once
 
@@ -14,8 +15,9 @@ struct lanes {
     struct club *club; /* NULL while closed */
     struct quotas quotas;
 
-    struct fair_queue senders;                   /* those with other events waiting */
-    int64_t budget, wide_tags;                   /* the states of their rates */
+    struct fair_queue movers;  /* those with moves waiting, while the pipeline is crowded */
+    struct fair_queue senders; /* those with other events waiting */
+    int64_t budget, wide_tags; /* the states of their rates */
     size_t waiting, in_flight, others_in_flight; /* by weight */
     size_t ahead;
     struct id_map arriving; /* how many copies of each event are in flight */

@@ -45,7 +45,7 @@ static bool is_playing(struct store *store, const struct contribution *event)
     return store_commit(store) && playing;
 }
 
-enum move quotas_classify(struct quotas *quotas, const struct contribution *event, int64_t now)
+enum move_pace quotas_classify(struct quotas *quotas, const struct contribution *event, int64_t now)
 {
     if (!kind_is_play(event->kind) || event->weight > LIGHT_WEIGHT_MAX)
         return NO_MOVE;

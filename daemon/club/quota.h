@@ -24,7 +24,7 @@ struct contribution {
     int64_t weight;
 };
 
-enum move {
+enum move_pace {
     NO_MOVE,
     HASTY_MOVE,
     PACED_MOVE
@@ -33,7 +33,8 @@ enum move {
 void quotas_finish(struct quotas *quotas);
 
 /* Whether it is a move in a running game, should it be genuine. See bounds.h. */
-enum move quotas_classify(struct quotas *quotas, const struct contribution *event, int64_t now);
+enum move_pace quotas_classify(struct quotas *quotas, const struct contribution *event,
+                               int64_t now);
 
 bool quotas_allow(const struct quotas *quotas, const struct contribution *event, int64_t now);
 void quotas_charge(struct quotas *quotas, const struct contribution *event, int64_t now);

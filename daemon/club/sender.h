@@ -16,9 +16,9 @@ struct sender {
     /* Private to lanes.c. */
     struct lanes *lanes;
     struct queue moves, others; /* not yet timed */
-    struct share share;
+    struct share move_share, share;
     size_t waiting, in_flight; /* by weight */
-    size_t moves_in_flight;
+    size_t ahead;
     int64_t waste;
 };
 

@@ -138,8 +138,9 @@ static enum outcome admit(struct ingest *ingest, const struct item *item)
 
 static void touch_sessions(struct ingest *ingest, const struct item *item, int64_t copied_by)
 {
-    struct appointment when = {ingest->now.monotonic_ms + (item->urgent ? 0 : BULK_DELAY_MS),
-                               !item->urgent};
+    /* On the built-in relay a verdict comes with a tick, and only a Conclusion asks for one. */
+    bool bulk = !item->urgent || (item_is_offered(item) && item->row.kind != KIND_CONCLUSION);
+    struct appointment when = {ingest->now.monotonic_ms + (bulk ? BULK_DELAY_MS : 0), bulk};
     store_touch(ingest->store, &item->row.subject, copied_by, when);
     buffer_add(&ingest->news.changed, &item->row.subject, sizeof item->row.subject);
     if (item->row.kind == KIND_GAME_SESSION) {

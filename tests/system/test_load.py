@@ -1,16 +1,20 @@
 """What strangers can and cannot take from the built-in relay. bench/run hostile times the same."""
 import contextlib
+import errno
 import json
+import re
+import signal
 import socket
 import time
 
 import pytest
 import websocket
 
+from faults import Faults
 from feeding import LiveGame, get, offer_all, profiles, publish_all, slow_client
 from operating import held, ids, load
 from programs import wait_for
-from sanki import NONCE, Game
+from sanki import FOOLS_MATE, NONCE, Game
 from signing import Key
 
 DAY = 86400
@@ -111,6 +115,38 @@ def test_under_min_free_only_what_a_running_game_needs_is_stored(sankid):
             accepted, why = client.offer(event)
             assert not accepted and why.startswith("error: short of disk space")
         client.publish(game.ply("e7e5", slot=1, attest=False))
+
+
+def test_a_move_that_cannot_be_stored_is_an_outage(sankid, tmp_path):
+    faults = Faults(tmp_path)
+    daemon = sankid(environment=faults.environment)
+    game = begun(daemon)
+    with daemon.client() as client, faults.injecting(write_errno=errno.ENOSPC):
+        failed_at = int(time.time())
+        assert client.offer(game.ply("e2e4")) == (False, "error: the database cannot be written")
+    wait_for(lambda: (daemon.status()["relays"][0].get("last_outage_at") or 0) >= failed_at)
+    assert "out of service" in daemon.log()
+    assert re.search(r"^sankid_relay_outages_total.* [1-9]", get(daemon, "/metrics").text, re.M)
+
+
+def test_a_crowd_of_moves_is_stored_whole_and_each_game_is_judged_on_all_of_it(sankid):
+    daemon = sankid()
+    with contextlib.ExitStack() as stack:
+        tables = [(stack.enter_context(daemon.client()), begun(daemon)) for _ in range(40)]
+        daemon.process.send_signal(signal.SIGSTOP)
+        for client, game in tables:
+            game.clock = game.now() + 1
+            for _ in range(15):
+                game.ply(str(time.monotonic_ns()), slot=9, tags=[["t", "x"]] * 20, at=game.clock)
+            for slot, move in enumerate(FOOLS_MATE):
+                game.ply(move, slot, at=game.clock)
+            game.conclude("checkmate", "second", at=game.clock)
+            for event in game.events[2:]:
+                client.send("EVENT", event)
+        daemon.process.send_signal(signal.SIGCONT)
+        whole = sum(all([client.receive()[2] for _ in game.events[2:]]) for client, game in tables)
+    assert whole > 0
+    wait_for(lambda: daemon.status()["judgements"]["valid"] >= whole)
 
 
 def test_a_game_session_is_refused_until_its_founding_is_held(sankid):
