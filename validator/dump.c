@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    BLOCK_SIZE = 1 << 20
+    BLOCK_SIZE = 1 << 20,
+    GRACE = 60 /* as a daemon's default: how far off a signer may be about his attestation */
 };
 
 struct entry {
@@ -32,13 +33,17 @@ struct dump {
     size_t used, capacity; /* of that block */
     struct buffer scratch;
     struct id_map doubted; /* sessions */
+    struct withheld withheld;
+    struct dump_view plain; /* of no session */
 };
 
 struct dump *dump_create(uint64_t seed)
 {
     struct dump *dump = calloc(1, sizeof *dump);
-    if (dump)
-        dump->by_id.seed = dump->by_subject.seed = dump->doubted.seed = seed;
+    if (dump) {
+        dump->by_id.seed = dump->by_subject.seed = dump->doubted.seed = dump->withheld.seed = seed;
+        dump->plain.dump = dump;
+    }
     return dump;
 }
 
@@ -54,6 +59,7 @@ void dump_destroy(struct dump *dump)
     id_map_finish(&dump->by_id);
     id_map_finish(&dump->by_subject);
     id_map_finish(&dump->doubted);
+    withheld_finish(&dump->withheld);
     buffer_finish(&dump->sessions);
     buffer_finish(&dump->scratch);
     free(dump);
@@ -122,14 +128,22 @@ const struct id *dump_session(const struct dump *dump, size_t index)
     return index < dump->sessions.size / sizeof *sessions ? &sessions[index] : NULL;
 }
 
-static bool visit_entries(const struct entry *entry, size_t limit, event_visitor *visit,
-                          void *reader)
+static bool visit_entries(const struct dump_view *view, const struct entry *entry, size_t limit,
+                          event_visitor *visit, void *reader)
 {
     struct event event = {0};
     for (; entry && limit > 0; entry = entry->next, limit--) {
         if (!event_unpack(&event, (struct text){entry->packed, entry->size}))
             break;
-        visit(reader, &event, &(struct delivery){.by_relay = true, .way = WAY_IMPORTED});
+        struct withholding said = {REASON_CANONICAL, false, false};
+        if (view->session)
+            said = withheld_of(&view->dump->withheld, view->session, &event.id);
+        if (!said.untimed)
+            visit(reader, &event,
+                  &(struct delivery){.by_relay = true,
+                                     .way = WAY_IMPORTED,
+                                     .withheld = said.reason,
+                                     .deleted = said.deleted});
     }
     event_finish(&event);
     return !entry || limit == 0;
@@ -139,28 +153,30 @@ static bool visit_event(void *context, const struct id *id, int64_t relay, event
                         void *reader)
 {
     (void)relay;
-    const struct entry *entry = entry_at(&((const struct dump *)context)->by_id, id);
-    return !entry || !kind_sets_up(entry->kind) || visit_entries(entry, 1, visit, reader);
+    const struct entry *entry = entry_at(&((const struct dump_view *)context)->dump->by_id, id);
+    return !entry || !kind_sets_up(entry->kind) || visit_entries(context, entry, 1, visit, reader);
 }
 
 static bool visit_about(void *context, const struct id *subject, int64_t relay,
                         event_visitor *visit, void *reader)
 {
     (void)relay;
-    return visit_entries(entry_at(&((const struct dump *)context)->by_subject, subject), SIZE_MAX,
-                         visit, reader);
+    return visit_entries(context,
+                         entry_at(&((const struct dump_view *)context)->dump->by_subject, subject),
+                         SIZE_MAX, visit, reader);
 }
 
 static bool give_relay(void *context, const struct id *session,
                        const struct designation *designation, struct session_relay *relay)
 {
-    bool doubted = id_map_get(&((const struct dump *)context)->doubted, session);
+    bool doubted = id_map_get(&((const struct dump_view *)context)->dump->doubted, session);
     (void)designation;
     *relay = (struct session_relay){
         .no = 1,
         .name = "",
         .followed = true,
         .nip11_read = true,
+        .grace = GRACE,
         .scanned_at = -1,
         .queried_at = doubted ? -1 : NEVER,
         .crowded_at = NEVER,
@@ -182,7 +198,7 @@ bool dump_visit_all(const struct dump *dump, event_visitor *visit, void *reader)
 {
     for (size_t i = 0; i < dump->by_subject.capacity; i++) {
         const struct entry *latest = (const void *)(uintptr_t)dump->by_subject.slots[i].value;
-        if (!visit_entries(latest, SIZE_MAX, visit, reader))
+        if (!visit_entries(&dump->plain, latest, SIZE_MAX, visit, reader))
             return false;
     }
     return true;
@@ -193,7 +209,17 @@ bool dump_doubt(struct dump *dump, const struct id *session)
     return id_map_put(&dump->doubted, session, true);
 }
 
+struct withheld *dump_withheld(struct dump *dump)
+{
+    return &dump->withheld;
+}
+
+struct archive dump_view_archive(struct dump_view *view)
+{
+    return (struct archive){view, visit_event, visit_about, give_relay, give_ledger, NULL, NULL};
+}
+
 struct archive dump_archive(struct dump *dump)
 {
-    return (struct archive){dump, visit_event, visit_about, give_relay, give_ledger, NULL, NULL};
+    return dump_view_archive(&dump->plain);
 }

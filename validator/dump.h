@@ -2,6 +2,7 @@
 #pragma once
 
 #include "validator/archive.h"
+#include "validator/withheld.h"
 
 struct dump;
 
@@ -33,3 +34,14 @@ bool dump_doubt(struct dump *dump, const struct id *session);
 
 /* Any number of threads may read it, while none adds. */
 struct archive dump_archive(struct dump *dump);
+
+/* For the dump's reader to fill. It counts only through a view. */
+struct withheld *dump_withheld(struct dump *dump);
+
+/* The dump as its writer saw it when he judged one session. */
+struct dump_view {
+    const struct dump *dump;
+    const struct id *session;
+};
+
+struct archive dump_view_archive(struct dump_view *view);

@@ -12,7 +12,7 @@ static void export_timed(void *reader, const struct event *event, const struct d
 {
     struct exporter *exporter = reader;
     const struct record *record = exporter->record;
-    if (record->seated && !record_attested(record) && !delivery->by_relay)
+    if (record->relay.no && !record_attested(record) && !delivery->by_relay)
         return;
     buffer_add(&exporter->timed, &event->id, sizeof event->id);
     exporter->visit(exporter->reader, event, delivery);

@@ -45,6 +45,7 @@ validator_sources = files(
   'timing.c',
   'trust.c',
   'views.c',
+  'withheld.c',
 )
 validator = declare_dependency(
   link_with: static_library('validator', validator_sources, dependencies: [base, nostr, kernel]),

@@ -1,5 +1,7 @@
 #include "cli/ctl/dump_reader.h"
 
+#include "validator/kinds.h"
+
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -230,26 +232,26 @@ static void damage_pass(struct scan *scan, struct text text, struct value value)
     resume(scan);
 }
 
-static void unusable_pass(struct scan *scan, struct value value, const char *why)
+static void unusable_pass(struct scan *scan, struct text spelled, const char *why)
 {
     struct remains remains;
-    if (remains_read(&remains, (struct text){value.inner, (size_t)(value.end - value.inner)}))
+    if (remains_read(&remains, spelled))
         damage_suspect(scan->reader->damage, &remains, scan->place, why);
     else
         damage_refuse(scan->reader->damage, scan->place, why);
 }
 
-static void event_pass(struct scan *scan, struct value value)
+static void event_pass(struct scan *scan, struct text spelled)
 {
     struct dump_reader *reader = scan->reader;
     struct id id;
     if (!event_hash(&scan->event, &id)) {
         fail(scan, event_out_of_memory);
     } else if (!id_equal(&id, &scan->event.id)) {
-        unusable_pass(scan, value, "the id is not the event's hash");
-    } else if (reader->library &&
-               !house_rules_adopt(reader->library, &scan->event,
-                                  (struct text){value.inner, (size_t)(value.end - value.inner)})) {
+        unusable_pass(scan, spelled, "the id is not the event's hash");
+    } else if ((reader->library && !house_rules_adopt(reader->library, &scan->event, spelled)) ||
+               (reader->withheld && scan->event.kind == KIND_GAME_SESSION &&
+                !withheld_read(reader->withheld, &id, spelled))) {
         fail(scan, event_out_of_memory);
     } else {
         reader->events++;
@@ -290,10 +292,11 @@ static void scan_all(struct scan *scan)
             damaged = true;
             continue;
         }
+        struct text spelled = {value.inner, (size_t)(value.end - value.inner)};
         if (value.sort == VALUE_EVENT)
-            event_pass(scan, value);
+            event_pass(scan, spelled);
         else if (value.sort == VALUE_UNUSABLE)
-            unusable_pass(scan, value, value.why);
+            unusable_pass(scan, spelled, value.why);
         pass(scan, (size_t)(value.end - text.bytes));
     }
     if (!scan->failed && scan->open_lists > 0 && !damaged)

@@ -6,6 +6,7 @@
 
 #include "cli/ctl/damage.h"
 #include "validator/house_rules.h"
+#include "validator/withheld.h"
 
 enum {
     DUMP_VALUE_MAX = 32 << 20 /* one event or relay message, as spelled */
@@ -18,6 +19,7 @@ struct dump_reader {
      */
     bool (*take)(void *context, const struct event *event, struct dump_place place);
     void *context;
+    struct withheld *withheld; /* gets each Game Session's `sankid` member; or NULL */
     struct damage *damage;
     struct library *library; /* gets the house rules that the dump carries; or NULL */
 

@@ -11,6 +11,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/random.h>
 
 enum {
     BATCH_BYTES = 256 << 10,
@@ -22,6 +23,7 @@ struct held_event {
     uint64_t created_at;
     size_t offset, size; /* in `packed` */
     struct dump_place place;
+    bool untimed;
 };
 
 struct sent_event {
@@ -35,11 +37,15 @@ struct import {
     struct dump_reader reader;
     struct verifier *verifier;
     const char *relay;
+    bool untimed; /* the batches now go without `relay` */
+    struct withheld withheld;
+    struct buffer timed;   /* struct id: the events that count on the daemon */
+    struct id_map spoiled; /* sessions for which the dump's writer set one of those aside */
 
     struct buffer places[BATCHES_IN_FLIGHT]; /* a ring: struct sent_event, for each batch */
     size_t sent, answered;
     struct buffer held, packed;
-    long long stored, duplicates, ignored, unstored, withheld;
+    long long stored, duplicates, ignored, unstored, unsent, left_untimed;
 };
 
 static bool is_held_back(unsigned kind)
@@ -55,7 +61,7 @@ static struct damage_event outline_of(const struct event *event)
 static void begin_batch(struct import *import)
 {
     link_begin(&import->link, "import");
-    link_add_string(&import->link, "relay", import->relay);
+    link_add_string(&import->link, "relay", import->untimed ? NULL : import->relay);
     buffer_add_string(&import->link.request, ",\"events\":[");
     buffer_clear(&import->places[import->sent % BATCHES_IN_FLIGHT]);
 }
@@ -134,16 +140,20 @@ static bool take_event(void *context, const struct event *event, struct dump_pla
         import->ignored++;
         return true;
     }
-    if (!is_held_back(event->kind))
+    struct damage_event outline = outline_of(event);
+    bool untimed = event->kind == KIND_PLY &&
+                   withheld_of(&import->withheld, &outline.subject, &event->id).untimed;
+    if (!untimed)
+        buffer_add(&import->timed, &event->id, sizeof event->id);
+    if (!untimed && !is_held_back(event->kind))
         return add_to_batch(import, event, place);
     /* The daemon's check would come too late: by then, others of its session have been sent. */
     if (!verifier_check(import->verifier, &event->id, &event->pubkey, event->sig)) {
-        struct damage_event outline = outline_of(event);
         damage_suspect_signature(import->reader.damage, &outline, place);
         return true;
     }
     damage_note(import->reader.damage, event);
-    struct held_event held = {event->kind, event->created_at, import->packed.size, 0, place};
+    struct held_event held = {event->kind, event->created_at, import->packed.size, 0, place, false};
     event_pack(event, &import->packed);
     held.size = import->packed.size - held.offset;
     buffer_add(&import->held, &held, sizeof held);
@@ -151,10 +161,44 @@ static bool take_event(void *context, const struct event *event, struct dump_pla
            link_fail(&import->link, EXIT_ERROR, "out of memory");
 }
 
-static int by_kind_and_age(const void *left, const void *right)
+/* The daemon cannot be told to set an event aside, and a Ply may have come before that line. */
+static bool find_spoiled(struct import *import)
+{
+    const struct set_aside *listed = (const void *)import->withheld.set_aside.bytes;
+    size_t count = import->withheld.set_aside.size / sizeof *listed;
+    struct id_map timed = {.seed = import->withheld.seed};
+    bool found = !import->timed.failed;
+    for (size_t at = 0; found && count > 0 && at < import->timed.size; at += sizeof(struct id))
+        found = id_map_put(&timed, (const struct id *)(import->timed.bytes + at), true);
+    for (size_t i = 0; found && i < count; i++)
+        found = !id_map_get(&timed, &listed[i].event) ||
+                id_map_put(&import->spoiled, &listed[i].session, true);
+    id_map_finish(&timed);
+    return found;
+}
+
+/* A Conclusion with no timing gets no verdict, so none is given that the dump's writer withheld. */
+static bool stays_untimed(const struct import *import, const struct event *event)
+{
+    struct id session = event_subject(event);
+    struct withholding said = withheld_of(&import->withheld, &session, &event->id);
+    return event->kind == KIND_PLY ||
+           (event->kind == KIND_CONCLUSION &&
+            (said.reason != REASON_CANONICAL || id_map_get(&import->spoiled, &session)));
+}
+
+static bool unpack(struct import *import, const struct held_event *held, struct event *event)
+{
+    return event_unpack(event, (struct text){import->packed.bytes + held->offset, held->size}) ||
+           link_fail(&import->link, EXIT_ERROR, "out of memory");
+}
+
+static int in_sending_order(const void *left, const void *right)
 {
     const struct held_event *a = left;
     const struct held_event *b = right;
+    if (a->untimed != b->untimed)
+        return a->untimed - b->untimed;
     if (a->kind != b->kind)
         return a->kind - b->kind;
     return (a->created_at > b->created_at) - (a->created_at < b->created_at);
@@ -165,21 +209,24 @@ static void send_held(struct import *import, bool ignore_damage)
     struct held_event *held = (struct held_event *)import->held.bytes;
     size_t count = import->held.size / sizeof *held;
     struct event event = {0};
+    for (size_t i = 0; i < count && import->relay && unpack(import, &held[i], &event); i++)
+        held[i].untimed = stays_untimed(import, &event);
     if (count > 0)
-        qsort(held, count, sizeof *held, by_kind_and_age);
+        qsort(held, count, sizeof *held, in_sending_order);
     for (size_t i = 0; i < count && import->link.status == EXIT_FINE; i++) {
-        if ((i == 0 || held[i].kind != held[i - 1].kind) && send_batch(import, 0) &&
-            !ignore_damage && import->unstored) {
-            import->withheld += (long long)(count - i);
+        bool begins =
+            i == 0 || held[i].kind != held[i - 1].kind || held[i].untimed != import->untimed;
+        import->untimed = held[i].untimed;
+        if (begins && send_batch(import, 0) && !ignore_damage && import->unstored) {
+            import->unsent += (long long)(count - i);
             break;
         }
-        if (!event_unpack(&event,
-                          (struct text){import->packed.bytes + held[i].offset, held[i].size}))
-            link_fail(&import->link, EXIT_ERROR, "out of memory");
-        else if (!ignore_damage && damage_touches(import->reader.damage, &event.id))
-            import->withheld++;
-        else
-            add_to_batch(import, &event, held[i].place);
+        if (!unpack(import, &held[i], &event))
+            break;
+        if (!ignore_damage && damage_touches(import->reader.damage, &event.id))
+            import->unsent++;
+        else if (add_to_batch(import, &event, held[i].place))
+            import->left_untimed += import->untimed;
     }
     event_finish(&event);
     send_batch(import, 0);
@@ -192,20 +239,25 @@ static void report(struct import *import)
     if (import->link.json)
         say(stdout,
             "{\"stored\":%lld,\"duplicates\":%lld,\"ignored\":%lld,\"refused\":%llu,"
-            "\"damaged\":%llu,\"not_stored\":%lld,\"withheld\":%lld}",
+            "\"damaged\":%llu,\"not_stored\":%lld,\"withheld\":%lld,\"untimed\":%lld}",
             import->stored, import->duplicates, import->ignored, refused, damaged, import->unstored,
-            import->withheld);
+            import->unsent, import->left_untimed);
     else
         say(stdout, "%lld stored, %lld held already, %lld of other kinds ignored, %llu refused",
             import->stored, import->duplicates, import->ignored, refused);
     if (!import->relay && !import->link.json)
         say(stdout, "No --relay was named, so these events count as untimed.");
+    if (import->left_untimed && !import->link.json)
+        say(stdout,
+            "%lld of them count as untimed, since the validator that wrote the dump withheld its "
+            "verdict or notice.",
+            import->left_untimed);
     fflush(stdout);
-    if (import->withheld)
+    if (import->unsent)
         link_fail(&import->link, EXIT_ERROR,
                   "evidence may be missing, so %lld events that found or conclude sessions were"
                   " withheld; fix the cause and import again, or see --ignore-damage",
-                  import->withheld);
+                  import->unsent);
     else if (damaged || import->unstored)
         link_fail(&import->link, EXIT_ERROR,
                   "%llu parts of the dump are damaged, and %lld events were not stored", damaged,
@@ -214,10 +266,12 @@ static void report(struct import *import)
 
 int verb_import(const struct command *command)
 {
-    struct import import = {
-        .link = link_of(command),
-        .reader = {.take = take_event, .context = &import, .damage = damage_create()},
-        .verifier = verifier_create()};
+    struct import import = {.link = link_of(command),
+                            .reader = {.take = take_event,
+                                       .context = &import,
+                                       .withheld = &import.withheld,
+                                       .damage = damage_create()},
+                            .verifier = verifier_create()};
     struct link *link = &import.link;
     bool ignore_damage = false;
     const struct word_option options[] = {
@@ -226,6 +280,8 @@ int verb_import(const struct command *command)
     int64_t inquiries = judging_inquiries(link);
     if (!import.reader.damage || !import.verifier)
         link_fail(link, EXIT_ERROR, "out of memory");
+    (void)!getrandom(&import.withheld.seed, sizeof import.withheld.seed, 0);
+    import.spoiled.seed = import.withheld.seed;
     begin_batch(&import);
     bool read = send_batch(&import, 0);
     for (int i = 0; i < count && read; i++)
@@ -233,7 +289,7 @@ int verb_import(const struct command *command)
     if (!read)
         link_fail(link, EXIT_ERROR, "the import stopped, and sent no session or Conclusion");
     /* Only now has the daemon checked the signatures of all that was sent. */
-    if (send_batch(&import, 0) && !damage_assess(import.reader.damage))
+    if (send_batch(&import, 0) && !(damage_assess(import.reader.damage) && find_spoiled(&import)))
         link_fail(link, EXIT_ERROR, "out of memory");
     send_held(&import, ignore_damage);
     judging_await(link, inquiries);
@@ -243,6 +299,9 @@ int verb_import(const struct command *command)
         buffer_finish(&import.places[i]);
     damage_destroy(import.reader.damage);
     verifier_destroy(import.verifier);
+    withheld_finish(&import.withheld);
+    id_map_finish(&import.spoiled);
+    buffer_finish(&import.timed);
     buffer_finish(&import.held);
     buffer_finish(&import.packed);
     return link_finish(link);

@@ -4,6 +4,7 @@ ctl_sources = files(
   'control.c',
   'damage.c',
   'doctor.c',
+  'distrust.c',
   'draft.c',
   'dump_reader.c',
   'explain.c',

@@ -26,7 +26,7 @@ _sankictl() {
     --cadence:*) _sanki_words "blitz rapid byoyomi correspondence" "$word" ;;
     --variant:*) _sanki_words "chess ogi xiongqi" "$word" ;;
     --state:*) _sanki_words "valid invalid pending unverifiable" "$word" ;;
-    --player:* | --reason:* | --since:* | --until:* | --limit:* | --relay:* | --session:*) ;;
+    --player:* | --reason:* | --since:* | --from:* | --until:* | --limit:* | --relay:* | --session:*) ;;
     *::-*) _sanki_words "--socket --json --help --version" "$word" ;;
     *:"$verb":-*) _sanki_words "--json --help $(_sanki_options "$program" "$verb")" "$word" ;;
     *::* | *:help:*)

@@ -67,6 +67,13 @@ static const struct verb {
      "Example: sankictl export --session 3fa85f64 | sankictl verify -\n"},
     {"recheck", verb_recheck, "[ID]", "judge one session, or all, again",
      "Example: sankictl recheck 3fa85f64\n"},
+    {"distrust", verb_distrust, "RELAY OPTION...", "withdraw the verdicts of a relay's bad hours",
+     "RELAY is its name or public URL. Without --yes, it only says what it would withdraw.\n\n"
+     "  --from TIME   a date, a Unix time, or a duration before now\n"
+     "  --until TIME  likewise\n"
+     "  --yes         go ahead\n"
+     "  --undo        trust the relay again for that time\n\n"
+     "Example: sankictl distrust main --from 2027-01-02T10:00:00Z --until 2027-01-02T12:00:00Z\n"},
     {"reload", verb_reload, "", "read the configuration and the rules again",
      "A bad file leaves the old settings running.\n\nExample: sankictl reload\n"},
     {"backup", verb_backup, "[--key KEYFILE] FILE", "copy the database, whether sankid runs or not",
@@ -81,7 +88,7 @@ static const struct verb {
     {"verify", verb_verify, "[OPTION]... FILE...", "judge the Conclusions in event dumps",
      "  --module FILE    judge by that WebAssembly module, in place of the reference rules\n"
      "  --rules PATH     also hold that manifest, or a directory of manifests and modules\n"
-     "  --ignore-damage  give verdicts although part of the input is unreadable\n\n"
+     "  --ignore-damage  give verdicts although part of the input is damaged\n\n"
      "Example: zcat games.jsonl.gz | sankictl verify -\n"},
     {"kernel", verb_kernel, "[OPTION]", "answer kernel ABI requests, one a line",
      RULES_OPTION "Example: echo '{\"op\":\"describe\"}' | sankictl kernel\n"},

@@ -17,7 +17,6 @@
 struct verification {
     struct dump *dump;
     struct damage *damage;
-    struct archive archive;
     struct library *library;
     bool json;
     bool ignore_damage;
@@ -46,8 +45,9 @@ static void *judge_sessions(void *context)
     struct verification *run = context;
     struct ruling ruling = {0};
     for (size_t i; !run->failed && (i = run->next_session++) < run->session_count;) {
-        bool judged =
-            judge_session(&run->archive, run->library, dump_session(run->dump, i), &ruling);
+        struct dump_view view = {run->dump, dump_session(run->dump, i)};
+        struct archive archive = dump_view_archive(&view);
+        bool judged = judge_session(&archive, run->library, view.session, &ruling);
         for (size_t j = 0; judged && j < ruling.count; j++)
             report(run, &ruling.judgements[j], &run->reports[i]);
         if (!judged || run->reports[i].failed)
@@ -115,10 +115,10 @@ static bool assess_damage(struct verification *run)
 
 static int verify(struct verification *run, char *const *paths, size_t count)
 {
-    struct dump_reader reader = {.damage = run->damage, .library = run->library};
+    struct dump_reader reader = {
+        .withheld = dump_withheld(run->dump), .damage = run->damage, .library = run->library};
     if (!verify_load(run->dump, &reader, paths, count))
         return EXIT_ERROR;
-    run->archive = dump_archive(run->dump);
     if (!assess_damage(run) || !judge_all(run)) {
         warnx("out of memory or file descriptors");
         return EXIT_ERROR;

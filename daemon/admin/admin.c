@@ -34,6 +34,7 @@ static const struct verb {
     {"export", admin_export, false},
     {"watch", admin_watch, false},
     {"recheck", admin_recheck, false},
+    {"distrust", admin_distrust, false},
     {"reload", admin_reload, false},
     {"ban", admin_ban, false},
     {"unban", admin_unban, false},

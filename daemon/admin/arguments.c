@@ -15,7 +15,8 @@ static const struct member {
     MEMBER(ids, JSON_ARRAY),      MEMBER(event, JSON_OBJECT),   MEMBER(events, JSON_ARRAY),
     MEMBER(since, JSON_NUMBER),   MEMBER(until, JSON_NUMBER),   MEMBER(limit, JSON_NUMBER),
     MEMBER(after, JSON_NUMBER),   MEMBER(last, JSON_NUMBER),    MEMBER(story, JSON_BOOL),
-    MEMBER(published, JSON_BOOL), MEMBER(brief, JSON_BOOL),     MEMBER(reason, JSON_STRING),
+    MEMBER(published, JSON_BOOL), MEMBER(confirmed, JSON_BOOL), MEMBER(undo, JSON_BOOL),
+    MEMBER(brief, JSON_BOOL),     MEMBER(reason, JSON_STRING),
 };
 
 struct reading {

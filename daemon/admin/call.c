@@ -190,3 +190,13 @@ bool call_find_key(struct call *call, struct store *store, struct id *pubkey)
 {
     return find(call, store, call->arguments.player, "player", store_match_key, pubkey);
 }
+
+bool call_find_relay(struct call *call, struct store *store, struct relay_record *relay)
+{
+    struct relay_url url;
+    if (!relay_url_parse(&url, call->arguments.relay))
+        return call_fail(call, "name the relay by its public ws:// or wss:// URL");
+    return store_relay_named(store, url.name, relay) ||
+           call_fail(call, "%s is not a relay that we know; `sankictl relays` lists public URLs",
+                     url.name);
+}

@@ -56,6 +56,7 @@ void call_write(struct call *call, const struct request *request,
 void call_look(struct call *call, void (*look)(struct call *, struct store *, struct request *),
                struct request *request);
 
-/* These find what the request's target or player stands for, or fail the call. */
+/* These find what the request's target, player or relay stands for, or fail the call. */
 bool call_find_game(struct call *call, struct store *store, struct id *id, struct lookup *game);
+bool call_find_relay(struct call *call, struct store *store, struct relay_record *relay);
 bool call_find_key(struct call *call, struct store *store, struct id *pubkey);

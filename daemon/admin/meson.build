@@ -5,6 +5,7 @@ admin_sources = files(
   'club.c',
   'connections.c',
   'control.c',
+  'distrust.c',
   'games.c',
   'lookups.c',
   'plugin.c',

@@ -7,16 +7,6 @@ enum {
     EXPORT_PAGE_BYTES = 512 << 10
 };
 
-static bool find_relay(struct call *call, struct store *store, struct relay_record *relay)
-{
-    struct relay_url url;
-    if (!relay_url_parse(&url, call->arguments.relay))
-        return call_fail(call, "name the relay by its public ws:// or wss:// URL");
-    return store_relay_named(store, url.name, relay) ||
-           call_fail(call, "%s is not a relay that we know; `sankictl relays` lists public URLs",
-                     url.name);
-}
-
 static void end_import(struct call *call)
 {
     if (--call->import.waiting > 0)
@@ -47,7 +37,7 @@ static bool plan_row(struct call *call, struct event_row *row)
     struct relay_record relay = {.no = RELAY_UNKNOWN};
     if (call->arguments.relay.bytes) {
         store_begin_reading(store);
-        find_relay(call, store, &relay);
+        call_find_relay(call, store, &relay);
         if (!store_commit(store))
             call_fail(call, "cannot read the database: %s", store_error(store));
     }
@@ -114,15 +104,6 @@ void admin_import(struct call *call)
     end_import(call);
 }
 
-static void write_event(void *reader, const struct event *event, const struct delivery *delivery)
-{
-    struct buffer *out = reader;
-    (void)delivery;
-    if (out->size > 0 && out->bytes[out->size - 1] == '}')
-        buffer_add_char(out, ',');
-    event_write(event, out);
-}
-
 static void export_session(struct call *call, struct store *store)
 {
     struct id target;
@@ -133,21 +114,16 @@ static void export_session(struct call *call, struct store *store)
         call_fail(call, "that session's evidence was pruned");
         return;
     }
-    struct store_archive archive;
-    store_archive_init(&archive, store);
     buffer_add_string(&call->answer, "\"events\":[");
-    bool whole = judge_evidence(&archive.archive, &game.session, write_event, &call->answer);
+    store_export_session(store, call->library, &game.session, ',', SIZE_MAX, &call->answer);
     buffer_add_string(&call->answer, "],\"next\":null");
-    if (!whole)
-        call_fail(call, "out of memory");
-    store_archive_finish(&archive);
 }
 
 static void export_page(struct call *call, struct store *store)
 {
     const struct arguments *arguments = &call->arguments;
     struct relay_record relay = {.no = arguments->published ? RELAY_OURSELVES : 0};
-    if (arguments->relay.bytes && !find_relay(call, store, &relay))
+    if (arguments->relay.bytes && !call_find_relay(call, store, &relay))
         return;
     int64_t last = store_last_event(store);
     struct export_range range = {

@@ -2,6 +2,7 @@
 
 #include "daemon/feed/bounds.h"
 #include "storage/archive.h"
+#include "storage/export.h"
 #include "storage/judgements.h"
 #include "storage/lookup.h"
 
@@ -18,16 +19,6 @@ void read_judgement(struct document *document, struct store *store)
     buffer_add_char(&document->body, '\n');
 }
 
-static void add_event(void *reader, const struct event *event, const struct delivery *delivery)
-{
-    (void)delivery;
-    struct buffer *body = reader;
-    if (body->size > DOCUMENT_SIZE_MAX)
-        return;
-    event_write(event, body);
-    buffer_add_char(body, '\n');
-}
-
 static void read_whole_session(struct document *document, struct store *store, bool as_story)
 {
     struct lookup lookup = store_look_up(store, &document->id);
@@ -40,14 +31,18 @@ static void read_whole_session(struct document *document, struct store *store, b
                         "this session's events were pruned; only its judgements are kept");
         return;
     }
-    struct store_archive archive;
-    store_archive_init(&archive, store);
-    if (!(as_story
-              ? judge_story(&archive.archive, document->library, &lookup.session,
-                            lookup.conclusion ? &document->id : NULL, STORY_FULL, &document->body)
-              : judge_evidence(&archive.archive, &lookup.session, add_event, &document->body)))
-        store_fail(store, "out of memory");
-    store_archive_finish(&archive);
+    if (as_story) {
+        struct store_archive archive;
+        store_archive_init(&archive, store);
+        if (!judge_story(&archive.archive, document->library, &lookup.session,
+                         lookup.conclusion ? &document->id : NULL, STORY_FULL, &document->body))
+            store_fail(store, "out of memory");
+        store_archive_finish(&archive);
+    } else {
+        store_export_session(store, document->library, &lookup.session, '\n', DOCUMENT_SIZE_MAX,
+                             &document->body);
+        buffer_add_string(&document->body, document->body.size > 0 ? "\n" : "");
+    }
     if (document->body.size > DOCUMENT_SIZE_MAX)
         document_refuse(document, HTTP_STATUS_FORBIDDEN,
                         "this session is too large to serve; the operator can export it");

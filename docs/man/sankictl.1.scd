@@ -73,8 +73,8 @@ time, or a duration before now (2h, 7d).
 *import* [*--relay* _URL_] [*--ignore-damage*] _FILE_...
 	Store the Sanki events of dumps; *-* is standard input. They count as timed only with
 	*--relay*, which vouches that the dumps hold that relay's whole record of their sessions. If
-	part of a dump is damaged or cannot be stored, sessions and Conclusions are withheld, unless
-	*--ignore-damage* is given.
+	part of a dump is damaged or cannot be stored, the sessions that it may belong to are
+	withheld, unless *--ignore-damage* is given.
 
 *export* [*--relay* _URL_ | *--session* _ID_ | *--published*] [_FILE_]
 	Write the received events, one a line, to a new file or to standard output. The options
@@ -82,6 +82,11 @@ time, or a duration before now (2h, 7d).
 
 *recheck* [_ID_]
 	Judge one session, or all, again.
+
+*distrust* _RELAY_ *--from* _TIME_ *--until* _TIME_ [*--undo*] [*--yes*]
+	Say which results and notices rest on that relay's word in that time. With *--yes*, withdraw
+	them: their games become *loose_relay*. *--undo* trusts the relay again, and restores them.
+	_RELAY_ is the name of its section, or its public URL.
 
 *reload*
 	Read the configuration and the rules again. After a fault the old ones go on running.
@@ -102,7 +107,7 @@ time, or a duration before now (2h, 7d).
 *verify* [*--module* _FILE_] [*--rules* _PATH_] [*--ignore-damage*] _FILE_...
 	Judge every Conclusion in dumps, taken as the timing relay's complete record. *--module*
 	judges by that WebAssembly module, *--rules* adds a manifest, or a directory of them, and
-	*--ignore-damage* judges although part of a dump is unreadable.
+	*--ignore-damage* judges although part of a dump is damaged.
 
 *kernel* [*--rules* _MANIFEST_]
 	Answer kernel ABI requests, one a line.

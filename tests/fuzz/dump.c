@@ -29,12 +29,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int file = memfd_create("dump", 0);
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     struct damage *damage = damage_create();
-    struct dump_reader reader = {.take = take, .context = damage, .damage = damage};
+    struct withheld withheld = {0};
+    withheld_read(&withheld, &event.id, (struct text){(const char *)data, size});
+    struct dump_reader reader = {
+        .take = take, .context = damage, .withheld = &withheld, .damage = damage};
     if (write(file, text.bytes, text.size) != (ssize_t)text.size ||
         (dump_read(&reader, path) && reader.events + damage_counts(damage).damaged == 0) ||
         !damage_assess(damage))
         abort();
     damage_destroy(damage);
+    withheld_finish(&withheld);
     close(file);
     event_finish(&event);
     buffer_finish(&text);

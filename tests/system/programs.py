@@ -41,6 +41,12 @@ def json_lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
 
 
+def signed_parts(text):
+    """The events of a dump, without what its writer says of them."""
+    return [{name: value for name, value in line.items() if name != "sankid"}
+            for line in json_lines(text)]
+
+
 def dump_of(events):
     return "".join(json.dumps(event) + "\n" for event in events)
 

@@ -11,7 +11,7 @@ import subprocess
 
 from daemon import following
 from operating import LONG_AGO, events_of, held, ids, lines, load, mated, output, stamp
-from programs import SANKICTL, dump_of, json_lines, sankictl, wait_for
+from programs import SANKICTL, dump_of, json_lines, sankictl, signed_parts, wait_for
 from sanki import Game
 from scripted_relay import ScriptedRelay
 from signing import Key
@@ -86,7 +86,7 @@ def test_export_gives_every_event_exactly(sankid, tmp_path):
     random.shuffle(events)
     load(daemon, events)
     output(daemon, "export", tmp_path / "dump")
-    exported = json_lines((tmp_path / "dump").read_text())
+    exported = signed_parts((tmp_path / "dump").read_text())
     assert by_id(exported) == by_id(events) and len(exported) == len(events)
     assert daemon.ctl("export", tmp_path / "dump").returncode == 1
     with open("/dev/full", "w") as full:
@@ -95,7 +95,10 @@ def test_export_gives_every_event_exactly(sankid, tmp_path):
 
     evidence = output(daemon, "export", "--session", game.id[:12])
     assert ids(json_lines(evidence)) == ids(game.events)
-    assert json.loads(sankictl("--json", "verify", "-", input=evidence).stdout)["state"] == "valid"
+    assert json.loads(sankictl("--json", "verify", "-", input=evidence).stdout)["reason"] == (
+        "unfollowed_relay")
+    bare = dump_of(signed_parts(evidence))
+    assert json.loads(sankictl("--json", "verify", "-", input=bare).stdout)["state"] == "valid"
 
 
 def test_export_of_what_one_relay_delivered(sankid):

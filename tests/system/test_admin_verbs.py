@@ -36,7 +36,7 @@ def npub(pubkey):
 def test_status_counts_events_judgements_and_refusals(sankid):
     daemon = sankid()
     events = events_of(mated(daemon.url), mated(daemon.url, claim="timeout"))
-    forged = {**mated(daemon.url).events[3], "sig": events[0]["sig"]}
+    forged = {**Key().sign(3423, events[3]["tags"]), "sig": events[0]["sig"]}
     load(daemon, events + [forged])
     daemon.wait_for_counts(valid=1, invalid=1, pending=0, unverifiable=0)
     status = daemon.status()

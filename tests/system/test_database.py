@@ -9,7 +9,7 @@ import pytest
 
 from daemon import following
 from disputes import assert_justice, dispute
-from programs import PATIENCE, ROOT, json_lines, wait_for
+from programs import PATIENCE, ROOT, json_lines, signed_parts, wait_for
 from sanki import Game
 from scripted_relay import ScriptedRelay
 from signing import Key
@@ -101,7 +101,7 @@ def test_a_database_of_each_release_opens_whole(sankid, version):
         (daemon.state / "key").write_text("01" * 32)
         daemon.database.write_bytes(gzip.decompress((version / "sankid.db.gz").read_bytes()))
         daemon.start()
-        assert json_lines(daemon.ctl("export").stdout) == contents["events"]
+        assert signed_parts(daemon.ctl("export").stdout) == contents["events"]
         assert json_lines(daemon.ctl("export", "--published").stdout) == contents["published"]
         assert len(daemon.results()) == 3
         waiting = {event["id"] for event in contents["published"] if event["kind"] == 1985}

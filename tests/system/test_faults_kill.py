@@ -8,7 +8,7 @@ import websocket
 
 from daemon import following
 from disputes import assert_justice, dispute, named
-from programs import json_lines, sankictl
+from programs import dump_of, json_lines, sankictl, signed_parts
 from scripted_relay import ScriptedRelay
 
 KILLS = int(os.environ.get("SANKID_KILLS", "8"))
@@ -56,7 +56,7 @@ def test_the_built_in_relay_keeps_what_it_acknowledged_through_kills(sankid):
                         if client.offer(event)[0]:
                             acknowledged.add(event["id"])
 
-    dump = daemon.start().ctl("export").stdout
+    dump = dump_of(signed_parts(daemon.start().ctl("export").stdout))
     assert acknowledged and acknowledged <= {event["id"] for event in json_lines(dump)}
     truth = json_lines(sankictl("--json", "verify", "-", input=dump).stdout)
     daemon.wait_for_counts(**{state: sum(judgement["state"] == state for judgement in truth)

@@ -30,7 +30,7 @@ def test_real_games_give_results_and_one_notice_and_a_restart_repeats_nothing(sa
         published = daemon.query({"kinds": [NOTICE, RESULT]})
 
         wait_until_live(daemon.restart())
-        later = lie(public_url)
+        later = lie(public_url, at=ago(-1))
         relay.add(*later.events)
         relay.wait_for(lambda: len(relay.writes) > 1)
         assert [tag_values(event, "e") for event in relay.writes[1:]] == [[later.claim["id"]]]

@@ -177,10 +177,10 @@ def test_a_late_attestation_overturns_a_notice_though_the_relay_ignores_deletion
     game.play(FOOLS_MATE[:3])
     mating = game.ply(FOOLS_MATE[3], attest=False)
     claim = game.conclude("checkmate", "second")
-    with ScriptedRelay(game.events) as relay:
+    with ScriptedRelay(without(game.events, mating)) as relay:
         daemon = follow(sankid, relay, timestamper=timestamper.pubkey)
         [notice] = relay.wait_for(relay.written)
-        relay.add(game.attest(mating))
+        relay.add(mating, game.attest(mating))
         daemon.wait_for_reason(claim, "canonical")
         relay.wait_for(lambda: len(relay.writes) == 3)
         [deletion] = relay.written(kind=5)

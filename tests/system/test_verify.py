@@ -47,7 +47,7 @@ def test_reports_a_false_claim_to_programs_and_people(game):
     assert done.returncode == 4
     assert json_lines(done.stdout)[0] == {
         "conclusion": false["id"], "session": game.id, "signer": false["pubkey"],
-        "state": "invalid", "reason": "wrong_verdict", "cutoff": T0 + 2,
+        "state": "invalid", "reason": "wrong_verdict", "at_fault": True, "cutoff": T0 + 2,
         "message": "claims checkmate 100-0, but at the cutoff the rules give resignation 0-100",
         "claimed": {"status": "checkmate", "result": {"first": 100, "second": 0}},
         "expected": {"status": "resignation", "result": {"first": 0, "second": 100}}}

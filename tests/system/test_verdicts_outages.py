@@ -1,0 +1,145 @@
+"""The built-in relay's own failures cost no player a game, and excuse none who lost it anyway."""
+import contextlib
+import shutil
+import sqlite3
+import time
+
+import pytest
+
+from faults import Faults
+from feeding import LiveGame
+from operating import held, output, stamp
+from programs import wait_for
+from sanki import FOOLS_MATE, Game
+from verdicts import accused, finding, frozen, judged, result, stopped, wait_until
+
+DAY = 86400
+
+
+@contextlib.contextmanager
+def killed(daemon):
+    daemon.kill()
+    yield
+    daemon.start()
+
+
+@contextlib.contextmanager
+def locked(daemon):
+    with contextlib.closing(sqlite3.connect(daemon.database, timeout=60)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield
+
+
+class Shifted(Game):
+    """Stamped by a clock that is `shift` seconds ahead."""
+    shift = 0
+
+    def now(self):
+        return stamp() + self.shift
+
+
+def black_to_move(daemon, seconds):
+    game = LiveGame(daemon.url, time_control=[(str(seconds),)])
+    game.flag = game.ply("e2e4", at=game.session["created_at"])["created_at"] + seconds + 1
+    daemon.publish(*game.events)
+    return game
+
+
+def claim_time(daemon, game):
+    wait_until(game.flag - 3)
+    daemon.publish(claim := game.conclude("timeout", "first"))
+    return claim
+
+
+@pytest.mark.parametrize("outage", [stopped, killed, frozen, locked])
+def test_nobody_loses_on_time_while_the_relay_is_out(sankid, outage):
+    daemon = sankid()
+    short, long = black_to_move(daemon, 8), LiveGame(daemon.url)
+    long.play(FOOLS_MATE[:3])
+    daemon.publish(*long.events)
+    with outage(daemon):
+        wait_until(short.flag)
+    wait_for(lambda: daemon.status()["healthy"])
+    claim = claim_time(daemon, short)
+    daemon.publish(long.ply(FOOLS_MATE[3]), mate := long.conclude("checkmate", "second"),
+                   lie := long.conclude("checkmate", "first"))
+
+    judgement = judged(daemon, claim)
+    assert (judgement["state"], judgement["reason"]) == ("unverifiable", "relay_outage")
+    assert result(daemon, short) is None
+    assert "out of service" in (told := output(daemon, "explain", claim["id"])) and " UTC" in told
+    assert finding(daemon, mate) == ("canonical", False)
+    assert finding(daemon, lie) == ("wrong_verdict", True) and accused(daemon) == {lie["id"]}
+
+
+def test_a_quick_restart_excuses_nobody_who_had_time_to_spare(sankid):
+    daemon = sankid()
+    game = black_to_move(daemon, 24)
+    wait_until(game.session["created_at"] + 1)
+    daemon.restart()
+    assert judged(daemon, claim_time(daemon, game))["reason"] == "canonical"
+    assert result(daemon, game) == ("timeout", "first")
+
+
+def test_a_clock_that_is_put_forward_flags_nobody(sankid, tmp_path):
+    faults = Faults(tmp_path)
+    daemon = sankid(environment=faults.environment)
+    game = Shifted(daemon.url)
+    game.ply("e2e4")
+    daemon.publish(*game.events)
+    game.shift = 600
+    with faults.injecting(clock_offset=600):
+        daemon.restart()  # or it would take minutes to believe the step
+        daemon.publish(claim := game.conclude("timeout", "first"))
+        assert finding(daemon, claim) == ("relay_outage", False)
+        assert result(daemon, game) is None
+
+
+@pytest.mark.parametrize("copied", ["while it ran", "while it was stopped"])
+def test_an_old_copy_of_the_database_gives_the_mated_player_no_win(sankid, tmp_path, copied):
+    daemon = sankid()
+    game = LiveGame(daemon.url, time_control=[("8",)])
+    game.play(FOOLS_MATE[:3])
+    daemon.publish(*game.events)
+    with stopped(daemon) if "stopped" in copied else frozen(daemon):
+        for file in daemon.state.glob("sankid.db*"):
+            shutil.copy(file, tmp_path)
+    daemon.publish(game.ply(FOOLS_MATE[3]), mate := game.conclude("checkmate", "second"))
+    daemon.wait_for_reason(mate, "canonical")
+
+    with stopped(daemon):
+        for file in daemon.state.glob("sankid.db*"):
+            file.unlink()
+        for file in tmp_path.iterdir():
+            shutil.copy(file, daemon.state)
+    wait_until(mate["created_at"] + 6)
+    daemon.publish(theft := game.conclude("timeout", "first"),
+                   again := game.conclude("checkmate", "second"))
+    assert finding(daemon, theft) == finding(daemon, again) == ("unwatched", False)
+    assert result(daemon, game) is None and accused(daemon) == set()
+
+    later = LiveGame(daemon.url)
+    later.play(FOOLS_MATE)
+    mate = later.conclude("checkmate", "second")
+    daemon.publish(*later.events)
+    assert judged(daemon, mate)["reason"] == "canonical"
+
+
+def test_a_challenge_is_kept_to_its_deadline_and_no_game_starts_without_one(sankid, tmp_path):
+    faults = Faults(tmp_path)
+    daemon = sankid(environment=faults.environment)
+    game, lapsed = Shifted(daemon.url, good_for=30 * DAY), Shifted(daemon.url)
+    daemon.publish(game.founding, lapsed.founding)
+    daemon.stop()
+    game.shift = lapsed.shift = 8 * DAY
+    with faults.injecting(clock_offset=8 * DAY):
+        daemon.start()
+        wait_for(lambda: lapsed.founding["id"] not in held(daemon))
+        with daemon.client() as client:
+            accepted, why = client.offer(lapsed.accept())
+            assert not accepted and "founding" in why
+        game.id = (session := game.accept())["id"]
+        daemon.publish(session, *game.play(FOOLS_MATE),
+                       mate := game.conclude("checkmate", "second"))
+        assert judged(daemon, mate)["reason"] == "canonical"
+        assert mate["created_at"] > time.time() + 7 * DAY
