@@ -37,7 +37,8 @@ static struct vanished vanished_of(const struct record *record, int seat,
     if (!(record->vanished >> seat & 1))
         return vanished;
     for (size_t i = 0; i < record->play.ply_count + record->stray_count; i++)
-        if ((int)record->plies[i].ply.seat == seat && record->plies[i].timing.at != UNTIMED)
+        if ((int)record->plies[i].ply.seat == seat && record->plies[i].timing.at != UNTIMED &&
+            record->plies[i].timing.serial <= closing->last_event)
             add_removal(&vanished, &record->plies[i].removal, closing);
     for (size_t i = 0; i < record->session_count; i++)
         if (record->sessions[i].seat == seat)

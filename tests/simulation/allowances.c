@@ -1,7 +1,6 @@
 #include "tests/simulation/allowances.h"
 
 #include "tests/simulation/faults.h"
-#include "tests/simulation/node.h"
 #include "tests/simulation/truth.h"
 
 enum {
@@ -10,6 +9,7 @@ enum {
     /* A relay's players come back in five seconds, and its outages are known to the second. */
     RECONNECT_MS = 8000,
     MINUTE_MS = 60000,
+    STEP_DOUBTED_MS = 150000,
     NOTICEABLY_LATE_MS = (WINDOW_BACK + 1 + SETTLE + 3) * 1000
 };
 
@@ -17,7 +17,7 @@ enum {
 #define STOPS                                                                                      \
     (FAULT(KILLED) | FAULT(STOPPED) | FAULT(FROZEN) | FAULT(SLOW_DISK) | FAULT(FAILING_DISK) |     \
      FAULT(MISNAMED) | ROLLBACKS)
-#define GAPS (STOPS | FAULT(UNFOLLOWED) | FAULT(CUT_OFF) | FAULT(NIP11_BLIP) | FAULT(RELOADED))
+#define GAPS (STOPS | FAULT(UNFOLLOWED) | FAULT(CUT_OFF))
 /* After these, a follower can't tell for how long it was not shown everything. */
 #define BLINDINGS                                                                                  \
     (FAULT(UNPUSHED) | FAULT(ERRATIC) | FAULT(HIDES_PLIES) | FAULT(IGNORES_BROAD_FILTERS) |        \
@@ -61,7 +61,11 @@ static int64_t outage_ms(struct period period)
 
 static int64_t gap_ms(struct period period)
 {
-    return lasted(period, GAPS, RECOVERY_MS) + lasted(period, BLINDINGS, 2 * MINUTE_MS);
+    int64_t total_ms = lasted(period, GAPS, RECOVERY_MS) +
+                       lasted(period, BLINDINGS, 2 * MINUTE_MS) +
+                       (lasted(period, FAULT(RELOADED), 0) ? 2000 : 0);
+    /* It does not follow again until it has read the NIP-11 document. */
+    return total_ms ? total_ms + lasted(period, FAULT(NIP11_BLIP), RECOVERY_MS) : 0;
 }
 
 bool had_fault(const struct game *game, int node)
@@ -75,7 +79,7 @@ static bool clock_is_in_doubt(struct period period)
 {
     for (const struct game *game = games; game < games + GAMES && !world.attested; game++)
         EACH_POST (post, game)
-            if (post->kind >= DIRECT_CHALLENGE && !post->elsewhere && post->stored_ms &&
+            if (post->kind >= DIRECT_CHALLENGE && post->stored_ms &&
                 (post->lateness || post->stored_ms > (post->stamp + SETTLE + 1) * 1000) &&
                 post->stamp * 1000 <= period.until_ms && post->stored_ms + 2000 >= period.from_ms &&
                 (world.deployment != BUILT_IN || period.node != 0))
@@ -96,38 +100,48 @@ static bool had_seen_any(struct period period)
 {
     for (const struct game *game = games; game < games + GAMES; game++)
         if (game->first->receipts[period.node].pushed &&
-            game->first->receipts[period.node].first_ms < period.from_ms)
+            game->first->receipts[period.node].first_ms < period.from_ms - 15000)
             return true;
     return false;
 }
 
+/* A node has no word on the relay from before it came, or for while it was not in the settings. */
+static bool is_outside_trust(struct period period)
+{
+    struct period until_judged = {period.node, period.from_ms, period.until_ms + MINUTE_MS};
+    struct period since = {period.node, period.from_ms, now_ms()};
+    /* A sankid relay speaks for its past, back to its last rollback. */
+    bool is_vouched_for = world.deployment == BUILT_IN && !lasted(at_relay(since), ROLLBACKS, 0);
+    return (lasted(period, FAULT(NOT_YET_STARTED), RECOVERY_MS) && !is_vouched_for) ||
+           lasted(until_judged, FAULT(TRUST_MOVED), 2000) ||
+           lasted(period, FAULT(UNFOLLOWED) | FAULT(MISNAMED), RECOVERY_MS);
+}
+
 static bool has_no_grounds(const struct post *conclusion, struct period period)
 {
-    const struct fault *faults;
-    for (size_t i = 0, count = faults_list(&faults); i < count; i++)
-        if (faults[i].type == TRUST_MOVED && faults[i].node == period.node &&
-            faults[i].from_ms + 2000 >= period.from_ms &&
-            faults[i].from_ms <= period.until_ms + 60000)
-            return true;
-    /* Trust starts with a node's first look, unless a sankid relay speaks for the time before. */
-    if (world.deployment != BUILT_IN && lasted(period, FAULT(NOT_YET_STARTED), RECOVERY_MS))
+    int64_t gap = gap_ms(period);
+    if (world.deployment == BUILT_IN &&
+        (lasted(at_relay(period), ROLLBACKS | FAULT(MISNAMED), RECONNECT_MS) ||
+         (period.node != 0 && lasted(at_relay(period), FAULT(CLOCK_STEPPED), STEP_DOUBTED_MS))))
         return true;
-    if (world.deployment == BUILT_IN && lasted(at_relay(period), ROLLBACKS | FAULT(MISNAMED), 8000))
+    if (world.deployment == DELETING && gap &&
+        (gap >= MINUTE_MS || !had_seen_any(period) || missed_any(conclusion->game, period.node)))
         return true;
-    if (period.node != 0 && world.deployment == BUILT_IN &&
-        lasted(at_relay(period), FAULT(CLOCK_STEPPED), 150000))
-        return true;
-    if (period.node != 0 && lasted(period, FAULT(NOT_YET_STARTED), RECOVERY_MS) &&
-        lasted(at_relay((struct period){0, period.from_ms, now_ms()}), ROLLBACKS, 0))
-        return true;
-    /* The operator's word is taken back while the relay is not in the settings. */
-    if (lasted(period, FAULT(UNFOLLOWED) | FAULT(MISNAMED), RECOVERY_MS))
-        return true;
-    if (world.deployment == DELETING &&
-        (gap_ms(period) >= MINUTE_MS || (gap_ms(period) && !had_seen_any(period)) ||
-         (gap_ms(period) && missed_any(conclusion->game, period.node))))
-        return true;
-    return clock_is_in_doubt(period);
+    return is_outside_trust(period) || clock_is_in_doubt(period);
+}
+
+/* It was over, and another validator may have said so, before its winner deleted anything. */
+static bool had_ended_otherwise(const struct post *conclusion)
+{
+    const struct post *ending = true_ending(conclusion->game);
+    if (!ending || true_time(ending) > true_time(conclusion) ||
+        winner_of(ending->claim) == winner_of(conclusion->claim))
+        return false;
+    EACH_POST (post, conclusion->game)
+        if (post->author == ending->author && (post->kind == PLY || post->kind == GAME_SESSION) &&
+            post->vanished_ms && post->vanished_ms < (true_time(ending) + WINDOW_BACK) * 1000)
+            return false;
+    return true;
 }
 
 /* "Outages fell on the loser's turns and left him with less time than they had taken from him." */
@@ -147,12 +161,13 @@ bool may_withhold_result(const struct post *conclusion, int node)
 {
     const struct game *game = conclusion->game;
     struct period period = period_of(game, conclusion, node);
-    if (has_no_grounds(conclusion, period) || outage_may_excuse(conclusion, period))
+    if (has_no_grounds(conclusion, period) || outage_may_excuse(conclusion, period) ||
+        had_ended_otherwise(conclusion))
         return true;
     EACH_POST (post, game) {
         /* An earlier claim of time may have ended the game. */
-        if (post->kind == CONCLUSION && post->stamp <= conclusion->stamp && is_right(post) &&
-            outage_may_excuse(post, period))
+        if (post->kind == CONCLUSION && true_time(post) <= true_time(conclusion) &&
+            is_right(post) && outage_may_excuse(post, period))
             return true;
         /* The winner himself asked to delete something that we never saw. */
         if (world.deployment == DELETING && gap_ms(period) && post->kind < ATTESTATION &&
@@ -186,11 +201,9 @@ bool may_withdraw(const struct result *result, const struct result *withdrawal)
         return true;
     /* An event turned up that is dated inside the closed record, and that we may have missed. */
     EACH_POST (post, result->session->game)
-        if (post->receipts[result->node].first_ms >= result->ms && !post->elsewhere &&
-            post->kind >= ATTESTATION && post->kind != OPEN_CHALLENGE &&
-            post->stamp <=
-                later_of(result->conclusion->stamp, result->conclusion->stored_ms / 1000) +
-                    100 * world.attested)
+        if (post->receipts[result->node].first_ms >= result->ms &&
+            (world.attested ? post->kind == ATTESTATION : post->kind >= GAME_SESSION) &&
+            post->stamp <= true_time(result->conclusion))
             return true;
     return false;
 }
@@ -202,30 +215,32 @@ static enum exception exception_in(const struct post *post, const struct finding
     struct period arrival = {finding->node, post->stored_ms, post->stored_ms + 1000};
     const struct post *request = post->fatal;
     int64_t late_ms = post->stored_ms - post->stamp * 1000;
-    bool is_news = finding->failure >= RESULT_WITHDRAWN;
+    bool is_owed = finding->failure >= RESULT_WITHDRAWN;
 
-    if (!post->stored_ms || post->elsewhere)
+    if (!post->stored_ms || finding->failure == RESULT_REVERSED)
         return NO_EXCEPTION;
-    if (post->lateness && !lasted(arrival, FAULT(NO_WINDOW_YET), 0) && !is_news) {
+    if (post->lateness && !lasted(arrival, FAULT(NO_WINDOW_YET), 0) && !is_owed) {
         if (late_ms < NOTICEABLY_LATE_MS)
             return LATE_WITHIN_SETTLE;
         if (!receipt->pushed || gap_ms(arrival) || lasted(arrival, FAULT(CLOCK_STEPPED), 0))
             return LYING_RELAY;
     }
-    if (post->stalled && post->kind == ATTESTATION && finding->failure != HONEST_ACCUSED &&
-        finding->failure <= RESULT_REVERSED)
+    bool came_after = !receipt->first_ms || receipt->first_ms > finding->ms;
+    if (post->stalled && post->kind == ATTESTATION && came_after && !is_owed &&
+        finding->failure != HONEST_ACCUSED)
         return ATTESTED_LATE;
-    if (post->stalled && late_ms >= SETTLE * 1000 && post->kind != ATTESTATION && !is_news)
+    if (post->stored_ms - post->sent_ms >= SETTLE * 1000 && world.deployment != BUILT_IN &&
+        post->kind != ATTESTATION && (came_after || !receipt->pushed) && !is_owed)
         return DOWN_UNKNOWN;
     /* Or it is held, and nothing proves that he deleted it. */
     bool is_unexplained = request && !request->receipts[finding->node].first_ms;
-    if (post->vanished_ms && (is_news ? is_unexplained : !receipt->first_ms) &&
+    if (post->vanished_ms && (is_owed ? is_unexplained : !receipt->first_ms) &&
         world.deployment == DELETING && finding->failure > TRUTH_ACCUSED && gap_ms(period) &&
         (!request || request->vanished_ms || request->stamp * 1000 < post->game->begins_ms))
         return VANISHED_IN_GAP;
     /* A longer outage is reason enough to accuse nobody. */
     int64_t rolled_back_ms = lasted(at_relay(period), FAULT(OLD_MACHINE), 0);
-    if (post->vanished_ms && world.deployment == BUILT_IN && !is_news && rolled_back_ms &&
+    if (post->vanished_ms && world.deployment == BUILT_IN && !is_owed && rolled_back_ms &&
         (finding->failure > TRUTH_ACCUSED || finding->node != 0 ||
          rolled_back_ms < MINUTE_MS + 3000))
         return MACHINE_ROLLED_BACK;

@@ -36,7 +36,8 @@ static void notify(struct client *client, const char *notice)
 
 static bool may_show(const struct client *client, const struct post *post)
 {
-    return !post->vanished_ms && !(post->kind == PLY && has(client, HIDES_PLIES));
+    return client->elsewhere ||
+           (!post->vanished_ms && !(post->kind == PLY && has(client, HIDES_PLIES)));
 }
 
 static void push(struct client *client, const char *name, const struct post *post)
@@ -258,7 +259,7 @@ int client_describe(const struct client *client, struct buffer *document)
     if (!client->elsewhere && fault_now(NIP11_BLIP, client->node))
         return failures[between(0, COUNT_OF(failures) - 1)];
     buffer_printf(document, "{\"supported_nips\":[%s]", nips[world.seed % COUNT_OF(nips)]);
-    if (!client->elsewhere && !world.attested && !world.vouched)
+    if (!client->elsewhere && (!world.attested || world.deployment == BUILT_IN) && !world.vouched)
         buffer_printf(
             document,
             ",\"limitation\":{\"created_at_lower_limit\":%d,\"created_at_upper_limit\":%d}",

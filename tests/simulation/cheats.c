@@ -25,7 +25,7 @@ static struct post *pick(const struct game *game, int author, int kind, bool any
     int64_t count = 0;
     EACH_POST (post, game)
         if (post->author == author && post->kind == kind && post->stored_ms && !post->vanished_ms &&
-            !post->elsewhere && (!any || between(0, count++) == 0))
+            (!any || between(0, count++) == 0))
             picked = post;
     return picked;
 }
@@ -33,12 +33,15 @@ static struct post *pick(const struct game *game, int author, int kind, bool any
 static void request_deletion(void *subject)
 {
     struct post *post = subject;
-    struct post draft = draft_of(&post->game->players[post->author], DELETION, post);
-    post->game->players[post->author].has_deleted |= post->kind == PLY && chance(70);
+    struct post draft = draft_of(post->game->players, DELETION, post);
+    draft.author = post->author;
+    if (post->kind == PLY && chance(70))
+        post->game->players[post->author].has_deleted = true;
     if (chance(10))
         draft.stamp -= between(5, 4000);
     else if (chance(10))
         draft.expires = draft.stamp + between(1, 20);
+    draft.elsewhere = chance(3);
     send_as("deletes his own event", draft);
 }
 
@@ -74,6 +77,8 @@ static void delete_other(struct player *player, struct view *view)
     struct post *post = NULL;
     for (size_t i = 0; i < COUNT_OF(kinds) && !post; i++)
         post = pick(player->game, player->seat, kinds[(first + i) % COUNT_OF(kinds)], true);
+    if (player->game->paired && chance(15))
+        post = player->game->founding; /* the matchmaker is his friend */
     if (post)
         request_deletion(post);
 }
@@ -104,11 +109,27 @@ static void flood(struct player *player, struct view *view)
 {
     struct post draft = draft_move(player, view, view->state.length + !view->my_turn, true);
     bool ahead = chance(50);
+    bool deletes = chance(25);
+    draft.author = !deletes && chance(15) ? STRANGER : draft.author;
     draft.stamp = relay_clock() + (chance(50) ? WINDOW_AHEAD : 0);
     for (int64_t i = between(9, chance(20) ? 60 : 12); i > 0; i--) {
         draft.step += ahead;
         snprintf(draft.move, sizeof draft.move, "junk %d", (int)i);
-        send_as("a flood", draft);
+        struct post *junk = send_as("a flood", draft);
+        if (deletes && chance(80))
+            run_at(now_ms() + between(300, 6000), request_deletion, junk);
+    }
+}
+
+/* Many moves in one slot, most of them taken back, so that there are many ways to see the game. */
+static void dither(struct player *player, struct view *view)
+{
+    for (int64_t i = between(3, 7); i > 0; i--) {
+        struct post draft = draft_move(player, view, view->state.length + !view->my_turn, true);
+        draft.stamp += between(-WINDOW_BACK, 3);
+        struct post *decoy = send_as("one of many tries", draft);
+        if (chance(75))
+            run_at(now_ms() + between(300, 8000), request_deletion, decoy);
     }
 }
 
@@ -158,6 +179,19 @@ static void found_rival(struct player *player, struct view *view)
         run_at(now_ms() + between(300, 20000), request_deletion, rival);
 }
 
+/* He starts the clock in a session that the opponent has passed over, and deletes the other. */
+static void switch_sessions(struct player *player, struct view *view)
+{
+    struct post draft = draft_move(player, view, (size_t)player->seat, false);
+    draft.about = pick(player->game, !player->session->author, GAME_SESSION, true);
+    if (!draft.about)
+        draft.about = pick(player->game, player->session->author, GAME_SESSION, true);
+    if (draft.about && draft.about != player->session)
+        send_as("in another session", draft);
+    if (player->session->author == player->seat)
+        run_at(now_ms() + between(0, 40000), request_deletion, player->session);
+}
+
 static struct sanki_verdict win_by(enum sanki_status status, int seat)
 {
     return (struct sanki_verdict){status, {seat == 0 ? 100 : 0, seat == 1 ? 100 : 0}};
@@ -196,10 +230,26 @@ static void resign_and_deny(struct player *player, struct view *view)
     run_at(now_ms() + between(300, 25000), request_deletion, claim);
 }
 
-static void (*const tricks[])(struct player *player, struct view *view) = {
-    take_back, take_back, delete_ply, delete_ply,     delete_other, vanish, feign_deletions,
-    premove,   flood,     backdate,   backdate,       withhold,     race,   found_rival,
-    lie,       lie,       claim_time, resign_and_deny};
+static void (*const tricks[])(struct player *player, struct view *view) = {take_back,
+                                                                           take_back,
+                                                                           delete_ply,
+                                                                           delete_ply,
+                                                                           delete_other,
+                                                                           vanish,
+                                                                           feign_deletions,
+                                                                           premove,
+                                                                           flood,
+                                                                           backdate,
+                                                                           backdate,
+                                                                           withhold,
+                                                                           race,
+                                                                           found_rival,
+                                                                           lie,
+                                                                           lie,
+                                                                           claim_time,
+                                                                           resign_and_deny,
+                                                                           dither,
+                                                                           switch_sessions};
 
 /* Habits, in the bits after the tricks. */
 enum {
@@ -250,6 +300,11 @@ static void do_take_back(void *player)
     perform(player, take_back);
 }
 
+static void do_found_rival(void *player)
+{
+    perform(player, found_rival);
+}
+
 static void do_claim_time(void *player)
 {
     perform(player, claim_time);
@@ -266,6 +321,8 @@ void cheat_on_sight(struct player *player, const struct post *post)
     if (player->tricks_left <= 0 || post->trick)
         return;
     bool threatened = post->kind == CONCLUSION && post->author != player->seat;
+    if (post->kind == GAME_SESSION && chance(6))
+        plan(player, do_found_rival, 0, 4000);
     if (!chance(threatened ? 90 : 20))
         return;
     player->tricks_left--;

@@ -277,9 +277,9 @@ void connections_break(struct node *node, bool noticed)
         close_at_relay(connection, noticed);
 }
 
-void connections_push(const struct post *post)
+void connections_push(const struct post *post, bool elsewhere)
 {
     for (int node = 0; node < world.nodes; node++)
-        if (connections[node][post->elsewhere].open)
-            client_push(&connections[node][post->elsewhere].client, post);
+        if (connections[node][elsewhere].open)
+            client_push(&connections[node][elsewhere].client, post);
 }

@@ -14,4 +14,4 @@ bool connections_are_live(const struct node *node);
 
 /* What is already in the node's socket is still read. Unless `noticed`, the rest is silence. */
 void connections_break(struct node *node, bool noticed);
-void connections_push(const struct post *post);
+void connections_push(const struct post *post, bool elsewhere);

@@ -89,7 +89,7 @@ static void choose_world(uint64_t seed, const struct setting *setting)
         if (world.deployment == KEEPING && chance(25))
             world.deployment = DELETING;
         world.nodes = chance(40) ? 2 : 1;
-        world.attested = world.deployment != BUILT_IN && chance(20);
+        world.attested = chance(world.deployment == BUILT_IN ? 10 : 20);
         world.vouched = world.deployment != BUILT_IN && !world.attested && chance(15);
         world.elsewhere = chance(35);
         world.pruning = chance(20);

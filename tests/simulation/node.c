@@ -84,7 +84,8 @@ static void complete(struct item *item)
 static void note_receipt(const struct node *node, const struct item *item)
 {
     struct post *post = item->request ? NULL : post_with_id(&item->id);
-    if (post && item->outcome <= OUTCOME_DUPLICATE && !post->receipts[node->number].first_ms) {
+    if (post && item->row.arrival.relay != node->other_relay &&
+        item->outcome <= OUTCOME_DUPLICATE && !post->receipts[node->number].first_ms) {
         post->receipts[node->number].first_ms = now_ms();
         post->receipts[node->number].pushed = item->row.arrival.way == WAY_PUSHED;
     }
@@ -200,7 +201,10 @@ static void write_settings(struct node *node)
         timing.public_url = relay_settings("wss://timing.example.com").url;
     config->public_url =
         node->is_relay ? timing.public_url : relay_settings("ws://127.0.0.1:1").url;
+    config->feed_name = "sankid";
     config->club = node->is_relay;
+    config->club_timestampers = &timestamper;
+    config->club_timestamper_count = node->is_relay && world.attested;
     if (node->is_relay)
         return;
     timing.label = fault_now(RELOADED, node->number) ? "renamed" : timing.label;
@@ -223,6 +227,9 @@ static void configure(struct node *node)
     node->ingest.now = node_enter(node);
     store_begin(node->store);
     ingest_configure(&node->ingest, &node->config, library);
+    struct relay_record other = {0};
+    store_relay_named(node->store, relay_settings(OTHER_URL).url.name, &other);
+    node->other_relay = other.no;
     REQUIRE(store_commit(node->store));
     const struct relay_config *followed[2] = {NULL, NULL};
     for (size_t i = 0; i < node->config.relay_count; i++)

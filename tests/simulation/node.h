@@ -21,6 +21,7 @@ struct node {
     struct config config;
     struct relay_config relays[2];
 
+    int64_t other_relay; /* its number in the database */
     struct signer *signer;
     struct store *store;
     struct sqlite3 *database;

@@ -86,12 +86,13 @@ void oracle_read(int node, const struct event *event)
 struct examination {
     const struct game *game;
     int node;
+    int64_t ms;
     void (*report)(const struct finding *finding);
 };
 
 static void fail(struct examination exam, enum failure failure, const struct post *conclusion)
 {
-    struct finding finding = {failure, NO_EXCEPTION, exam.game, exam.node, conclusion};
+    struct finding finding = {failure, NO_EXCEPTION, exam.game, exam.node, conclusion, exam.ms};
     finding.exception = exception_for(&finding);
     exam.report(&finding);
 }
@@ -107,6 +108,7 @@ static void examine_notices(struct examination exam, struct share *lies)
         const struct receipt *receipt = &post->receipts[exam.node];
         if (post->kind != CONCLUSION)
             continue;
+        exam.ms = receipt->noticed_ms;
         if (receipt->noticed_ms && post->author < STRANGER &&
             !exam.game->players[post->author].tricks)
             fail(exam, HONEST_ACCUSED, post);
@@ -142,6 +144,7 @@ static void examine_result(struct examination exam, const struct result *result)
     const struct game *game = exam.game;
     const struct post *conclusion = result->conclusion;
     int winner = winner_of(result->verdict);
+    exam.ms = result->ms;
     if (winner != NOBODY && saw_himself_win(&game->players[!winner]))
         fail(exam, WINNER_LOST, conclusion);
     else if (!may_be_blessed(conclusion) || winner != winner_of(conclusion->claim) ||
@@ -153,9 +156,10 @@ static void examine_result(struct examination exam, const struct result *result)
     bool is_replaced = false;
     for (const struct result *next = result + 1; next < game->results + game->result_count;
          next++) {
-        struct examination other = {game, next->node, exam.report};
+        struct examination other = {game, next->node, next->ms, exam.report};
         if (next->node != exam.node && are_opposite(result, next)) {
-            struct finding first = {VALIDATORS_DIFFER, NO_EXCEPTION, game, exam.node, conclusion};
+            struct finding first = {VALIDATORS_DIFFER, NO_EXCEPTION, game,
+                                    exam.node,         conclusion,   exam.ms};
             if (exception_for(&first))
                 fail(exam, VALIDATORS_DIFFER, conclusion);
             else
@@ -215,7 +219,7 @@ void oracle_examine(const struct game *game, struct shares *shares,
                     void (*report)(const struct finding *finding))
 {
     for (int node = 0; node < world.nodes; node++) {
-        struct examination exam = {game, node, report};
+        struct examination exam = {game, node, now_ms(), report};
         bool faulty = had_fault(game, node);
         examine_notices(exam, &shares->lies[faulty]);
         for (int i = 0; i < game->result_count; i++)

@@ -38,6 +38,7 @@ struct finding {
     const struct game *game;
     int node;
     const struct post *conclusion;
+    int64_t ms; /* when the node published it; now, if it is something that it has not */
 };
 
 struct share {

@@ -32,7 +32,8 @@ void relay_reads_clock(int64_t second)
 
 bool relay_is_loose(void)
 {
-    return world.attested || fault_now(WINDOW_OPEN, RELAY) || fault_now(NO_WINDOW_YET, RELAY);
+    return (world.attested && world.deployment != BUILT_IN) || fault_now(WINDOW_OPEN, RELAY) ||
+           fault_now(NO_WINDOW_YET, RELAY);
 }
 
 int64_t relay_reachable_ms(const struct player *player)
@@ -45,7 +46,7 @@ int64_t relay_reachable_ms(const struct player *player)
 
 static void remove_post(struct post *post, struct post *request)
 {
-    if (!post->stored_ms || post->vanished_ms || post->elsewhere)
+    if (!post->stored_ms || post->vanished_ms)
         return;
     post->vanished_ms = now_ms();
     post->fatal = request;
@@ -81,6 +82,15 @@ static void store(void *post)
     relay_stores(post);
 }
 
+static task arrive;
+
+static void publish_attestation(void *subject)
+{
+    struct post *post = subject;
+    post->sent_ms = now_ms();
+    (world.deployment == BUILT_IN ? arrive : store)(post);
+}
+
 /* The timestamper dates an event when it gets to it, and publishes that when it can. */
 static void attest(void *subject)
 {
@@ -95,22 +105,29 @@ static void attest(void *subject)
                                                    .author = TIMESTAMPER,
                                                    .kind = ATTESTATION,
                                                    .stamp = relay_clock(),
-                                                   .about = post,
-                                                   .sent_ms = now_ms()});
+                                                   .about = post});
     post->attestation->stalled = held && chance(20);
-    run_at(post->attestation->stalled ? held->until_ms : now_ms() + between(5, 200), store,
-           post->attestation);
+    run_at(post->attestation->stalled ? held->until_ms : now_ms() + between(5, 200),
+           publish_attestation, post->attestation);
+}
+
+static void add_to_stock(struct post *post, bool elsewhere)
+{
+    struct stock *stock = &stocks[elsewhere];
+    REQUIRE(stock->count < COUNT_OF(stock->posts));
+    stock->posts[stock->count++] = post;
+    connections_push(post, elsewhere);
+}
+
+static void store_elsewhere(void *post)
+{
+    add_to_stock(post, true);
 }
 
 void relay_stores(struct post *post)
 {
-    struct stock *stock = &stocks[post->elsewhere];
-    REQUIRE(stock->count < COUNT_OF(stock->posts));
-    stock->posts[stock->count++] = post;
     post->stored_ms = now_ms();
-    connections_push(post);
-    if (post->elsewhere)
-        return;
+    add_to_stock(post, false);
     players_show(post);
     if (world.deployment == DELETING)
         honour_deletions(post);
@@ -122,6 +139,11 @@ void relay_stores(struct post *post)
 
 void relay_refuses(struct post *post)
 {
+    if (post->kind == ATTESTATION) {
+        post->stalled = true;
+        run_at(later_of(now_ms(), nodes[0].down_until) + 1000, publish_attestation, post);
+        return;
+    }
     post->refused_ms = now_ms();
     players_refuse(post);
 }
@@ -163,8 +185,11 @@ struct post *relay_send(const struct post *draft)
 {
     struct post *post = post_create(draft);
     post->sent_ms = now_ms();
-    if (!post->elsewhere)
+    if (post->elsewhere || (world.elsewhere && chance(25)))
+        run_at(now_ms() + between(5, 250), store_elsewhere, post);
+    if (!post->elsewhere) {
         players_expect(post);
-    run_at(now_ms() + between(5, 250), post->elsewhere ? store : arrive, post);
+        run_at(now_ms() + between(5, 250), arrive, post);
+    }
     return post;
 }

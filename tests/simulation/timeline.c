@@ -86,7 +86,7 @@ static void print_post(const struct post *post, int node)
                seconds(post->attestation->stored_ms));
     if (post->vanished_ms)
         printf(", gone %.1f", seconds(post->vanished_ms));
-    if (!receipt->first_ms && !post->refused_ms)
+    if (!receipt->first_ms && post->stored_ms)
         printf(", NEVER HELD");
     else if (receipt->first_ms && (!receipt->pushed || receipt->first_ms > post->stored_ms + 1000))
         printf(", %s %.1f", receipt->pushed ? "read" : "fetched", seconds(receipt->first_ms));

@@ -20,11 +20,16 @@ static int64_t true_timing(const struct post *post, const void *context)
         if (selection->doubted[i] == post &&
             selection->left_out >> (i < DOUBTED_MAX ? i : DOUBTED_MAX - 1) & 1)
             return UNTIMED;
-    if (!post->stored_ms || post->elsewhere || post->lateness)
+    if (!post->stored_ms || post->lateness)
         return UNTIMED;
     if (!world.attested)
         return post->stamp;
     return post->attestation && post->attestation->stored_ms ? post->attestation->stamp : UNTIMED;
+}
+
+int64_t true_time(const struct post *post)
+{
+    return true_timing(post, NULL);
 }
 
 static void doubt(struct selection *selection, const struct post *post)
@@ -120,7 +125,7 @@ bool may_be_blessed(const struct post *conclusion)
 static bool was_withdrawn(const struct post *post)
 {
     EACH_POST (request, post->game)
-        if (request->author == post->author && request->stored_ms &&
+        if (request->author == post->author &&
             (request->kind == VANISH_REQUEST ||
              (request->kind == DELETION && request->about == post)))
             return true;
@@ -139,7 +144,8 @@ bool is_plain_lie(const struct post *conclusion)
 {
     const struct game *game = conclusion->game;
     int64_t cutoff = true_timing(conclusion, NULL);
-    int64_t slack = world.attested ? later_of(GRACE, cutoff - conclusion->stamp) + SURELY_SEEN : 0;
+    int64_t slack =
+        world.attested ? GRACE + later_of(0, cutoff - conclusion->stamp) + SURELY_SEEN : 0;
     if (conclusion->author >= STRANGER || cutoff == UNTIMED ||
         conclusion->about != first_session(game, true_timing, NULL) ||
         (world.attested && cutoff < true_timing(conclusion->about, NULL)))
@@ -169,7 +175,7 @@ void last_turn(const struct post *conclusion, int64_t *began, int64_t *flagged)
 {
     struct board board;
     board_open(&board, conclusion->about, true_timing, NULL);
-    struct sanki_state state = sanki_replay_state(board.replay, (uint64_t)conclusion->stamp);
+    struct sanki_state state = sanki_replay_state(board.replay, (uint64_t)true_time(conclusion));
     struct sanki_half_move late;
     *began = (int64_t)state.anchor;
     *flagged = *began + (int64_t)state.clocks[state.length % 2].remaining;

@@ -15,6 +15,9 @@ const struct post *true_ending(const struct game *game);
 /* It ended the game; or it would have, without some of what its loser deleted. */
 bool may_be_blessed(const struct post *conclusion);
 
+/* Its canonical timing, or UNTIMED. */
+int64_t true_time(const struct post *post);
+
 /* Whether the claim is right at its cutoff, first or not. */
 bool is_right(const struct post *conclusion);
 

@@ -32,7 +32,7 @@ struct world {
     uint64_t seed;
     enum deployment deployment;
     int nodes;      /* validators */
-    bool attested;  /* every game is, and the relay has no window */
+    bool attested;  /* every game is, and a foreign relay has no window */
     bool elsewhere; /* followers also follow a relay that takes anything */
     bool vouched;   /* the window is in the settings, and not in NIP-11 */
     bool pruning;
