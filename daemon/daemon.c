@@ -6,7 +6,6 @@
 #include "daemon/feed/feed.h"
 #include "daemon/follow/followers.h"
 #include "daemon/key.h"
-#include "daemon/port.h"
 #include "daemon/state_dir.h"
 #include "nostr/nip19.h"
 #include "validator/library.h"
@@ -31,7 +30,7 @@ enum {
 
 struct service {
     struct daemon daemon;
-    int lock, socket, alive;
+    int lock, alive;
     bool misconfigured;
     struct signer *signer;
     struct buffer database;
@@ -117,16 +116,24 @@ static bool open_key(struct service *service, struct buffer *error)
     return false;
 }
 
+/* The state directory comes before the rules, which are usually in it. */
+static bool read_settings(struct service *service, struct buffer *error)
+{
+    struct daemon *daemon = &service->daemon;
+    if (!(daemon->config = config_load(daemon->arguments, error)))
+        return false;
+    buffer_printf(&service->database, "%s/sankid.db", daemon->config->state_dir);
+    daemon->database = buffer_string(&service->database);
+    return !service->database.failed &&
+           state_dir_prepare(daemon->config->state_dir, daemon->database, error) &&
+           (daemon->library = daemon_read_files(daemon, daemon->config, error));
+}
+
 static bool open_state(struct service *service, struct buffer *error)
 {
     struct daemon *daemon = &service->daemon;
     const char *directory = daemon->config->state_dir;
-    buffer_printf(&service->database, "%s/sankid.db", directory);
-    daemon->database = buffer_string(&service->database);
-    if (service->database.failed)
-        return false;
-    service->misconfigured = !state_dir_prepare(directory, daemon->database, error);
-    return !service->misconfigured && (service->lock = state_dir_lock(directory, error)) >= 0 &&
+    return (service->lock = state_dir_lock(directory, error)) >= 0 &&
            (service->alive = alive_open(directory, error)) >= 0 &&
            (service->writer = store_open(daemon->database, STORE_WRITE, error)) &&
            (daemon->store = store_open(daemon->database, STORE_READ, error)) &&
@@ -137,7 +144,7 @@ static bool open_state(struct service *service, struct buffer *error)
 static bool configure_ingest(struct service *service, struct buffer *error)
 {
     struct daemon *daemon = &service->daemon;
-    config_name_feed(daemon->config, daemon->port);
+    config_name_feed(daemon->config, daemon->port.number);
     service->ingest.now = clock_now();
     service->ingest.alive_file = service->alive;
     service->ingest.alive = alive_read(service->alive);
@@ -168,10 +175,10 @@ static bool is_caught_up(void *context)
     return caught_up;
 }
 
-static bool start_feed(struct daemon *daemon, int socket, struct buffer *error)
+static bool start_feed(struct daemon *daemon, struct buffer *error)
 {
     struct feed_parts parts = {.lws = daemon->lws,
-                               .socket = socket,
+                               .socket = daemon->port.socket,
                                .config = daemon->config,
                                .library = &daemon->library,
                                .pubkey = signer_pubkey(daemon->signer),
@@ -200,8 +207,7 @@ static bool start_admin(struct daemon *daemon, struct buffer *error)
 static bool start(struct service *service, struct buffer *error)
 {
     struct daemon *daemon = &service->daemon;
-    service->misconfigured =
-        !daemon_read_settings(daemon, &daemon->config, &daemon->library, error);
+    service->misconfigured = !read_settings(service, error);
     if (service->misconfigured)
         return false;
     log_set_level(daemon->config->log_level);
@@ -210,8 +216,8 @@ static bool start(struct service *service, struct buffer *error)
     if (!open_state(service, error) || !create_loop(daemon, error) ||
         !(daemon->readers = readers_create(daemon->database, wake_loop, daemon, error)) ||
         !(daemon->admission = admission_create(daemon->store, daemon->config)) ||
-        (service->socket = port_open(daemon->config, &daemon->port, error)) < 0 ||
-        !start_feed(daemon, service->socket, error) || !configure_ingest(service, error) ||
+        !port_open(&daemon->port, daemon->config, error) || !start_feed(daemon, error) ||
+        !configure_ingest(service, error) ||
         !(daemon->pipeline = pipeline_create(&service->ingest, wake_loop, daemon)) ||
         (is_relay && !daemon_open_club(daemon, alive_read(service->alive), error)) ||
         !start_admin(daemon, error) || !(daemon->followers = followers_create(daemon, error)))
@@ -219,9 +225,9 @@ static bool start(struct service *service, struct buffer *error)
     retention_start(&daemon->retention, daemon);
 
     log_line(LOG_INFO, "ready: %s %s on port %u, signing as %s", is_relay ? "timing relay" : "feed",
-             daemon->config->public_url.name, daemon->port,
+             daemon->config->public_url.name, daemon->port.number,
              nip19_npub(signer_pubkey(daemon->signer)).text);
-    port_announce(service->socket);
+    port_announce(&daemon->port);
     if (sd_watchdog_enabled(0, &service->watchdog_us) > 0)
         pet_watchdog(&service->watchdog);
     return true;
@@ -309,8 +315,7 @@ static void stop(struct service *service)
     signer_destroy(service->signer);
     buffer_finish(&service->database);
     config_destroy(daemon->config);
-    if (service->socket >= 0)
-        close(service->socket);
+    port_close(&daemon->port);
     if (service->alive >= 0)
         close(service->alive);
     if (service->lock >= 0)
@@ -319,10 +324,10 @@ static void stop(struct service *service)
 
 int daemon_run(const struct config_arguments *arguments, struct buffer *error)
 {
-    struct service service = {.daemon = {.arguments = arguments, .started = clock_now()},
-                              .lock = -1,
-                              .socket = -1,
-                              .alive = -1};
+    struct service service = {
+        .daemon = {.arguments = arguments, .port.socket = -1, .started = clock_now()},
+        .lock = -1,
+        .alive = -1};
     umask(0077);
     /* Bursts reuse their memory; the writer gives it back once all is quiet. */
     mallopt(M_TRIM_THRESHOLD, 64 << 20);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/ingest/pipeline.h"
+#include "daemon/port.h"
 #include "daemon/readers/readers.h"
 #include "daemon/retention_timer.h"
 #include "daemon/status/status.h"
@@ -19,7 +20,7 @@ struct daemon {
     struct pipeline *pipeline;
     struct readers *readers;
     struct status_source status;
-    uint16_t port; /* the feed's, which the system chooses when the configuration says 0 */
+    struct port port;
     struct moment started;
     const struct config_arguments *arguments;
     bool stopping;
@@ -38,9 +39,9 @@ struct daemon {
  */
 int daemon_run(const struct config_arguments *arguments, struct buffer *error);
 
-/* On any thread: reads the configuration and the rules. The caller frees both, even on false. */
-bool daemon_read_settings(struct daemon *daemon, struct config **config, struct library **library,
-                          struct buffer *error);
+/* On any thread: reads what the configuration names, and returns the rules. NULL on a fault. */
+struct library *daemon_read_files(struct daemon *daemon, const struct config *config,
+                                  struct buffer *error);
 
 /* Once the writer knows the configuration. False after appending to `error`, or out of memory. */
 bool daemon_open_club(struct daemon *daemon, struct alive alive, struct buffer *error);

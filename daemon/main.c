@@ -30,8 +30,9 @@ static int check_config(const struct config_arguments *given, struct buffer *err
     struct config_arguments arguments = *given;
     if (!arguments.file && !arguments.state_dir && access(SERVICE_CONFIG_FILE, F_OK) == 0)
         arguments.file = SERVICE_CONFIG_FILE;
-    struct daemon daemon = {.arguments = &arguments};
-    bool fine = daemon_read_settings(&daemon, &daemon.config, &daemon.library, error);
+    struct daemon daemon = {.config = config_load(&arguments, error)};
+    bool fine =
+        daemon.config && (daemon.library = daemon_read_files(&daemon, daemon.config, error));
     if (fine && arguments.file)
         printf("%s: the configuration is fine\n", arguments.file);
     else if (fine)

@@ -15,6 +15,8 @@ enum {
     FORGETTING_US = 5000000
 };
 
+static const int on = 1;
+
 /* What a socket unit gives, or what we left with systemd if `listen` is the same. Else -1. */
 static int inherit(const struct addrinfo *address)
 {
@@ -34,50 +36,60 @@ static int inherit(const struct addrinfo *address)
     return -1;
 }
 
-static bool listen_on(int *listener, const struct addrinfo *address, uint16_t *port)
+static bool bind_anew(struct port *port, const struct addrinfo *address)
 {
-    static const int on = 1;
+    return (port->socket = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0)) >= 0 &&
+           setsockopt(port->socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+           bind(port->socket, address->ai_addr, address->ai_addrlen) == 0 &&
+           listen(port->socket, SOMAXCONN) == 0;
+}
+
+static bool listen_on(struct port *port, const struct addrinfo *address)
+{
     union {
         struct sockaddr any;
         struct sockaddr_in v4;
         struct sockaddr_in6 v6;
     } bound = {.v6 = {0}};
     socklen_t size = sizeof bound;
-    if ((*listener = inherit(address)) < 0 &&
-        ((*listener = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0)) < 0 ||
-         setsockopt(*listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
-         bind(*listener, address->ai_addr, address->ai_addrlen) != 0 ||
-         listen(*listener, SOMAXCONN) != 0))
+    port->inherited = (port->socket = inherit(address)) >= 0;
+    /* What it accepts has TCP_NODELAY too. */
+    if ((!port->inherited && !bind_anew(port, address)) ||
+        fcntl(port->socket, F_SETFL, O_NONBLOCK) != 0 ||
+        setsockopt(port->socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 ||
+        getsockname(port->socket, &bound.any, &size) != 0)
         return false;
-    if (fcntl(*listener, F_SETFL, O_NONBLOCK) != 0 ||
-        setsockopt(*listener, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 || /* inherited */
-        getsockname(*listener, &bound.any, &size) != 0)
-        return false;
-    *port = ntohs(bound.any.sa_family == AF_INET ? bound.v4.sin_port : bound.v6.sin6_port);
+    port->number = ntohs(bound.any.sa_family == AF_INET ? bound.v4.sin_port : bound.v6.sin6_port);
     return true;
 }
 
-int port_open(const struct config *config, uint16_t *port, struct buffer *error)
+bool port_open(struct port *port, const struct config *config, struct buffer *error)
 {
     char service[8];
     snprintf(service, sizeof service, "%u", config->listen_port);
     struct addrinfo hints = {.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
     struct addrinfo *address = NULL;
     int unresolved = getaddrinfo(config->listen_host, service, &hints, &address);
-    int listener = -1;
-    if (unresolved || !listen_on(&listener, address, port)) {
+    bool listening = !unresolved && listen_on(port, address);
+    if (!listening)
         buffer_printf(error, "cannot listen on %s port %s: %s", config->listen_host, service,
                       unresolved ? gai_strerror(unresolved) : strerror(errno));
-        if (listener >= 0)
-            close(listener);
-        listener = -1;
-    }
     if (address)
         freeaddrinfo(address);
-    return listener;
+    return listening;
 }
 
-void port_announce(int socket)
+void port_close(struct port *port)
 {
-    sd_pid_notify_with_fds(0, 0, "READY=1\nFDSTORE=1\nFDNAME=" STORED_NAME, &socket, 1);
+    if (port->socket >= 0)
+        close(port->socket);
+    port->socket = -1;
+}
+
+void port_announce(const struct port *port)
+{
+    if (port->inherited)
+        sd_notify(0, "READY=1");
+    else
+        sd_pid_notify_with_fds(0, 0, "READY=1\nFDSTORE=1\nFDNAME=" STORED_NAME, &port->socket, 1);
 }

@@ -44,14 +44,11 @@ static bool has_certificates(const struct config *config, struct buffer *error)
     return true;
 }
 
-bool daemon_read_settings(struct daemon *daemon, struct config **config, struct library **library,
-                          struct buffer *error)
+struct library *daemon_read_files(struct daemon *daemon, const struct config *config,
+                                  struct buffer *error)
 {
-    *config = config_load(daemon->arguments, error);
-    *library = *config && has_certificates(*config, error)
-                   ? rules_load(*config, on_module_answer, daemon, error)
-                   : NULL;
-    return *library;
+    return has_certificates(config, error) ? rules_load(config, on_module_answer, daemon, error)
+                                           : NULL;
 }
 
 static void report(void (*done)(void *, const char *), void *context, const char *error)
@@ -132,7 +129,8 @@ static void read_settings(struct job *job, struct store *store)
 {
     struct reload *reload = (struct reload *)job;
     (void)store;
-    daemon_read_settings(reload->daemon, &reload->config, &reload->library, &reload->error);
+    if ((reload->config = config_load(reload->daemon->arguments, &reload->error)))
+        reload->library = daemon_read_files(reload->daemon, reload->config, &reload->error);
 }
 
 static const char *submit_settings(struct reload *reload)
@@ -142,7 +140,7 @@ static const char *submit_settings(struct reload *reload)
         return reload->error.size > 0 ? buffer_string(&reload->error) : "out of memory";
     if (daemon->stopping)
         return "the daemon is stopping";
-    config_name_feed(reload->config, daemon->port);
+    config_name_feed(reload->config, daemon->port.number);
     const char *refusal = needs_restart(daemon->config, reload->config);
     struct item *item =
         refusal ? NULL

@@ -88,7 +88,7 @@ struct status *daemon_status(void *context)
         .pubkey = signer_pubkey(daemon->signer),
         .now = now.wall_ms / 1000,
         .uptime = (now.monotonic_ms - daemon->started.monotonic_ms) / 1000,
-        .port = daemon->port,
+        .port = daemon->port.number,
         .connections = feed.connections,
         .subscriptions = feed.subscriptions,
         .pipeline = pipeline_status(daemon->pipeline),

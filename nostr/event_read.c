@@ -17,10 +17,9 @@ static const struct {
     struct text name;
     const char *missing;
 } members[UNKNOWN] = {
-#define MEMBER(name)                                                                               \
-    {                                                                                              \
-        {name, sizeof(name) - 1}, "the event has no " name                                         \
-    }
+/* clang-format off */
+#define MEMBER(name) {{name, sizeof(name) - 1}, "the event has no " name}
+    /* clang-format on */
     MEMBER("id"),   MEMBER("pubkey"),  MEMBER("created_at"), MEMBER("kind"),
     MEMBER("tags"), MEMBER("content"), MEMBER("sig"),
 #undef MEMBER

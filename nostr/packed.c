@@ -5,10 +5,9 @@
  */
 #include "nostr/packed.h"
 
-#define WORD(word)                                                                                 \
-    {                                                                                              \
-        word, sizeof(word) - 1                                                                     \
-    }
+/* clang-format off */
+#define WORD(word) {word, sizeof(word) - 1}
+/* clang-format on */
 static const struct text words[] = {
     WORD("game_session"), WORD("opponent"),   WORD("step"),   WORD("nonce"),
     WORD("client"),       WORD("player"),     WORD("seat"),   WORD("first"),

@@ -47,11 +47,11 @@ struct damage {
     struct id_map damaged_roots, damaged_parties;
 };
 
-#define MAPS_OF(damage)                                                                            \
-    {                                                                                              \
-        &(damage)->reference_from, &(damage)->founding_with_id, &(damage)->held, &(damage)->named, \
-            &(damage)->damaged_roots, &(damage)->damaged_parties                                   \
-    }
+/* clang-format off */
+#define MAPS_OF(damage) \
+    {&(damage)->reference_from, &(damage)->founding_with_id, &(damage)->held, &(damage)->named, \
+     &(damage)->damaged_roots, &(damage)->damaged_parties}
+/* clang-format on */
 
 struct damage *damage_create(void)
 {

@@ -21,10 +21,10 @@ struct field {
     size_t offset;
 };
 
-#define FIELD(type, name, read, member)                                                            \
-    {                                                                                              \
-        {name, sizeof(name) - 1}, read, offsetof(struct type, member)                              \
-    }
+/* clang-format off */
+#define FIELD(type, name, read, member) \
+    {{name, sizeof(name) - 1}, read, offsetof(struct type, member)}
+/* clang-format on */
 
 static void refuse_value(struct reader *reader, const char *why)
 {

@@ -77,11 +77,12 @@ def test_a_state_directory_that_cannot_be_written_is_explained(sankid):
     daemon = sankid(start=False)
     daemon.directory.chmod(0o755)
     program = shutil.copy(SANKID, daemon.directory)
-    daemon.state.mkdir(0o555)
+    daemon.state.mkdir(0)
     message = refusal(daemon, executable=program, **NOBODY)
     assert f"may not write {daemon.state}" in message and "sandbox" not in message
     daemon.environment["STATE_DIRECTORY"] = "/srv/sankid"
     assert f"ReadWritePaths={daemon.state}" in refusal(daemon, executable=program, **NOBODY)
+    daemon.state.rmdir()
 
 
 def test_the_service_refuses_a_state_directory_in_its_private_tmp(sankid):

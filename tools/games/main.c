@@ -11,10 +11,9 @@ enum {
     CHUNK_SIZE = 1 << 16
 };
 
-#define NUMBER(flag, member, help)                                                                 \
-    {                                                                                              \
-        flag, offsetof(struct games_options, member), help                                         \
-    }
+/* clang-format off */
+#define NUMBER(flag, member, help) {flag, offsetof(struct games_options, member), help}
+/* clang-format on */
 static const struct number {
     const char *flag;
     size_t offset;
