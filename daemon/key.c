@@ -5,6 +5,7 @@
 #include "config/key_file.h"
 #include "nostr/nip19.h"
 #include "storage/events.h"
+#include "storage/republication.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -77,6 +78,8 @@ struct signer *key_open(const struct config *config, struct store *store, struct
         signer_destroy(signer);
         return NULL;
     }
+    if (store_republication_left(store))
+        store_begin_republication(store);
     identity->signs_all = store_counter(store, "published") == 0;
     log_line(LOG_WARNING, "the key has changed from %s%s", nip19_npub(&last.pubkey).text,
              identity->signs_all ? "" : ": `sankictl republish` signs the standing results again");

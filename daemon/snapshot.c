@@ -4,7 +4,9 @@
 #include "daemon/feed/feed.h"
 #include "daemon/follow/followers.h"
 #include "modules/rules.h"
+#include "storage/game_list.h"
 #include "storage/outbox.h"
+#include "storage/republication.h"
 
 #include <stdlib.h>
 
@@ -99,6 +101,10 @@ struct status *daemon_status(void *context)
     };
     store_begin_reading(daemon->store);
     status->totals = store_totals(daemon->store);
+    status->to_republish = store_republication_left(daemon->store);
+    struct running_games games = store_running_games(daemon->store, status->now);
+    status->running_games = games.count;
+    status->shortest_clock = games.count > 0 ? later(0, games.deadline - status->now) : -1;
     add_relays(status, daemon);
     if (!store_commit(daemon->store))
         status->unreadable = store_error(daemon->store);

@@ -32,6 +32,7 @@ storage_sources = files(
   'refusals.c',
   'publications.c',
   'relays.c',
+  'republication.c',
   'schema.c',
   'sql.c',
   'standings.c',

@@ -143,6 +143,9 @@ static const char operation[] =
     "CREATE TABLE identities(no INTEGER PRIMARY KEY, pubkey BLOB NOT NULL UNIQUE,"
     " key_file TEXT NOT NULL, signs_all INTEGER NOT NULL);"
     "CREATE TABLE members(pubkey BLOB PRIMARY KEY) WITHOUT ROWID;"
+    /* One row while `sankictl republish` is under way: the judgements that it has yet to pass. */
+    "CREATE TABLE republication(no INTEGER PRIMARY KEY, after INTEGER NOT NULL,"
+    " last INTEGER NOT NULL);"
     /* Rule Systems that the operator added, which stay though no session names them. */
     "CREATE TABLE kept_rules(id BLOB PRIMARY KEY) WITHOUT ROWID;"
     /* Each name of a relay: when it was added, or 0 with the relay, and the last event by then. */

@@ -1,7 +1,14 @@
-/* recheck, reload, ban and unban. */
+/* recheck, republish, reload, ban and unban. */
 #include "cli/ctl/judging.h"
 #include "cli/ctl/terminal.h"
 #include "cli/ctl/words.h"
+
+#include <unistd.h>
+
+enum {
+    POLL_US = 50000,
+    IDLE_POLLS_MAX = 200
+};
 
 int verb_recheck(const struct command *command)
 {
@@ -14,6 +21,40 @@ int verb_recheck(const struct command *command)
     if (link.status == EXIT_FINE && !link.json)
         say(stdout, "%s %lld session%s", done ? "rechecked" : "still rechecking", scheduled,
             scheduled == 1 ? "" : "s");
+    return link_finish(&link);
+}
+
+/* Waits while it gets on. Returns how many judgements are left. */
+static long long await_republication(struct link *link)
+{
+    long long fewest = INT64_MAX;
+    for (int idle = 0; idle < IDLE_POLLS_MAX && fewest > 0; idle++) {
+        usleep(POLL_US);
+        link_begin(link, "status");
+        long long left = number_at(link_ask(link), "queues.republish");
+        if (left < fewest) {
+            fewest = left;
+            idle = 0;
+            show_progress("%lld judgements to go through", left);
+        }
+    }
+    return fewest;
+}
+
+int verb_republish(const struct command *command)
+{
+    struct link link = link_of(command);
+    words_read(&link, command, NULL, 0, 0);
+    link_begin(&link, "republish");
+    long long left = link_ask(&link) ? await_republication(&link) : -1;
+    if (left >= 0 && link.json)
+        say(stdout, "{\"left\":%lld}", left);
+    else if (left > 0)
+        say(stdout, "%lld judgements wait for room in a relay's outbox; sankid goes on by itself",
+            left);
+    else if (left == 0)
+        say(stdout,
+            "signed the standing results and notices again, and queued them for the relays");
     return link_finish(&link);
 }
 

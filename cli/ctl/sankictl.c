@@ -74,6 +74,9 @@ static const struct verb {
      "  --yes         go ahead\n"
      "  --undo        trust the relay again for that time\n\n"
      "Example: sankictl distrust main --from 2027-01-02T10:00:00Z --until 2027-01-02T12:00:00Z\n"},
+    {"republish", verb_republish, "", "sign the standing results and notices again, and send them",
+     "It uses the present key and format, and goes at the relays' pace.\n\nExample: sankictl "
+     "republish\n"},
     {"reload", verb_reload, "", "read the configuration and the rules again",
      "A bad file leaves the old settings running.\n\nExample: sankictl reload\n"},
     {"backup", verb_backup, "[--key KEYFILE] FILE", "copy the database, whether sankid runs or not",

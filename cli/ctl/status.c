@@ -50,6 +50,12 @@ static void print_status(const cJSON *status)
         cJSON_IsFalse(item_at(each, "follow")) ? "only published to"
         : cJSON_IsTrue(item_at(each, "clock")) ? "a clock"
                                                : "no clock");
+    if (number_at(status, "games.running") > 0)
+        say_field("games", "%lld running; the shortest clock has %s left",
+                  number_at(status, "games.running"),
+                  spell_duration(number_at(status, "games.shortest_clock")).text);
+    else
+        say_field("games", "0 running");
     say_field("lag", "%s", spell_duration(number_at(status, "lag")).text);
     say_field("events", "%lld, in %lld sessions", number_at(status, "events"),
               number_at(status, "sessions"));
@@ -63,6 +69,8 @@ static void print_status(const cJSON *status)
     say_field("queues", "%lld events to store, %lld sessions to judge, %lld waiting for a relay",
               number_at(status, "queues.pipeline"), number_at(status, "queues.agenda"),
               number_at(status, "queues.inquiries"));
+    if (number_at(status, "queues.republish") > 0)
+        say_field("", "%lld judgements to republish", number_at(status, "queues.republish"));
     say_field("outbox", "%lld waiting, %lld dropped", number_at(status, "outbox"),
               number_at(status, "outbox_dropped"));
     say_field("retention", "%lld strays in %s, %lld removed, %lld sessions pruned",

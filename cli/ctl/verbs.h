@@ -30,6 +30,7 @@ int verb_distrust(const struct command *command);
 int verb_recheck(const struct command *command);
 int verb_relays(const struct command *command);
 int verb_reload(const struct command *command);
+int verb_republish(const struct command *command);
 int verb_rules(const struct command *command);
 int verb_sessions(const struct command *command);
 int verb_status(const struct command *command);

@@ -35,6 +35,7 @@ static const struct verb {
     {"watch", admin_watch, false},
     {"recheck", admin_recheck, false},
     {"distrust", admin_distrust, false},
+    {"republish", admin_republish, false},
     {"reload", admin_reload, false},
     {"ban", admin_ban, false},
     {"unban", admin_unban, false},

@@ -1,4 +1,4 @@
-/* The verbs that operate the daemon: status, recheck, reload and bans. */
+/* The verbs that operate the daemon: status, doctor, recheck, republish, reload and bans. */
 #include "daemon/admin/verbs.h"
 #include "storage/bans.h"
 
@@ -52,6 +52,16 @@ void admin_recheck(struct call *call)
     if (!request.recheck.all)
         call_look(call, find_session, &request);
     call_write(call, &request, rechecked);
+}
+
+static void republishing(struct call *call, const struct request *request)
+{
+    buffer_printf(&call->answer, "\"judgements\":%lld", (long long)request->to_republish);
+}
+
+void admin_republish(struct call *call)
+{
+    call_write(call, &(struct request){.type = REQUEST_REPUBLISH}, republishing);
 }
 
 static void reloaded(void *context, const char *error)

@@ -23,6 +23,7 @@ void admin_export(struct call *call);
 void admin_watch(struct call *call);
 void admin_recheck(struct call *call);
 void admin_distrust(struct call *call);
+void admin_republish(struct call *call);
 void admin_reload(struct call *call);
 void admin_ban(struct call *call);
 void admin_unban(struct call *call);

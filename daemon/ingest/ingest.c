@@ -104,6 +104,7 @@ bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clo
     judge_agenda(ingest, clock);
     *next_ms = sooner(store_next_appointment(ingest->store), publish_waiting_results(ingest));
     *next_ms = sooner(*next_ms, announce(ingest));
+    *next_ms = sooner(*next_ms, republish(ingest, clock));
     *next_ms = sooner(*next_ms, replay_stale_games(ingest, clock));
     ingest->alive.last_event = store_last_event(ingest->store);
     ingest->failing = !store_commit(ingest->store);

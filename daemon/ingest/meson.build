@@ -9,6 +9,7 @@ ingest_sources = files(
   'item.c',
   'publishing.c',
   'reports.c',
+  'republishing.c',
   'requests.c',
   'results.c',
   'retention.c',

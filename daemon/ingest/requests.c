@@ -5,6 +5,7 @@
 #include "storage/members.h"
 #include "storage/outbox_delivery.h"
 #include "storage/pins.h"
+#include "storage/republication.h"
 #include "storage/subjects.h"
 
 static void settle_outbox_entry(struct store *store, const struct request *request,
@@ -81,6 +82,10 @@ void ingest_request(struct ingest *ingest, struct item *item)
         break;
     case REQUEST_RECHECK:
         request->recheck.scheduled = recheck(store, request);
+        break;
+    case REQUEST_REPUBLISH:
+        store_begin_republication(store);
+        request->to_republish = store_republication_left(store);
         break;
     case REQUEST_BAN:
         request->ban.changed = store_is_banned(store, &request->ban.pubkey) != request->ban.banned;

@@ -24,6 +24,7 @@ enum request_type {
     REQUEST_LOOK_UP,
     REQUEST_REJUDGE,
     REQUEST_RECHECK,
+    REQUEST_REPUBLISH,
     REQUEST_BAN,
     REQUEST_MEMBER,
     REQUEST_KEEP_RULES,
@@ -164,6 +165,8 @@ struct request {
         } member;
 
         struct id keep_rules;
+
+        int64_t to_republish; /* out: about how many judgements */
 
         struct retention_slice *retention; /* borrowed until the item is done */
     };

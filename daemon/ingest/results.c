@@ -26,22 +26,26 @@ static void outdate_reissues(struct ingest *ingest, int64_t no, const struct buf
     }
 }
 
-/* Publishes ingest->published in place of the record's result. */
-static void publish_result(struct ingest *ingest, const struct waiting_result *result,
-                           struct session_record *record)
+void replace_result(struct ingest *ingest, struct session_record *record, int64_t previous_at,
+                    struct outbox_entry entry)
 {
     struct buffer reissues = {0};
-    bool revised = record->result;
-    if (revised) {
+    if (record->result) {
         store_reissue_dates(ingest->store, record->result, &reissues);
         store_remove_event(ingest->store, record->result);
     }
-    record->result =
-        publish(ingest, !reissues.failed, result->previous_at + 1,
-                (struct outbox_entry){
-                    .session = result->session, .player = result->signer, .correction = revised});
+    record->result = publish(ingest, !reissues.failed, previous_at + 1, entry);
     outdate_reissues(ingest, record->result, &reissues);
     buffer_finish(&reissues);
+}
+
+static void publish_result(struct ingest *ingest, const struct waiting_result *result,
+                           struct session_record *record)
+{
+    replace_result(ingest, record, result->previous_at,
+                   (struct outbox_entry){.session = result->session,
+                                         .player = result->signer,
+                                         .correction = record->result});
 }
 
 static void score(struct ingest *ingest, int64_t session, const struct judgement *canonical)

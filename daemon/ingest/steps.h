@@ -53,12 +53,17 @@ void revise_notice(struct ingest *ingest, struct judgement_record *record,
 void revise_result(struct ingest *ingest, int64_t session, struct session_record *record,
                    const struct judgement *judgement, int64_t judgement_no);
 
+/* results.c: publishes ingest->published in place of the record's result, of that date or -1. */
+void replace_result(struct ingest *ingest, struct session_record *record, int64_t previous_at,
+                    struct outbox_entry entry);
+
 /* announcing.c */
 void draft_announcements(struct ingest *ingest, const struct config *config);
 
 /* Work that waits for a time. Each returns the monotonic time at which to call it again, or -1. */
 int64_t publish_waiting_results(struct ingest *ingest);
 int64_t announce(struct ingest *ingest);
+int64_t republish(struct ingest *ingest, struct moment (*clock)(void));
 int64_t replay_stale_games(struct ingest *ingest, struct moment (*clock)(void));
 
 /* waiting.c: plans the inquiries that the ruling calls for. */

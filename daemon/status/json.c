@@ -115,6 +115,7 @@ static void add_work(cJSON *json, const struct status *status)
     cJSON *queues = cJSON_AddObjectToObject(json, "queues");
     add_number(queues, "pipeline", (int64_t)pipeline->in_flight);
     add_number(queues, "agenda", status->totals.agenda);
+    add_number(queues, "republish", status->to_republish);
     add_number(queues, "inquiries", status->totals.inquiries);
 
     cJSON *modules = cJSON_AddObjectToObject(json, "modules");
@@ -129,6 +130,9 @@ cJSON *status_json(const struct status *status)
     add_relays(json, status);
     add_totals(json, &status->totals);
     add_work(json, status);
+    cJSON *games = cJSON_AddObjectToObject(json, "games");
+    add_number(games, "running", status->running_games);
+    add_if_known(games, "shortest_clock", status->shortest_clock);
     add_number(json, "free_bytes", status->free_bytes);
     add_if_known(json, "lag", status->lag);
     cJSON *problems = status_problems(status);

@@ -71,6 +71,7 @@ static void write_work(struct buffer *out, const struct status *status)
     struct family queues = family(out, "queue_length", "queue", "Work that is waiting.");
     sample(queues, "pipeline", (int64_t)pipeline->in_flight);
     sample(queues, "agenda", status->totals.agenda);
+    sample(queues, "republish", status->to_republish);
     sample(queues, "inquiries", status->totals.inquiries);
     single(out, "module_failures_total", (int64_t)status->module_failures,
            "Module calls that gave no answer.");
@@ -121,6 +122,7 @@ static void write_service(struct buffer *out, const struct status *status)
            "1 when the health endpoint reports no problem.");
     cJSON_Delete(problems);
     single(out, "uptime_seconds", status->uptime, "Time since the daemon started.");
+    single(out, "running_games", status->running_games, "Games that await a move.");
     single(out, "free_bytes", status->free_bytes, "Room on the disk and inside the database.");
     single(out, "feed_connections", (int64_t)status->connections, "Open connections to the feed.");
     single(out, "feed_subscriptions", (int64_t)status->subscriptions,

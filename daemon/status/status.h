@@ -31,6 +31,8 @@ struct status {
 
     const char *unreadable; /* why the database cannot be read, or NULL */
     struct totals totals;
+    int64_t running_games, shortest_clock; /* in seconds; -1 with no game */
+    int64_t to_republish;
     struct pipeline_status pipeline;
     uint64_t module_failures, module_disagreements;
     int64_t free_bytes;

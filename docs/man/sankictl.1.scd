@@ -88,6 +88,10 @@ time, or a duration before now (2h, 7d).
 	them: their games become *loose_relay*. *--undo* trusts the relay again, and restores them.
 	_RELAY_ is the name of its section, or its public URL.
 
+*republish*
+	Sign the standing results and notices again, with the present key and in the present format,
+	and send them to the relays at their pace.
+
 *reload*
 	Read the configuration and the rules again. After a fault the old ones go on running.
 

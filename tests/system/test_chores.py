@@ -1,5 +1,6 @@
 """The procedures of docs/operating.md. The packaging suite runs them under systemd."""
 import contextlib
+import gzip
 import resource
 import shutil
 import signal
@@ -8,9 +9,12 @@ import subprocess
 
 import pytest
 
-from operating import stamp
-from programs import PATIENCE, SANKICTL, wait_for
+from daemon import NOTICE, RESULT, following
+from operating import LONG_AGO, Line, events_of, ids, load, mated, output, reconfigure, stamp
+from programs import PATIENCE, ROOT, SANKICTL, wait_for
 from sanki import FOOLS_MATE, Game
+from scripted_relay import ScriptedRelay
+from signing import Key, is_genuine, tag_values
 
 CLUB = "wss://club.example.org"
 
@@ -75,3 +79,86 @@ def test_a_backup_that_does_not_fit_leaves_no_file(sankid, tmp_path):
     done = sankid().ctl("backup", tmp_path / "db", preexec_fn=lambda: resource.setrlimit(
         resource.RLIMIT_FSIZE, (50000, 50000)))
     assert done.returncode == 1 and list(tmp_path.iterdir()) == []
+
+
+def disputed(daemon, count):
+    """Games that have a result each, and as many with a notice."""
+    load(daemon, events_of(*(mated(daemon.url, LONG_AGO + i, claim) for i in range(count)
+                             for claim in ("checkmate", "timeout"))))
+    wait_for(lambda: len(daemon.results()) == len(daemon.notices()) == count)
+
+
+def substance(events):
+    return sorted((event["kind"], event["tags"], event["content"]) for event in events)
+
+
+@pytest.mark.parametrize("retention", [{}, {"evidence_age": 1}], ids=["kept", "pruned"])
+def test_after_a_rotation_republish_signs_all_that_stands_with_the_new_key(sankid, retention):
+    daemon = sankid({"retention": retention})
+    disputed(daemon, 3)
+    wait_for(lambda: daemon.status()["retention"]["sessions_pruned"] >= 3 * len(retention))
+    before = daemon.results() + daemon.notices()
+    (daemon.state / "key").write_text((key := Key()).secret.hex())
+    output(daemon.restart(), "republish")
+    after = daemon.results() + daemon.notices()
+    assert substance(after) == substance(before)
+    assert all(is_genuine(event) and event["pubkey"] == key.pubkey for event in after)
+
+
+def test_republish_gives_a_later_relay_everything_at_its_pace_and_across_a_restart(sankid):
+    daemon = sankid()
+    disputed(daemon, 20)
+    with ScriptedRelay() as relay:
+        relay.on_message = lambda client, message: message[0] == "EVENT"
+        reconfigure(daemon, {**following(relay.url, follow=False, publish_results=True),
+                             "outbox": {"size": 10}})
+        with Line(daemon.socket) as line:
+            assert line.ask("republish") == {"judgements": 40}
+        wait_for(lambda: daemon.status()["outbox"] == 5)
+        assert daemon.status()["queues"]["republish"] >= 35
+        daemon.stop()
+        relay.on_message = lambda client, message: False
+        daemon.start()
+        wait_for(lambda: daemon.status()["queues"]["republish"] == daemon.status()["outbox"] == 0)
+        assert ids(relay.written(kind=RESULT) + relay.written(kind=NOTICE)) == ids(
+            daemon.results() + daemon.notices())
+        assert daemon.status()["outbox_dropped"] == 0
+
+
+def test_a_retraction_names_the_notice_from_before_a_republish_too(sankid):
+    daemon = sankid()
+    game = mated(daemon.url)
+    mate = game.events.pop(-2)
+    load(daemon, game.events)
+    first, = wait_for(daemon.notices)
+    output(daemon, "republish")
+    second, = daemon.notices()
+    load(daemon, [mate])
+    deletion, = wait_for(lambda: daemon.query({"kinds": [5]}))
+    assert first["id"] != second["id"]
+    assert set(tag_values(deletion, "e")) == ids([first, second])
+
+
+def test_republish_brings_the_first_releases_results_to_the_present_format(sankid):
+    daemon = sankid({"feed": {"public_url": CLUB}}, start=False)
+    daemon.state.mkdir()
+    (daemon.state / "key").write_text("01" * 32)
+    daemon.database.write_bytes(gzip.decompress(
+        (ROOT / "tests/databases/1/sankid.db.gz").read_bytes()))
+    before = [result for result in daemon.start().results() if tag_values(result, "s") != ["void"]]
+    output(daemon, "republish")
+    after = {tag_values(result, "d")[0]: result for result in daemon.results()}
+    assert before and all(after[tag_values(old, "d")[0]]["created_at"] > old["created_at"]
+                          for old in before)
+    assert any(len(after[tag_values(old, "d")[0]]["tags"]) > len(old["tags"]) for old in before)
+
+
+def test_status_shows_the_running_games_and_the_shortest_clock(sankid):
+    daemon = sankid()
+    assert daemon.status()["games"] == {"running": 0, "shortest_clock": None}
+    for seconds in ("3000", "600"):
+        daemon.publish(*Game(daemon.url, at=stamp(), time_control=[(seconds,)]).events)
+    load(daemon, mated(daemon.url).events + Game(daemon.url, at=LONG_AGO).events)
+    wait_for(lambda: daemon.status()["games"]["running"] == 2)
+    assert 600 - PATIENCE < daemon.status()["games"]["shortest_clock"] <= 605
+    assert "2 running; the shortest clock has" in output(daemon, "status")

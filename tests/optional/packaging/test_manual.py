@@ -105,6 +105,8 @@ def make_root(root):
         subprocess.run(["chroot", root, "apt-get", "satisfy", "--yes", needs.strip()], check=True,
                        capture_output=True)
     (root / "root/new/source").mkdir(exist_ok=True)
+    (root / "etc/hosts").write_text("127.0.0.1 localhost club\n")
+    (root / "etc/hostname").write_text("club\n")
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +143,8 @@ def test_upgrade(machine):
 
 def test_a_restart_refuses_no_connection(machine):
     started = machine.unit("InvocationID")
-    knocking = ("while [ ! -e /run/done ]; do exec 3<>/dev/tcp/127.0.0.1/7447; exec 3<&-;"
+    knocking = ("trap 'touch /run/done' EXIT\n"
+                "while [ ! -e /run/done ]; do exec 3<>/dev/tcp/127.0.0.1/7447; exec 3<&-;"
                 " sleep 0.005; done &\n")
     restart, = commands("maintenance.md", "Restart")
     assert "0 running" in machine.run(f"{knocking}{restart}touch /run/done; wait $!")
