@@ -220,7 +220,11 @@ static bool start(struct service *service, struct buffer *error)
         !configure_ingest(service, error) ||
         !(daemon->pipeline = pipeline_create(&service->ingest, wake_loop, daemon)) ||
         (is_relay && !daemon_open_club(daemon, alive_read(service->alive), error)) ||
-        !start_admin(daemon, error) || !(daemon->followers = followers_create(daemon, error)))
+        !start_admin(daemon, error) ||
+        !(daemon->followers =
+              followers_create((struct followers_setup){daemon->lws, daemon->config, daemon->store,
+                                                        daemon->pipeline, daemon->signer},
+                               error)))
         return false;
     retention_start(&daemon->retention, daemon);
 

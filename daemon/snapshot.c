@@ -64,6 +64,8 @@ static void add_relays(struct status *status, const struct daemon *daemon)
                 .url = config->public_url.name,
                 .public_url = config->public_url.name,
                 .connection = {.state = FOLLOWER_LIVE,
+                               .problem = "",
+                               .no_event_for = -1,
                                .clock_lag = status->now - club_arrival(daemon->club).received_at,
                                .complete_to = status->now}});
     for (size_t i = 0; i < config->relay_count; i++)

@@ -1,6 +1,7 @@
 #include "nostr/relay_message.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 static enum relay_verb verb_named(struct json_string name)
 {
@@ -72,9 +73,26 @@ static enum relay_verb read_event(struct relay_message *message, struct json *js
     return whole ? RELAY_BAD_EVENT : RELAY_UNREADABLE;
 }
 
+/* Looks ahead, so that hints of a wrong type are no fault. */
+static void read_hints(struct relay_message *message, struct json json)
+{
+    if (!json_next_element(&json))
+        return;
+    for (bool more = json_array(&json); more; more = json_next_element(&json)) {
+        struct json element = json;
+        struct json_string hint;
+        if (json_string(&element, &hint)) {
+            message->finish |= json_string_is(hint, "finish");
+            message->more |= json_string_is(hint, "more");
+        }
+        json_skip(&json, JSON_SKIP_DEPTH_MAX);
+    }
+    message->finish &= !message->more;
+}
+
 struct relay_message relay_message_read(struct text text, struct event *event)
 {
-    struct relay_message message = {.subject = {"", 0}, .text.raw = {"", 0}};
+    struct relay_message message = {.subject = {"", 0}, .text.raw = {"", 0}, .event = event};
     struct json json = json_of(text);
     struct json_string word;
     if (!json_array(&json) || !json_string(&json, &word))
@@ -92,6 +110,9 @@ struct relay_message relay_message_read(struct text text, struct event *event)
         if (next(&json))
             message.verb = read_event(&message, &json, event);
         return message;
+    case RELAY_EOSE:
+        read_hints(&message, json);
+        break;
     case RELAY_OK:
         reason_follows = next(&json) && json_bool(&json, &message.accepted);
         break;
@@ -124,4 +145,15 @@ bool relay_reason_is(const struct relay_message *message, const char *prefix)
     if (text_starts(reason, strfry))
         reason = (struct text){reason.bytes + strlen(strfry), reason.size - strlen(strfry)};
     return text_starts(reason, prefix);
+}
+
+bool relay_says_slow_down(const struct relay_message *message)
+{
+    static const char *const signs[] = {"rate-limit", "rate limit", "too fast", "slow down"};
+    struct text said = message->text.raw;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        for (size_t at = 0, size = strlen(signs[i]); at + size <= said.size; at++)
+            if (strncasecmp(said.bytes + at, signs[i], size) == 0)
+                return true;
+    return false;
 }

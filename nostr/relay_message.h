@@ -23,6 +23,8 @@ struct relay_message {
     struct text subject;     /* the subscription, or the event that an OK is about */
     struct json_string text; /* the reason, notice, challenge or negentropy message */
     bool accepted;           /* OK */
+    bool finish, more;       /* EOSE: the hints of NIP-67 */
+    struct event *event;     /* EVENT */
     size_t event_size;       /* EVENT: the size of the event's text */
     bool dated;              /* RELAY_BAD_EVENT: `created_at` could be read all the same */
     uint64_t created_at;
@@ -33,3 +35,6 @@ struct relay_message relay_message_read(struct text text, struct event *event);
 
 /* Whether the reason has that machine-readable prefix, such as "pow:". */
 bool relay_reason_is(const struct relay_message *message, const char *prefix);
+
+/* Whether a reason or a notice says that we send too fast, in the words that relays use. */
+bool relay_says_slow_down(const struct relay_message *message);

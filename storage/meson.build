@@ -5,6 +5,7 @@ storage_sources = files(
   'bans.c',
   'checkup.c',
   'closings.c',
+  'cursors.c',
   'deletions.c',
   'events.c',
   'export.c',

@@ -2,10 +2,6 @@
 
 #include "storage/sql.h"
 
-enum {
-    RANK_OF_CORRECTIONS = 0
-};
-
 int64_t store_outbox_size(struct store *store, int64_t relay)
 {
     return sql_number(store, "SELECT value FROM counters WHERE name = 'outbox' || ?",

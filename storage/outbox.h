@@ -7,6 +7,10 @@
 
 #include "storage/store.h"
 
+enum {
+    RANK_OF_CORRECTIONS = 0
+};
+
 struct outbox_entry {
     int64_t event;
     int64_t session;

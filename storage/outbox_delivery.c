@@ -1,6 +1,7 @@
 #include "storage/outbox_delivery.h"
 
 #include "storage/events.h"
+#include "storage/outbox.h"
 #include "storage/sql.h"
 
 size_t store_due_deliveries(struct store *store, int64_t relay, int64_t now,
@@ -46,6 +47,15 @@ void store_postpone_delivery(struct store *store, int64_t relay, int64_t no, int
     sql_run(store,
             "UPDATE outbox SET attempts = attempts + 1, due = ? WHERE event = ? AND relay = ?",
             ARGS(INT(due), INT(no), INT(relay)));
+}
+
+void store_give_up_delivery(struct store *store, int64_t relay, int64_t no, int64_t due)
+{
+    store_add_to_counter(store, "outbox_dropped",
+                         sql_run(store,
+                                 "DELETE FROM outbox WHERE event = ? AND relay = ? AND rank > ?",
+                                 ARGS(INT(no), INT(relay), INT(RANK_OF_CORRECTIONS))));
+    store_postpone_delivery(store, relay, no, due);
 }
 
 void store_add_reissue(struct store *store, int64_t relay, int64_t no, int64_t created_at,

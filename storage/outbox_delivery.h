@@ -29,6 +29,9 @@ void store_finish_delivery(struct store *store, int64_t relay, int64_t no);
 /* Counts an attempt. */
 void store_postpone_delivery(struct store *store, int64_t relay, int64_t no, int64_t due);
 
+/* Drops the entry and counts it. A correction is only put off, since a notice stands meanwhile. */
+void store_give_up_delivery(struct store *store, int64_t relay, int64_t no, int64_t due);
+
 /* Does nothing if the entry has left the outbox, as a notice does when it is withdrawn. */
 void store_add_reissue(struct store *store, int64_t relay, int64_t no, int64_t created_at,
                        struct text packed);

@@ -6,7 +6,7 @@
 
 #define COLUMNS                                                                                    \
     "no, name, followed, built_in, past_tolerance, trusted_since, keeps_evidence, settle, grace,"  \
-    " nip11_read_at, scanned_at, position"
+    " nip11_read_at, scanned_at"
 
 static bool read_relay(struct store *store, const char *sql, const struct sql_value *args,
                        struct relay_record *relay)
@@ -23,9 +23,7 @@ static bool read_relay(struct store *store, const char *sql, const struct sql_va
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         *numbers[i] = sqlite3_column_int64(row, 2 + (int)i);
     struct text name = sql_bytes(row, 1);
-    struct text position = sql_bytes(row, 2 + COUNT_OF(numbers));
     snprintf(relay->name, sizeof relay->name, "%.*s", (int)name.size, name.bytes);
-    snprintf(relay->position, sizeof relay->position, "%.*s", (int)position.size, position.bytes);
     sqlite3_reset(row);
     return true;
 }
@@ -55,13 +53,12 @@ void store_save_relay(struct store *store, struct relay_record *relay)
      */
     sql_run(store, "UPDATE relays SET name = name || '#' || no WHERE name = ? AND no != ?",
             ARGS(TEXT(text_of(relay->name)), INT(relay->no)));
-    sql_run(
-        store,
-        "REPLACE INTO relays(" COLUMNS ") VALUES(nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        ARGS(INT(relay->no), TEXT(text_of(relay->name)), INT(relay->followed), INT(relay->built_in),
-             INT(relay->past_tolerance), INT(relay->trusted_since), INT(relay->keeps_evidence),
-             INT(relay->settle), INT(relay->grace), INT(relay->nip11_read_at),
-             INT(relay->scanned_at), TEXT(text_of(relay->position))));
+    sql_run(store,
+            "REPLACE INTO relays(" COLUMNS ") VALUES(nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ARGS(INT(relay->no), TEXT(text_of(relay->name)), INT(relay->followed),
+                 INT(relay->built_in), INT(relay->past_tolerance), INT(relay->trusted_since),
+                 INT(relay->keeps_evidence), INT(relay->settle), INT(relay->grace),
+                 INT(relay->nip11_read_at), INT(relay->scanned_at)));
     relay->no = sqlite3_last_insert_rowid(store->db);
     if (is_new)
         sql_run(store, "REPLACE INTO names VALUES(?, ?, 0, 0, 1)",

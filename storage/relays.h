@@ -4,10 +4,6 @@
 #include "nostr/url.h"
 #include "storage/store.h"
 
-enum {
-    RELAY_POSITION_MAX = 256
-};
-
 /* A time that has not come about is -1. */
 struct relay_record {
     int64_t no;
@@ -21,7 +17,6 @@ struct relay_record {
     /* Learnt, on the relay's clock. */
     int64_t nip11_read_at; /* or found absent */
     int64_t scanned_at;    /* when a query of its whole history began that ran to its end */
-    char position[RELAY_POSITION_MAX]; /* the follower's saved place; "" at first */
 };
 
 /* False when there is none. */

@@ -273,6 +273,24 @@ static const char publications[] =
     "CREATE TABLE waiting_results(session INTEGER PRIMARY KEY, previous_at INTEGER NOT NULL,"
     " signer BLOB NOT NULL, body BLOB NOT NULL);";
 
+static const char cursors[] =
+    /* See struct relay_cursor. */
+    "CREATE TABLE cursors(relay INTEGER PRIMARY KEY, position INTEGER NOT NULL, timestampers BLOB,"
+    " foundings_unread INTEGER NOT NULL DEFAULT 0, game_sessions_unread INTEGER NOT NULL DEFAULT 0,"
+    " plies_unread INTEGER NOT NULL DEFAULT 0, attestations_unread INTEGER NOT NULL DEFAULT 0,"
+    " conclusions_unread INTEGER NOT NULL DEFAULT 0, backfilling INTEGER NOT NULL DEFAULT 0,"
+    " floor INTEGER NOT NULL DEFAULT 0, kind_group INTEGER NOT NULL DEFAULT 0,"
+    " until INTEGER NOT NULL DEFAULT 0);"
+    /* Of version 1's nine numbers, the first is the position, the fourth says that a backfill was
+     * under way, and the seventh is its floor. That backfill starts again. */
+    "WITH texts AS (SELECT no, '[' || replace(trim(position), ' ', ',') || ']' AS numbers"
+    " FROM relays), places AS (SELECT no, json_extract(numbers,"
+    " iif(json_extract(numbers, '$[3]'), '$[6]', '$[0]')) AS place FROM texts"
+    " WHERE json_valid(numbers))"
+    " INSERT INTO cursors(relay, position) SELECT no, place FROM places"
+    " WHERE typeof(place) = 'integer' AND place > 0;"
+    "ALTER TABLE relays DROP position;";
+
 /* Entry N takes a database from version N to N + 1. A released entry never changes. */
 static const char *const *const migrations[] = {
     (const char *const[]){events, relays, judgements, service, NULL},
@@ -280,6 +298,7 @@ static const char *const *const migrations[] = {
         ledger,
         closings,
         lookups,
+        cursors,
         listings,
         operation,
         games,

@@ -1,4 +1,5 @@
 /* status, relays and rules. */
+#include "base/time_text.h"
 #include "cli/ctl/terminal.h"
 #include "cli/ctl/words.h"
 
@@ -98,6 +99,13 @@ static void print_relay(const cJSON *relay)
     say_field("public url", "%s", string_at(relay, "public_url"));
     say_field("state", "%s, %lld reconnections", string_at(relay, "state"),
               number_at(relay, "reconnections"));
+    if (*string_at(relay, "problem"))
+        say_field("problem", "%s", string_at(relay, "problem"));
+    if (cJSON_IsNumber(item_at(relay, "no_event_for")))
+        say_field("",
+                  "no Sanki event for %s (if it has any, nostr-rs-relay's limit_scrapers usually "
+                  "causes this)",
+                  duration_text(number_at(relay, "no_event_for")).text);
     say_field("last error", "%s",
               *string_at(relay, "last_error") ? string_at(relay, "last_error") : "none");
     say_field("outbox", "%lld waiting", number_at(relay, "outbox"));

@@ -1,6 +1,6 @@
 #include "daemon/follow/audit.h"
 
-#include "validator/kinds.h"
+#include "daemon/follow/selection.h"
 
 enum {
     REMEMBERED_MAX = 16384,
@@ -13,10 +13,10 @@ struct find {
     int64_t time;
 };
 
-/* A clock's window leaves out the other kinds, so their dates say nothing. */
+/* The dates of the other kinds say nothing. */
 static bool is_windowed(const struct event *event)
 {
-    return kind_is_sanki(event->kind) && event->kind >= KIND_OPEN_CHALLENGE;
+    return kinds_of(event->kind) & KINDS_WINDOWED;
 }
 
 void audit_init(struct audit *audit, int64_t now, uint64_t seed)
@@ -33,12 +33,17 @@ void audit_finish(struct audit *audit)
     *audit = (struct audit){0};
 }
 
-void audit_stored(struct audit *audit, const struct event *event)
+uint64_t audit_first_floor(const struct audit *audit)
 {
     uint64_t most = (uint64_t)audit->opened_at + FLOOR_LEAD_MAX;
+    return audit->newest_stored < most ? audit->newest_stored : most;
+}
+
+void audit_stored(struct audit *audit, const struct event *event)
+{
     if (is_windowed(event) && event->created_at > audit->newest_stored) {
         audit->newest_stored = event->created_at;
-        audit->floor = event->created_at < most ? event->created_at : most;
+        audit->floor = audit_first_floor(audit);
     }
 }
 

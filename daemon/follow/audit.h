@@ -25,6 +25,9 @@ void audit_finish(struct audit *audit);
 void audit_stored(struct audit *audit, const struct event *event);
 void audit_pushed(struct audit *audit, const struct event *event, int64_t now);
 
+/* Every event of a later date should have been pushed. */
+uint64_t audit_first_floor(const struct audit *audit);
+
 /* A query brought it. */
 void audit_fetched(struct audit *audit, const struct event *event, int64_t now);
 

@@ -17,6 +17,41 @@ struct dialer {
     char ca_file[];      /* "" for the system's certificates */
 };
 
+static int add_user_agent(struct lws *wsi, unsigned char **at, const unsigned char *end)
+{
+    static const unsigned char agent[] = "sankid/" SANKID_VERSION;
+    return lws_add_http_header_by_name(wsi, (const unsigned char *)"User-Agent:", agent,
+                                       sizeof agent - 1, at, (unsigned char *)end);
+}
+
+static void note_status(struct dialed *dialed, struct lws *wsi)
+{
+    char location[128] = "";
+    dialed->status = (int)lws_http_client_http_response(wsi);
+    if (lws_hdr_copy(wsi, location, sizeof location, WSI_TOKEN_HTTP_LOCATION) <= 0)
+        location[0] = '\0';
+    /* A header is any bytes, and a query may hold a token. */
+    for (char *at = location; *at; at++)
+        if (*at <= ' ' || *at > '~' || *at == '?')
+            *at = '\0';
+    snprintf(dialed->failure, sizeof dialed->failure, "HTTP status %d%s%s", dialed->status,
+             location[0] ? ", a redirect to " : "", location);
+}
+
+static void note_error(struct dialed *dialed, struct lws *wsi, const char *why)
+{
+    struct dialer *dialer = lws_get_vhost_user(lws_get_vhost(wsi));
+    int error = 0;
+    if (why && text_starts(text_of(why), "conn fail: "))
+        error = (int)strtol(strchr(why, ':') + 1, NULL, 10);
+    if (dialer->refusal)
+        snprintf(dialed->failure, sizeof dialed->failure, "its certificate was refused: %s",
+                 dialer->refusal);
+    else if (!dialed->status && why)
+        snprintf(dialed->failure, sizeof dialed->failure, "%s", error > 0 ? strerror(error) : why);
+    dialer->refusal = NULL;
+}
+
 static int dispatch(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size)
 {
@@ -38,19 +73,25 @@ static int dispatch(struct lws *wsi, enum lws_callback_reasons reason, void *use
     default:
         return 0;
     }
-    struct call *call = lws_get_opaque_user_data(wsi);
-    if (!call)
+    struct dialed *dialed = lws_get_opaque_user_data(wsi);
+    if (!dialed)
         return -1;
-    if (reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR) {
-        struct dialer *dialer = lws_get_vhost_user(lws_get_vhost(wsi));
-        call->refusal = dialer->refusal;
-        dialer->refusal = NULL;
+    if (reason == LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER) {
+        unsigned char **at = in;
+        const unsigned char *end = *at + size;
+        if (add_user_agent(wsi, at, end) != 0)
+            return -1;
+        size = (size_t)(end - *at);
     }
+    if (reason == LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP)
+        note_status(dialed, wsi);
+    if (reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR)
+        note_error(dialed, wsi, in);
     if (reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR || reason == LWS_CALLBACK_WSI_DESTROY) {
         lws_set_opaque_user_data(wsi, NULL);
-        call->wsi = NULL;
+        dialed->wsi = NULL;
     }
-    return call->callback(call, reason, in, size);
+    return dialed->callback(dialed, reason, in, size);
 }
 
 static const struct lws_protocols protocols[] = {
@@ -146,14 +187,15 @@ void dialers_destroy(struct dialer *list)
     }
 }
 
-bool call_start(struct call *call, struct dialer *dialer, const struct relay_url *url,
-                const char *address, bool websocket)
+bool dialed_open(struct dialed *dialed, struct dialer *dialer, const struct relay_url *url,
+                 const char *address, bool websocket)
 {
     char host[RELAY_URL_MAX];
     const char *authority = strstr(url->name, "//") + 2;
     snprintf(host, sizeof host, "%.*s", (int)strcspn(authority, "/?"), authority);
-    call_abandon(call);
-    call->refusal = NULL;
+    dialed_abandon(dialed);
+    dialed->status = 0;
+    snprintf(dialed->failure, sizeof dialed->failure, "the connection failed");
     struct lws *wsi = lws_client_connect_via_info(&(struct lws_client_connect_info){
         .context = dialer->context,
         .vhost = dialer->vhost,
@@ -165,19 +207,25 @@ bool call_start(struct call *call, struct dialer *dialer, const struct relay_url
         .alpn = "http/1.1",
         .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (url->tls ? LCCSCF_USE_SSL : 0),
         .local_protocol_name = protocols[0].name,
-        .opaque_user_data = call,
-        .pwsi = &call->wsi,
+        .opaque_user_data = dialed,
+        .pwsi = &dialed->wsi,
     });
     if (!wsi)
-        call->wsi = NULL;
-    return call->wsi;
+        dialed->wsi = NULL;
+    return dialed->wsi;
 }
 
-void call_abandon(struct call *call)
+void dialed_wait_on(struct dialed *dialed)
 {
-    if (!call->wsi)
+    if (dialed->wsi)
+        lws_set_timeout(dialed->wsi, NO_PENDING_TIMEOUT, 0);
+}
+
+void dialed_abandon(struct dialed *dialed)
+{
+    if (!dialed->wsi)
         return;
-    lws_set_opaque_user_data(call->wsi, NULL);
-    lws_set_timeout(call->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
-    call->wsi = NULL;
+    lws_set_opaque_user_data(dialed->wsi, NULL);
+    lws_set_timeout(dialed->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    dialed->wsi = NULL;
 }

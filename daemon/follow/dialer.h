@@ -14,15 +14,19 @@ struct dialer *dialer_for(struct dialer **list, struct lws_context *context,
 void dialers_destroy(struct dialer *list);
 
 /* Embedded in whatever owns a connection. */
-struct call {
-    int (*callback)(struct call *call, enum lws_callback_reasons reason, void *in, size_t size);
-    struct lws *wsi;     /* NULL when there is none */
-    const char *refusal; /* static; why its certificate was refused, or NULL */
+struct dialed {
+    int (*callback)(struct dialed *dialed, enum lws_callback_reasons reason, void *in, size_t size);
+    struct lws *wsi;   /* NULL when there is none */
+    int status;        /* of the HTTP answer, or 0 */
+    char failure[200]; /* for people: what would explain its end so far */
 };
 
 /* A WebSocket, or else an HTTP GET. On false the callback may already have had the error. */
-bool call_start(struct call *call, struct dialer *dialer, const struct relay_url *url,
-                const char *address, bool websocket);
+bool dialed_open(struct dialed *dialed, struct dialer *dialer, const struct relay_url *url,
+                 const char *address, bool websocket);
+
+/* Lifts libwebsockets' own time-out, which is shorter than ours. Call it every second. */
+void dialed_wait_on(struct dialed *dialed);
 
 /* Closes it soon. The callback hears no more of it. */
-void call_abandon(struct call *call);
+void dialed_abandon(struct dialed *dialed);

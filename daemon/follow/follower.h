@@ -46,6 +46,7 @@ struct description {
     int status;                  /* HTTP's, or 0 */
     int64_t date;                /* the server's clock in seconds, or 0 */
     struct text body;
+    const char *failure; /* what went wrong, for people; may be NULL */
 };
 
 struct follower;
@@ -92,6 +93,8 @@ enum follower_state {
 struct follower_status {
     enum follower_state state;
     const char *last_error; /* "" when there has been none */
+    const char *problem;    /* why we are blind although connected; "" when we are not */
+    int64_t no_event_for;   /* seconds for which it has shown no Sanki event at all; else -1 */
     int64_t clock_lag;      /* seconds by which the relay's clock is behind ours */
     int64_t complete_to;    /* we have asked for all that it held by then; -1 at first */
     int64_t reconnections;

@@ -1,12 +1,21 @@
 /* The connections to the configured relays. */
 #pragma once
 
-#include "daemon/daemon.h"
 #include "daemon/follow/follower.h"
+#include "daemon/ingest/pipeline.h"
 
-struct followers *followers_create(struct daemon *daemon, struct buffer *error);
+/* All is borrowed. */
+struct followers_setup {
+    struct lws_context *lws;
+    const struct config *config;
+    struct store *store; /* for quick reads */
+    struct pipeline *pipeline;
+    const struct signer *signer;
+};
 
-/* daemon->config was replaced, and the store knows its relays. The old one is freed afterwards. */
+struct followers *followers_create(struct followers_setup setup, struct buffer *error);
+
+/* The configuration has new contents, and the store knows its relays. */
 void followers_reconfigure(struct followers *followers);
 
 /* There are new inquiries or outbox entries. */

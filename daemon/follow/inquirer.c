@@ -1,309 +1,259 @@
-/* Asks the relay for all that it holds of the sessions whose verdicts wait for that. */
-#include "daemon/follow/state.h"
-#include "daemon/ingest/item.h"
+#include "daemon/follow/inquirer.h"
+
+#include "base/id_map.h"
+#include "daemon/follow/bounds.h"
+#include "daemon/follow/session_query.h"
 #include "storage/inquiries.h"
 
 #include <stdlib.h>
 
 enum {
-    /* An inquiry that came due within these seconds is a live game's. Some batches are kept free
-     * for those, so that a backlog does not delay them. */
+    /* Each session puts two values in each list of the filter. */
+    BATCH_MAX = FILTER_VALUES_MAX / 2,
+    /* An inquiry that came due within these seconds is a live game's. One batch is kept free for
+     * those, so that a backlog does not delay them. */
     FRESH_AGE = 10,
-    FRESH_BATCHES = 2,
     SUSPECTS_MAX = 4096,
     REST_MIN = 50,
     REST_MAX = 2000
 };
 
-static void free_batch(struct follower *follower, struct batch *batch)
-{
-    for (size_t i = 0; i < batch->count; i++)
-        id_map_remove(&follower->inquirer.busy, &batch->inquiries[i].session);
-    query_finish(follower, &batch->query);
-    free(batch->inquiries);
-    buffer_finish(&batch->returned);
-    *batch = (struct batch){0};
-    follower->inquirer.stale = true;
-    follower_due(follower, 0);
-}
-
-static void rest(struct follower *follower)
-{
-    struct inquirer *inquirer = &follower->inquirer;
-    inquirer->rest_ms = follower->now.monotonic_ms +
-                        follower_backoff(follower, inquirer->failures++, REST_MIN, REST_MAX);
-    follower_due(follower, inquirer->rest_ms);
-}
-
-enum field {
-    MISSING,
-    SESSIONS,
-    FOUNDINGS,
-    PLAYERS,
-    TIMESTAMPERS
+struct inquiry_batch {
+    enum {
+        BATCH_FREE,
+        BATCH_ASKING,
+        BATCH_AUDITING, /* what it found and was not pushed may be a gap in the watch */
+        BATCH_REPORTED
+    } state;
+    struct session_query *query;
+    struct id sessions[BATCH_MAX];
+    size_t count;
+    bool fresh;
+    int64_t begun_at, ended_at;
+    uint64_t report;
 };
 
-static struct slice gather(struct batch *batch, enum field field)
+struct inquirer {
+    struct timers *timers;
+    struct complaints *complaints;
+    struct relay_limits *limits;
+    struct submitter *submitter;
+    struct live *live;
+    struct queries *queries;
+    struct store *store;
+
+    struct inquiry_batch batches[INQUIRY_BATCHES];
+    struct id_map busy;   /* sessions in a batch */
+    struct id_map widths; /* the largest batch for a session that was in one that failed */
+    bool stale;           /* the store must be read again */
+    int64_t answered_to, next_due, rest_ms;
+    unsigned failures;
+};
+
+struct inquirer *inquirer_create(struct timers *timers, struct complaints *complaints,
+                                 struct relay_limits *limits, struct submitter *submitter,
+                                 struct live *live, struct queries *queries, struct store *store)
 {
-    struct buffer *pool = &batch->query.pool;
-    size_t size = pool->size;
-    for (const struct inquiry *one = batch->inquiries; one < batch->inquiries + batch->count;
-         one++) {
-        if (field == MISSING)
-            buffer_add(pool, one->ids, one->id_count * sizeof *one->ids);
-        else if (field == SESSIONS && one->conclusive)
-            buffer_add(pool, &one->session, sizeof one->session);
-        else if (field == FOUNDINGS && one->conclusive)
-            buffer_add(pool, &one->founding, sizeof one->founding);
-        else if (field == PLAYERS && one->conclusive)
-            buffer_add(pool, one->players, sizeof one->players);
-        else if (field == TIMESTAMPERS && one->conclusive && one->attested)
-            buffer_add(pool, &one->timestamper, sizeof one->timestamper);
-    }
-    return slice_close(pool, size);
+    struct inquirer *inquirer = malloc(sizeof *inquirer);
+    if (!inquirer)
+        return NULL;
+    *inquirer = (struct inquirer){timers, complaints, limits, submitter,
+                                  live,   queries,    store,  .stale = true};
+    inquirer->busy.seed = inquirer->widths.seed = dice_roll(&timers->dice);
+    return inquirer;
 }
 
-static void add(struct query *query, unsigned kinds, enum list list, struct slice values,
-                struct slice authors)
+void inquirer_destroy(struct inquirer *inquirer)
 {
-    struct selection selection = {.kinds = kinds, .until = FOREVER};
-    selection.lists[list] = values;
-    selection.lists[LIST_AUTHORS] = authors;
-    if (values.count > 0)
-        query_add(query, (struct part){.selection = selection});
-}
-
-/* Only the players' events count, so strangers can't crowd them out of a page. */
-static void ask_for_evidence(struct follower *follower, struct batch *batch)
-{
-    struct query *query = &batch->query;
-    batch->state = BATCH_EVIDENCE;
-    batch->begun_at = follower_time(follower);
-    query_begin(follower, query, batch->begun_at);
-    query->collects = true;
-    batch->attested = gather(batch, TIMESTAMPERS).count > 0;
-    struct slice players = gather(batch, PLAYERS);
-    add(query, KINDS_PLY | KINDS_CONCLUSION, LIST_SUBJECTS, gather(batch, SESSIONS), players);
-    add(query, KINDS_GAME_SESSION, LIST_SUBJECTS, gather(batch, FOUNDINGS), players);
-    add(query, KINDS_SETUP, LIST_IDS, gather(batch, MISSING), (struct slice){0});
-    query_resume(follower, query);
-}
-
-static void ask_for_attestations(struct follower *follower, struct batch *batch)
-{
-    struct query *query = &batch->query;
-    batch->state = BATCH_ATTESTATIONS;
-    query_begin(follower, query, batch->begun_at);
-    buffer_add(&query->pool, batch->returned.bytes, batch->returned.size);
-    gather(batch, SESSIONS);
-    struct slice attested = slice_close(&query->pool, 0);
-    add(query, KINDS_ATTESTATION, LIST_SUBJECTS, attested, gather(batch, TIMESTAMPERS));
-    query_resume(follower, query);
-}
-
-static void ask_for_deletions(struct follower *follower, struct batch *batch)
-{
-    struct query *query = &batch->query;
-    struct selection selection = {KINDS_DELETION, .since = FOREVER, .until = FOREVER};
-    batch->state = BATCH_DELETIONS;
-    query_begin(follower, query, follower_time(follower));
-    for (const struct inquiry *one = batch->inquiries; one < batch->inquiries + batch->count;
-         one++) {
-        if (!one->conclusive || !one->wants_deletions)
-            continue;
-        buffer_add(&query->pool, one->players, sizeof one->players);
-        if ((uint64_t)one->deletions_since < selection.since)
-            selection.since = (uint64_t)one->deletions_since;
-    }
-    selection.lists[LIST_AUTHORS] = slice_close(&query->pool, 0);
-    if (selection.lists[LIST_AUTHORS].count > 0)
-        query_add(query, (struct part){.selection = selection});
-    query_resume(follower, query);
-}
-
-static void take_commit(struct item *item)
-{
-    struct follower *follower = item->owner;
-    free_batch(follower, &follower->inquirer.batches[item->index]);
-    follower_release(item);
-}
-
-static void report(struct follower *follower, struct batch *batch, bool ended)
-{
-    live_report(follower);
-    struct buffer *tail = &follower->out;
-    buffer_clear(tail);
-    for (size_t i = 0; i < batch->count; i++) {
-        struct session_answer answer = {.session = batch->inquiries[i].session,
-                                        .conclusive = batch->inquiries[i].conclusive};
-        answer.deletions_asked = ended && batch->inquiries[i].wants_deletions;
-        answer.deletions_listed[0] = answer.deletions_listed[1] =
-            answer.deletions_asked && batch->deletions_listed;
-        buffer_add(tail, &answer, sizeof answer);
-    }
-    buffer_add(tail, batch->returned.bytes, batch->returned.size);
-    struct request request = {REQUEST_ANSWERS,
-                              .answers = {follower->relay, batch->begun_at, ended, batch->count}};
-    struct item *item = tail->failed ? NULL : item_of_long_request(&request, buffer_text(tail));
-    if (!item) {
-        free_batch(follower, batch);
-        rest(follower);
+    if (!inquirer)
         return;
-    }
-    query_finish(follower, &batch->query);
+    for (size_t i = 0; i < INQUIRY_BATCHES; i++)
+        session_query_destroy(inquirer->batches[i].query);
+    id_map_finish(&inquirer->busy);
+    id_map_finish(&inquirer->widths);
+    free(inquirer);
+}
+
+void inquirer_wake(struct inquirer *inquirer)
+{
+    inquirer->stale = true;
+}
+
+static void free_batch(struct inquirer *inquirer, struct inquiry_batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        id_map_remove(&inquirer->busy, &batch->sessions[i]);
+    session_query_destroy(batch->query);
+    *batch = (struct inquiry_batch){BATCH_FREE};
+    inquirer->stale = true;
+}
+
+static void rest(struct inquirer *inquirer)
+{
+    inquirer->rest_ms = inquirer->timers->now.monotonic_ms +
+                        timers_backoff(inquirer->timers, inquirer->failures++, REST_MIN, REST_MAX);
+}
+
+static void report(struct inquirer *inquirer, struct inquiry_batch *batch, bool proved)
+{
+    struct submitter *submitter = inquirer->submitter;
+    struct request request = {REQUEST_ANSWERS,
+                              .answers = {submitter->relay, batch->begun_at, proved, batch->count}};
+    struct buffer tail = {0};
+    session_query_write_answers(batch->query, &tail);
+    session_query_destroy(batch->query);
+    batch->query = NULL;
     batch->state = BATCH_REPORTED;
-    item->urgent = batch->fresh;
-    item->done = take_commit;
-    item->index = (size_t)(batch - follower->inquirer.batches);
-    follower_submit(follower, item);
+    live_report(inquirer->live);
+    if (tail.failed ||
+        !(batch->report = submit_request(submitter, &request, buffer_text(&tail), batch->fresh)))
+        rest(inquirer);
+    buffer_finish(&tail);
 }
 
 /* The sessions of a batch that failed come again in smaller ones, until the culprit is alone. */
-static void conclude(struct follower *follower, struct batch *batch, bool ended)
+static void fail(struct inquirer *inquirer, struct inquiry_batch *batch)
 {
-    struct inquirer *inquirer = &follower->inquirer;
-    bool split = !ended && batch->count > 1;
+    bool split = batch->count > 1;
     if (inquirer->widths.count > SUSPECTS_MAX)
         id_map_finish(&inquirer->widths);
-    for (size_t i = 0; i < batch->count; i++) {
-        const struct id *session = &batch->inquiries[i].session;
-        if (ended)
-            id_map_remove(&inquirer->widths, session);
-        else if (!id_map_put(&inquirer->widths, session, (batch->count + 3) / 4))
-            split = false;
-    }
-    if (batch->query.state == QUERY_FAILED)
-        rest(follower);
-    else
-        inquirer->failures = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        split &= id_map_put(&inquirer->widths, &batch->sessions[i], (batch->count + 3) / 4);
+    rest(inquirer);
     if (split)
-        free_batch(follower, batch);
+        free_batch(inquirer, batch);
     else
-        report(follower, batch, ended);
+        report(inquirer, batch, false);
 }
 
-static void advance(struct follower *follower, struct batch *batch)
+static void advance(struct inquirer *inquirer, struct inquiry_batch *batch)
 {
-    struct query *query = &batch->query;
-    if (batch->state == BATCH_AUDIT) {
-        if (audit_waits_since(&follower->live.audit) > batch->ended_at)
-            conclude(follower, batch, true);
-    } else if (query->state == QUERY_FAILED || (query->cut && batch->count > 1)) {
-        conclude(follower, batch, false);
-    } else if (query->state != QUERY_ENDED) {
-        return;
-    } else if (batch->state == BATCH_DELETIONS) {
-        batch->deletions_listed = !query->cut;
-        batch->state = BATCH_AUDIT;
-        batch->ended_at = follower_time(follower);
-        query_finish(follower, query);
-        follower_due(follower, 0);
-    } else if (query->cut) {
-        conclude(follower, batch, false);
-    } else {
-        if (batch->state == BATCH_EVIDENCE) {
-            batch->returned = query->found;
-            query->found = (struct buffer){0};
-        }
-        if (batch->state == BATCH_EVIDENCE && batch->attested)
-            ask_for_attestations(follower, batch);
-        else
-            ask_for_deletions(follower, batch);
+    switch (batch->state == BATCH_ASKING ? session_query_advance(batch->query) : SESSIONS_ASKING) {
+    case SESSIONS_ASKING:
+        break;
+    case SESSIONS_PROVED:
+        for (size_t i = 0; i < batch->count; i++)
+            id_map_remove(&inquirer->widths, &batch->sessions[i]);
+        inquirer->failures = 0;
+        batch->state = BATCH_AUDITING;
+        batch->ended_at = timers_relay_time(inquirer->timers);
+        break;
+    case SESSIONS_UNPROVED:
+        fail(inquirer, batch);
+        break;
+    case SESSIONS_UNPROVABLE:
+        rest(inquirer);
+        report(inquirer, batch, false);
+        break;
     }
+    if (batch->state == BATCH_AUDITING && live_has_audited(inquirer->live, batch->ended_at))
+        report(inquirer, batch, true);
+    if (batch->state == BATCH_REPORTED && submitter_has_stored(inquirer->submitter, batch->report))
+        free_batch(inquirer, batch);
 }
 
 /* Keeps the first inquiry that is in no batch, and as many as may go with it. */
-static size_t choose(struct inquirer *inquirer, struct inquiry *inquiries, size_t count)
+static void choose(struct inquirer *inquirer, struct inquiry_batch *batch,
+                   struct inquiry *inquiries, size_t count)
 {
-    size_t chosen = 0;
+    size_t most = inquirer->limits->allowed.of[MEASURE_VALUES] / 2;
     uint64_t width = 0;
-    for (size_t i = 0; i < count && chosen < (width ? width : INQUIRY_BATCH_MAX); i++) {
+    for (size_t i = 0; i < count && batch->count < (width && width < most ? width : most); i++) {
         const struct id *session = &inquiries[i].session;
         uint64_t own = id_map_get(&inquirer->widths, session);
-        if (id_map_get(&inquirer->busy, session) || (chosen > 0 && own != width) ||
+        if (id_map_get(&inquirer->busy, session) || (batch->count > 0 && own != width) ||
             !id_map_put(&inquirer->busy, session, 1))
             continue;
         width = own;
-        inquiries[chosen++] = inquiries[i];
+        batch->sessions[batch->count] = *session;
+        inquiries[batch->count++] = inquiries[i];
     }
-    return chosen;
 }
 
 /* Starts a batch of inquiries due after that time, if there are any. */
-static bool fill(struct follower *follower, struct batch *batch, int64_t after, bool fresh)
+static bool fill(struct inquirer *inquirer, struct inquiry_batch *batch, int64_t after, bool fresh)
 {
-    struct inquirer *inquirer = &follower->inquirer;
-    int64_t now = follower_time(follower);
-    size_t capacity = inquirer->busy.count + INQUIRY_BATCH_MAX;
+    struct store *store = inquirer->store;
+    int64_t relay = inquirer->submitter->relay;
+    int64_t now = timers_relay_time(inquirer->timers);
+    size_t capacity = inquirer->busy.count + BATCH_MAX;
     struct inquiry *inquiries = malloc(capacity * sizeof *inquiries);
-    size_t count = 0;
-    store_begin_reading(follower->store);
-    if (inquiries)
-        count =
-            store_due_inquiries(follower->store, follower->relay, after, now, inquiries, capacity);
-    inquirer->next_due = store_next_inquiry(follower->store, follower->relay, now);
-    if (!store_commit(follower->store) || !inquiries) {
-        count = 0;
-        inquirer->stale = true;
-        rest(follower);
+    store_begin_reading(store);
+    size_t count =
+        inquiries ? store_due_inquiries(store, relay, after, now, inquiries, capacity) : 0;
+    inquirer->next_due = store_next_inquiry(store, relay, now);
+    bool read = store_commit(store) && inquiries;
+    if (read)
+        choose(inquirer, batch, inquiries, count);
+    if (batch->count > 0)
+        batch->query = session_query_create(inquirer->queries, inquirer->complaints, inquirer->live,
+                                            inquiries, batch->count, now);
+    free(inquiries);
+    if (batch->query) {
+        batch->state = BATCH_ASKING;
+        batch->fresh = fresh;
+        batch->begun_at = now;
+        advance(inquirer, batch);
+    } else if (!read || batch->count > 0) {
+        free_batch(inquirer, batch);
+        rest(inquirer);
     }
-    count = choose(inquirer, inquiries, count);
-    if (count == 0) {
-        free(inquiries);
-        return false;
-    }
-    *batch = (struct batch){.inquiries = inquiries, .count = count, .fresh = fresh};
-    ask_for_evidence(follower, batch);
-    return true;
+    return batch->state != BATCH_FREE;
 }
 
-static void fill_batches(struct follower *follower)
+/* At a slow pace one batch asks at a time, so that all that falls due meanwhile shares the next. */
+static void fill_batches(struct inquirer *inquirer)
 {
-    struct batch *batches = follower->inquirer.batches;
-    int64_t after = sweeps_will_prove(follower);
-    int64_t fresh_after = follower_time(follower) - FRESH_AGE;
+    struct inquiry_batch *batches = inquirer->batches;
+    bool pacing = limits_are_pacing(inquirer->limits);
+    int64_t after = inquirer->answered_to;
+    int64_t fresh_after = timers_relay_time(inquirer->timers) - FRESH_AGE;
     size_t old = 0;
-    for (size_t i = 0; i < INQUIRY_BATCHES; i++)
-        old += batches[i].state != BATCH_FREE && !batches[i].fresh;
-    for (size_t i = 0; i < follower->terms.batches; i++) {
-        if (batches[i].state != BATCH_FREE ||
-            fill(follower, &batches[i], after > fresh_after ? after : fresh_after, true))
-            continue;
-        if ((old > 0 && old + FRESH_BATCHES >= follower->terms.batches) ||
-            !fill(follower, &batches[i], after, false))
+    for (size_t i = 0; i < INQUIRY_BATCHES; i++) {
+        if (pacing && batches[i].state == BATCH_ASKING)
             return;
-        old++;
+        old += batches[i].state != BATCH_FREE && !batches[i].fresh;
+    }
+    inquirer->stale = false;
+    for (struct inquiry_batch *batch = batches; batch < batches + INQUIRY_BATCHES; batch++) {
+        if (batch->state != BATCH_FREE)
+            continue;
+        if (pacing) {
+            fill(inquirer, batch, after, true);
+            return;
+        }
+        if (!fill(inquirer, batch, after > fresh_after ? after : fresh_after, true) &&
+            (++old == INQUIRY_BATCHES || !fill(inquirer, batch, after, false)))
+            return;
     }
 }
 
-void inquirer_tick(struct follower *follower)
+void inquirer_tick(struct inquirer *inquirer, int64_t answered_to)
 {
-    struct inquirer *inquirer = &follower->inquirer;
+    struct timers *timers = inquirer->timers;
     for (size_t i = 0; i < INQUIRY_BATCHES; i++)
-        advance(follower, &inquirer->batches[i]);
-    if (follower->live.state == LIVE_OPENING)
-        return;
-    if (inquirer->next_due >= 0 && inquirer->next_due <= follower_time(follower)) {
+        advance(inquirer, &inquirer->batches[i]);
+    inquirer->stale |= answered_to != inquirer->answered_to;
+    inquirer->answered_to = answered_to;
+    if (inquirer->next_due >= 0 && inquirer->next_due <= timers_relay_time(timers)) {
         inquirer->next_due = -1;
         inquirer->stale = true;
     }
-    if (inquirer->stale && follower_reached(follower, inquirer->rest_ms)) {
-        inquirer->stale = false;
-        fill_batches(follower);
-    }
+    if (inquirer->stale && live_is_settled(inquirer->live) &&
+        timers_reached(timers, inquirer->rest_ms) && limits_allow_query(inquirer->limits))
+        fill_batches(inquirer);
     if (inquirer->next_due >= 0 && inquirer->next_due < INT64_MAX / 2000)
-        follower_due(follower, follower->now.monotonic_ms + inquirer->next_due * 1000 -
-                                   relay_clock_ms(&follower->clock, follower->now));
+        timers_wake_at(timers, timers->now.monotonic_ms + inquirer->next_due * 1000 -
+                                   relay_clock_ms(&timers->clock, timers->now));
 }
 
-void inquirer_close(struct follower *follower)
+void inquirer_close(struct inquirer *inquirer, bool blamed)
 {
     for (size_t i = 0; i < INQUIRY_BATCHES; i++) {
-        struct batch *batch = &follower->inquirer.batches[i];
-        /* Its answer may be what broke the connection, and would again. */
-        if (follower->link == LINK_DOWN && query_waits(&batch->query))
-            conclude(follower, batch, false);
+        struct inquiry_batch *batch = &inquirer->batches[i];
+        if (blamed && batch->state == BATCH_ASKING && session_query_is_waiting(batch->query))
+            fail(inquirer, batch);
         else if (batch->state != BATCH_REPORTED)
-            free_batch(follower, batch);
+            free_batch(inquirer, batch);
     }
 }

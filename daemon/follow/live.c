@@ -1,192 +1,367 @@
-/* The live subscription, and the span for which we can say that we watched the relay. */
-#include "daemon/follow/state.h"
-#include "daemon/ingest/item.h"
+#include "daemon/follow/live.h"
 
-#include <inttypes.h>
+#include "daemon/follow/audit.h"
+#include "daemon/follow/bounds.h"
+#include "daemon/follow/selection.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
-    /* strfry refuses a subscription with an EOSE and then a NOTICE, within these milliseconds. */
-    REFUSAL_DELAY = 2000,
-    /* Seconds: how far ahead a clock lets an event be dated, and how late it may be pushed. */
-    DATE_LEAD_MAX = 5,
-    PUSH_DELAY_MAX = 3
+    /* A relay's limits may spread the filters over several REQs. */
+    REQS_MAX = 32,
+    /* Failures in a row: after which a hint is no longer believed, and queries no longer wait. */
+    SUSPICIONS_MAX = 2,
+    PATIENCE = 4
 };
 
-static struct selection attestations(const struct follower *follower)
+/* From one subscribing to its end. */
+struct attempt {
+    enum {
+        CLOSED,
+        OPENING,
+        OPEN
+    } state;
+    struct buffer filters; /* struct selection */
+    struct req_size size;
+    size_t reqs;
+    bool stored_sent[REQS_MAX];
+    bool with_deletions, delivered, rebuked;
+    int64_t asked_at, answer_by, opened_ms;
+    struct span watch;
+    int64_t reported_until, pushed_at;
+    struct audit audit;
+};
+
+struct live {
+    struct upstream *upstream;
+    struct timers *timers;
+    struct complaints *complaints;
+    struct relay_limits *limits;
+    struct submitter *submitter;
+    const struct buffer *timestampers;
+
+    struct attempt now;
+    uint64_t attempts, lapses;
+    unsigned failures;
+    int64_t due_ms;
+    bool ever_delivered;
+};
+
+struct live *live_create(struct upstream *upstream, struct timers *timers,
+                         struct complaints *complaints, struct relay_limits *limits,
+                         struct submitter *submitter, const struct buffer *timestampers)
 {
-    struct selection selection = {.kinds = KINDS_ATTESTATION, .until = FOREVER};
-    selection.lists[LIST_AUTHORS].count = follower->timestampers.size / sizeof(struct id);
-    return selection;
+    struct live *live = malloc(sizeof *live);
+    if (live)
+        *live = (struct live){upstream, timers,    complaints,
+                              limits,   submitter, .timestampers = timestampers};
+    return live;
 }
 
-static const struct selection play = {.kinds = KINDS_UNATTESTED & ~KINDS_RULE_SYSTEM,
-                                      .until = FOREVER};
-
-static bool wants_deletions(const struct follower *follower)
+void live_destroy(struct live *live)
 {
-    return !follower->keeps_evidence && !follower->meeting.keeps_evidence;
-}
-
-static struct selection untimed(const struct live *live)
-{
-    return (struct selection){
-        .kinds = KINDS_RULE_SYSTEM | (live->with_deletions ? KINDS_DELETION : 0), .until = FOREVER};
-}
-
-/* With no `since`, which would hide a live event that is dated a moment ago. */
-static void subscribe(struct follower *follower)
-{
-    struct live *live = &follower->live;
-    struct selection attested = attestations(follower);
-    live->state = LIVE_OPENING;
-    live->asked_at = follower_time(follower);
-    live->with_deletions = wants_deletions(follower);
-    struct selection others = untimed(live);
-    audit_init(&live->audit, live->asked_at, follower_random(follower));
-    live->answer_by = follower_attentive_ms(follower) + ANSWER_TIMEOUT;
-    follower_expect(follower, live->answer_by);
-    snprintf(live->name, sizeof live->name, "live-%" PRIu64, ++follower->subscriptions);
-    struct buffer *out = follower_begin_message(follower, "REQ");
-    buffer_printf(out, "\"%s\",", live->name);
-    selection_write(&play, &follower->timestampers, 1, out);
-    buffer_add_char(out, ',');
-    selection_write(&others, &follower->timestampers, 1, out);
-    if (follower->timestampers.size > 0) {
-        buffer_add_char(out, ',');
-        selection_write(&attested, &follower->timestampers, 1, out);
-    }
-    follower_send(follower);
-}
-
-void live_confirm(struct follower *follower, int64_t time)
-{
-    struct live *live = &follower->live;
-    if (live->state == LIVE_OPEN && time > live->watch.until)
-        live->watch.until = time;
-}
-
-void live_report(struct follower *follower)
-{
-    struct live *live = &follower->live;
-    if (live->state != LIVE_OPEN || !live->delivered || live->watch.until < live->watch.from ||
-        live->watch.until == live->reported_until)
+    if (!live)
         return;
-    if (follower_submit(follower, item_of_request(&(struct request){
-                                      REQUEST_WATCH, .watch = {follower->relay, live->watch}})))
-        live->reported_until = live->watch.until;
+    audit_finish(&live->now.audit);
+    buffer_finish(&live->now.filters);
+    free(live);
 }
 
-void live_close(struct follower *follower)
+struct live_id {
+    char text[32];
+};
+
+/* Two sets take turns, so that what is left of one attempt is not taken for the next. */
+static struct live_id id_of(const struct live *live, size_t req)
 {
-    struct live *live = &follower->live;
-    if (audit_waits_since(&live->audit) != NEVER) {
-        int64_t missed =
-            (int64_t)(audit_earliest_unpushed(&live->audit) & INT64_MAX) - DATE_LEAD_MAX;
-        int64_t until = missed < live->pushed_at ? missed : live->pushed_at;
-        if (until < live->watch.until)
-            live->watch.until = until > live->watch.from ? until : live->watch.from;
+    struct live_id id;
+    snprintf(id.text, sizeof id.text, "live%zu%c", req, live->attempts % 2 ? 'a' : 'b');
+    return id;
+}
+
+static void add_filter(struct live *live, unsigned kinds, size_t authors)
+{
+    const size_t *allowed = live->limits->allowed.of;
+    struct buffer *filters = &live->now.filters;
+    size_t *size = live->now.size.of;
+    struct selection selection = {kinds, .lists[LIST_AUTHORS].count = authors, .until = FOREVER};
+    size_t at = filters->size;
+    for (buffer_add(filters, &selection, sizeof selection);
+         at < filters->size && !filters->failed;) {
+        struct selection *next = (struct selection *)(filters->bytes + at);
+        if (selection_fit(next, allowed[MEASURE_VALUES], allowed[MEASURE_KINDS], &selection)) {
+            buffer_add(filters, &selection, sizeof selection);
+            continue;
+        }
+        if (kinds_count(next->kinds) > size[MEASURE_KINDS])
+            size[MEASURE_KINDS] = kinds_count(next->kinds);
+        if (selection_width(next) > size[MEASURE_VALUES])
+            size[MEASURE_VALUES] = selection_width(next);
+        at += sizeof selection;
     }
-    live_report(follower);
-    audit_finish(&live->audit);
-    if (live->state != LIVE_CLOSED)
-        follower_send_close(follower, "CLOSE", live->name);
-    *live = (struct live){.failures = live->failures};
 }
 
-static void lose(struct follower *follower, const char *why, struct text said)
+static void end_attempt(struct live *live)
 {
-    struct live *live = &follower->live;
-    if (live->state == LIVE_OPEN && follower->now.monotonic_ms - live->opened_ms > RETRY_PAUSE_MAX)
+    struct attempt *now = &live->now;
+    if (audit_waits_since(&now->audit) != NEVER) {
+        int64_t missed = (int64_t)(audit_earliest_unpushed(&now->audit) & INT64_MAX);
+        int64_t until =
+            missed - DATE_LEAD_MAX < now->pushed_at ? missed - DATE_LEAD_MAX : now->pushed_at;
+        if (until < now->watch.until)
+            now->watch.until = until > now->watch.from ? until : now->watch.from;
+    }
+    live_report(live);
+    for (size_t req = 0; req < now->reqs; req++)
+        upstream_send_close(live->upstream, "CLOSE", id_of(live, req).text);
+    live->lapses += now->state == OPEN;
+    audit_finish(&now->audit);
+    buffer_finish(&now->filters);
+    *now = (struct attempt){CLOSED};
+}
+
+static void lose(struct live *live, const char *why, struct text said)
+{
+    struct timers *timers = live->timers;
+    const struct attempt *now = &live->now;
+    if (now->state == OPEN && timers->now.monotonic_ms - now->opened_ms > RETRY_PAUSE_MAX)
         live->failures = 0;
-    follower_complain(follower, why, said);
-    follower->sweeps.deep.cut = true; /* it may now miss old events added behind it */
-    live_close(follower);
-    live->due_ms = follower_retry_at(follower, live->failures++);
-    follower_due(follower, live->due_ms);
+    complain(live->complaints, HINDERS_SUBSCRIPTION, why, said);
+    end_attempt(live);
+    live->due_ms = timers_retry_at(timers, live->failures++);
+    timers_wake(timers);
 }
 
-static void open_watch(struct follower *follower)
+/*
+ * With no `since`, which would hide a live event that is dated a moment ago. The newest stored
+ * event comes first, and shows that the relay takes the filter seriously.
+ */
+static void subscribe(struct live *live, bool with_deletions)
 {
-    struct live *live = &follower->live;
-    live->state = LIVE_OPEN;
-    live->opened_ms = follower->now.monotonic_ms;
-    /* Here the earlier of two clocks would claim too much. */
-    live->watch.from = live->pushed_at = relay_clock_own_ms(&follower->clock, follower->now) / 1000;
-    live->watch.until = live->asked_at;
-    live_report(follower);
-    /* Whatever came while it was closed. */
-    if (live->failures > 0)
-        follower->sweeps.recent_ms = 0;
-    follower_due(follower, 0);
-}
+    struct attempt *now = &live->now;
+    struct timers *timers = live->timers;
+    size_t timestampers = live->timestampers->size / sizeof(struct id);
+    live->attempts++;
+    *now = (struct attempt){OPENING, .with_deletions = with_deletions,
+                            .asked_at = timers_relay_time(timers),
+                            .answer_by = timers_attentive_ms(timers) + ANSWER_TIMEOUT};
+    audit_init(&now->audit, now->asked_at, dice_roll(&timers->dice));
+    add_filter(live, KINDS_WINDOWED, 0);
+    add_filter(live, KINDS_RULE_SYSTEM | (with_deletions ? KINDS_DELETION : 0), 0);
+    if (timestampers > 0)
+        add_filter(live, KINDS_ATTESTATION, timestampers);
 
-static void take(struct follower *follower, const struct relay_message *message)
-{
-    struct live *live = &follower->live;
-    struct selection attested = attestations(follower);
-    struct selection others = untimed(live);
-    const struct buffer *pool = &follower->timestampers;
-    if (message->verb == RELAY_EVENT && !selection_matches(&play, pool, &follower->event) &&
-        !selection_matches(&others, pool, &follower->event) &&
-        !(pool->size > 0 && selection_matches(&attested, pool, &follower->event)))
+    const struct selection *filters = (const struct selection *)now->filters.bytes;
+    size_t count = now->filters.size / sizeof *filters;
+    size_t each = live->limits->allowed.of[MEASURE_FILTERS];
+    if (now->filters.failed || count > each * REQS_MAX) {
+        lose(live, "the live subscription is too large for it", text_of(""));
         return;
-    live->pushed_at = follower->read_to;
+    }
+    now->size.of[MEASURE_FILTERS] = count < each ? count : each;
+    limits_count_filters(live->limits, count);
+    for (size_t i = 0; i < count; now->reqs++) {
+        struct buffer *out = upstream_begin_message(live->upstream, "REQ");
+        buffer_printf(out, "\"%s\"", id_of(live, now->reqs).text);
+        for (; i < count && i / each == now->reqs; i++) {
+            buffer_add_char(out, ',');
+            selection_write(&filters[i], live->timestampers, 1, out);
+        }
+        upstream_send(live->upstream);
+    }
+}
+
+void live_close(struct live *live)
+{
+    end_attempt(live);
+    live->failures = 0;
+    live->due_ms = 0;
+}
+
+void live_confirm(struct live *live, int64_t sent_at)
+{
+    struct attempt *now = &live->now;
+    if (now->state == OPEN && sent_at > now->watch.until)
+        now->watch.until = sent_at;
+}
+
+void live_report(struct live *live)
+{
+    struct attempt *now = &live->now;
+    struct request request = {REQUEST_WATCH, .watch = {live->submitter->relay, now->watch}};
+    if (now->state == OPEN && now->delivered && now->watch.until >= now->watch.from &&
+        now->watch.until != now->reported_until &&
+        submit_request(live->submitter, &request, text_of(""), false))
+        now->reported_until = now->watch.until;
+}
+
+static void take_eose(struct live *live, size_t req)
+{
+    struct attempt *now = &live->now;
+    struct timers *timers = live->timers;
+    now->stored_sent[req] = true;
+    if (now->state != OPENING || memchr(now->stored_sent, false, now->reqs))
+        return;
+    now->state = OPEN;
+    now->opened_ms = timers->now.monotonic_ms;
+    /* Here the earlier of two clocks would claim too much. */
+    now->watch =
+        (struct span){relay_clock_own_ms(&timers->clock, timers->now) / 1000, now->asked_at};
+    now->pushed_at = now->watch.from;
+    limits_note_answer(live->limits, now->size);
+    complaints_withdraw(live->complaints, HINDERS_SUBSCRIPTION);
+    live_report(live);
+    timers_wake(timers);
+}
+
+static bool is_wanted(const struct live *live, const struct event *event)
+{
+    const struct buffer *filters = &live->now.filters;
+    for (size_t at = 0; at < filters->size; at += sizeof(struct selection))
+        if (selection_matches((const struct selection *)(filters->bytes + at), live->timestampers,
+                              event))
+            return true;
+    return false;
+}
+
+static void take_event(struct live *live, const struct relay_message *message, bool pushed)
+{
+    struct attempt *now = &live->now;
+    int64_t sent_after = pushed ? upstream_read_to(live->upstream) : now->asked_at;
     if (message->verb == RELAY_EVENT) {
-        live->delivered |= kind_is_sanki(follower->event.kind);
-        if (live->state == LIVE_OPEN)
-            audit_pushed(&live->audit, &follower->event, follower_time(follower));
+        if (!is_wanted(live, message->event))
+            return;
+        now->delivered |= (kinds_of(message->event->kind) & KINDS_SANKI) != 0;
+        live->ever_delivered |= now->delivered;
+        if (pushed)
+            audit_pushed(&now->audit, message->event, timers_relay_time(live->timers));
         else
-            audit_stored(&live->audit, &follower->event);
+            audit_stored(&now->audit, message->event);
+        now->pushed_at = sent_after;
     }
-    if (follower_take(follower, message, live->state == LIVE_OPEN ? 0 : live->asked_at) ==
-        INTAKE_LOST)
-        lose(follower, "out of memory", text_of(""));
+    if (submit_event(live->submitter, message, pushed ? WAY_PUSHED : WAY_FETCHED, sent_after) ==
+        OUTCOME_FAILED)
+        lose(live, "out of memory", text_of(""));
 }
 
-void live_receive(struct follower *follower, const struct relay_message *message)
+/* When nothing smaller helps, its size was not the reason. */
+static void try_smaller(struct live *live)
 {
+    if (!limits_lower(live->limits, live->now.size))
+        limits_forget(live->limits);
+}
+
+static void take_refusal(struct live *live, const struct relay_message *message)
+{
+    bool refused = live->now.state == OPENING;
+    if (relay_says_slow_down(message))
+        limits_slow_down(live->limits);
+    else if (refused && !relay_reason_is(message, "auth-required:") &&
+             !relay_reason_is(message, "restricted:"))
+        try_smaller(live);
+    lose(live,
+         refused ? "it refused the live subscription (a list of members, or strfry's "
+                   "filterValidation, usually causes this)"
+                 : "it closed the live subscription",
+         message->text.raw);
+}
+
+bool live_receive(struct live *live, const struct relay_message *message)
+{
+    const struct attempt *now = &live->now;
+    size_t req = text_starts(message->subject, "live") ? 0 : now->reqs;
+    while (req < now->reqs && !text_is(message->subject, id_of(live, req).text))
+        req++;
+    if (req == now->reqs)
+        return false;
     if (message->verb == RELAY_EVENT || message->verb == RELAY_BAD_EVENT)
-        take(follower, message);
-    else if (message->verb == RELAY_EOSE && follower->live.state == LIVE_OPENING)
-        open_watch(follower);
+        take_event(live, message, now->stored_sent[req]);
+    else if (message->verb == RELAY_EOSE)
+        take_eose(live, req);
     else if (message->verb == RELAY_CLOSED)
-        lose(follower, "it closed the live subscription", message->text.raw);
+        take_refusal(live, message);
     else if (message->verb == RELAY_UNREADABLE)
-        live_doubt(follower, message);
+        live_doubt(live, message);
+    return true;
 }
 
-void live_doubt(struct follower *follower, const struct relay_message *message)
+void live_doubt(struct live *live, const struct relay_message *message)
 {
-    const struct live *live = &follower->live;
-    bool young = live->state == LIVE_OPEN && live->failures < 2 &&
-                 follower->now.monotonic_ms - live->opened_ms < REFUSAL_DELAY;
+    struct attempt *now = &live->now;
+    struct timers *timers = live->timers;
     if (message->verb == RELAY_UNREADABLE) {
-        /* If it was an event, a query may get it whole. */
-        int64_t soon = follower->now.monotonic_ms + REFUSAL_DELAY;
-        if (soon < follower->sweeps.recent_ms && !follower->sweeps.recent.running)
-            follower->sweeps.recent_ms = soon;
-        follower_due(follower, soon);
-    } else if (young) {
-        lose(follower, "it sent a notice as we subscribed", message->text.raw);
+        live->lapses++;
+    } else if (now->state == OPENING) {
+        /* Some relays refuse with nothing else. */
+        int64_t soon = timers_attentive_ms(timers) + NOTICE_DELAY;
+        now->answer_by = soon < now->answer_by ? soon : now->answer_by;
+        now->rebuked |= relay_says_slow_down(message);
+    } else if (now->state == OPEN && live->failures < SUSPICIONS_MAX &&
+               timers->now.monotonic_ms - now->opened_ms < NOTICE_DELAY &&
+               !relay_says_slow_down(message)) {
+        /* strfry refuses one with an EOSE and then a NOTICE. */
+        lose(live, "it sent a notice as we subscribed", message->text.raw);
     }
 }
 
-void live_audit(struct follower *follower, const struct event *event)
+void live_audit(struct live *live, const struct event *event)
 {
-    if (follower->live.state == LIVE_OPEN)
-        audit_fetched(&follower->live.audit, event, follower_time(follower));
+    struct attempt *now = &live->now;
+    if (now->state != OPEN)
+        return;
+    if (!now->delivered && live->failures < SUSPICIONS_MAX &&
+        kinds_of(event->kind) & KINDS_UNATTESTED &&
+        event->created_at < (uint64_t)now->asked_at - DATE_LEAD_MAX)
+        lose(live, "it gave the live subscription none of its events", text_of(""));
+    else
+        audit_fetched(&now->audit, event, timers_relay_time(live->timers));
 }
 
-void live_tick(struct follower *follower)
+void live_tick(struct live *live, bool wants_deletions)
 {
-    struct live *live = &follower->live;
-    if (live->state != LIVE_CLOSED && wants_deletions(follower) && !live->with_deletions)
-        live_close(follower);
-    if (follower->read_to - PUSH_DELAY_MAX >= audit_waits_since(&live->audit))
-        lose(follower, "it did not push events that it holds", text_of(""));
-    if (live->state == LIVE_OPENING && follower_overdue(follower, live->answer_by))
-        lose(follower, "it did not answer the live subscription", text_of(""));
-    if (live->state == LIVE_CLOSED && follower_reached(follower, live->due_ms))
-        subscribe(follower);
+    struct attempt *now = &live->now;
+    if (now->state != CLOSED && wants_deletions && !now->with_deletions)
+        end_attempt(live);
+    if (upstream_read_to(live->upstream) - PUSH_DELAY_MAX >= audit_waits_since(&now->audit))
+        lose(live, "it did not push events that it holds", text_of(""));
+    if (now->state == OPENING && timers_overdue(live->timers, now->answer_by)) {
+        if (!now->rebuked)
+            try_smaller(live);
+        lose(live, "it did not answer the live subscription", text_of(""));
+    }
+    if (now->state == CLOSED && timers_reached(live->timers, live->due_ms) &&
+        limits_allow_query(live->limits))
+        subscribe(live, wants_deletions);
+}
+
+bool live_has_audited(struct live *live, int64_t time)
+{
+    return live_is_settled(live) && audit_waits_since(&live->now.audit) > time;
+}
+
+bool live_is_open(const struct live *live)
+{
+    return live->now.state == OPEN;
+}
+
+bool live_is_settled(const struct live *live)
+{
+    return live->now.state == OPEN || live->failures >= PATIENCE;
+}
+
+uint64_t live_lapses(const struct live *live)
+{
+    return live->lapses;
+}
+
+bool live_covers(const struct live *live, uint64_t date)
+{
+    const struct attempt *now = &live->now;
+    return now->state == OPEN && now->delivered && date > audit_first_floor(&now->audit);
+}
+
+bool live_has_delivered(const struct live *live)
+{
+    return live->ever_delivered;
 }

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct lookup {
+struct host_lookup {
     atomic_int holders;
     atomic_bool finished;
     struct addresses addresses;
     char host[];
 };
 
-static bool resolve(struct lookup *lookup, int flags)
+static bool resolve(struct host_lookup *lookup, int flags)
 {
     struct addresses *addresses = &lookup->addresses;
     struct addrinfo *found = NULL;
@@ -33,17 +33,17 @@ static bool resolve(struct lookup *lookup, int flags)
 
 static void *run(void *argument)
 {
-    struct lookup *lookup = argument;
+    struct host_lookup *lookup = argument;
     resolve(lookup, 0);
     lookup->finished = true;
     lookup_release(lookup);
     return NULL;
 }
 
-struct lookup *lookup_start(const char *host)
+struct host_lookup *lookup_start(const char *host)
 {
     size_t size = strlen(host) + 1;
-    struct lookup *lookup = calloc(1, sizeof *lookup + size);
+    struct host_lookup *lookup = calloc(1, sizeof *lookup + size);
     if (!lookup)
         return NULL;
     memcpy(lookup->host, host, size);
@@ -60,12 +60,12 @@ struct lookup *lookup_start(const char *host)
     return lookup;
 }
 
-const struct addresses *lookup_result(const struct lookup *lookup)
+const struct addresses *lookup_result(const struct host_lookup *lookup)
 {
     return lookup->finished ? &lookup->addresses : NULL;
 }
 
-void lookup_release(struct lookup *lookup)
+void lookup_release(struct host_lookup *lookup)
 {
     if (lookup && --lookup->holders == 0)
         free(lookup);

@@ -14,13 +14,13 @@ struct addresses {
     const char *error; /* static; why there are none */
 };
 
-struct lookup;
+struct host_lookup;
 
 /* NULL when out of memory or threads. */
-struct lookup *lookup_start(const char *host);
+struct host_lookup *lookup_start(const char *host);
 
 /* NULL until it has finished. Lasts until lookup_release. */
-const struct addresses *lookup_result(const struct lookup *lookup);
+const struct addresses *lookup_result(const struct host_lookup *lookup);
 
 /* At any time. NULL is fine. */
-void lookup_release(struct lookup *lookup);
+void lookup_release(struct host_lookup *lookup);

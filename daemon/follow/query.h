@@ -1,111 +1,61 @@
 /*
- * Fetches everything that some selections find, through silent caps and crowded seconds, and
- * submits it. Its owner looks at `state` on each tick.
+ * Queries fetch everything that some selections find, and submit it. They take turns at a few
+ * subscription ids, at the relay's pace. A query's owner looks at its state on each tick.
  */
 #pragma once
 
-#include "base/id_map.h"
-#include "daemon/follow/selection.h"
-#include "nostr/relay_message.h"
+#include "daemon/follow/live.h"
+#include "daemon/follow/paging.h"
 
-struct follower;
+/* All those of one connection. */
+struct queries;
+
+struct queries *queries_create(struct upstream *upstream, struct timers *timers,
+                               struct complaints *complaints, struct relay_limits *limits,
+                               struct submitter *submitter, struct live *live);
+
+/* After each of its queries. */
+void queries_destroy(struct queries *queries);
+
+/* False when they have failed for so long that a new connection may do better. */
+bool queries_tick(struct queries *queries);
+
+/* False when no query waits for it. */
+bool queries_receive(struct queries *queries, const struct relay_message *message);
+
+/* The relay said something that may have been meant for any. True if it was a NIP-77 request's. */
+bool queries_doubt(struct queries *queries, const struct relay_message *message);
+
+/* The kinds of the events that came since the last call, and of all that ever did. */
+unsigned queries_take_kinds(struct queries *queries);
+unsigned queries_all_kinds(const struct queries *queries);
+
+struct query_plan {
+    struct paging_plan paging;
+    int64_t begun_at;         /* its events count as sent no earlier */
+    enum hindrance hindrance; /* of its failures */
+    uint64_t submits_from;    /* older events are only looked at */
+
+    /* If not NULL, called for each event with a true id, perhaps more than once. */
+    void (*found)(void *owner, const struct event *event);
+    void *owner;
+};
 
 enum query_state {
-    QUERY_IDLE,
-    QUERY_READY,   /* it has a page to ask for, when the relay may be asked */
-    QUERY_PAGING,  /* these three wait for the relay */
-    QUERY_PROBING, /* to see how large a page can be */
-    QUERY_LISTING, /* with NIP-77 */
-    QUERY_FAILED,  /* a page proved nothing; query_resume asks for it again */
+    QUERY_RUNNING,
+    QUERY_FAILED, /* a page proved nothing, time and again; query_resume asks for it once more */
     QUERY_ENDED
 };
 
-/* What is left to fetch of one selection. */
-struct part {
-    struct selection selection;
-    bool listed;     /* the relay has said that it holds its ids */
-    size_t cap;      /* if not 0, a page of this size was seen to be cut */
-    size_t believed; /* if not 0, the size of the page that we took for all of second until + 1 */
-};
+struct query;
 
-/* The dates of some events. */
-struct spread {
-    size_t count;
-    uint64_t oldest, newest;
-};
+/* NULL when out of memory. Add selections to its paging at once. */
+struct query *query_create(struct queries *queries, const struct query_plan *plan);
+void query_destroy(struct query *query);
 
-struct page {
-    uint64_t limit;      /* that we asked with */
-    size_t size;         /* all that came */
-    size_t strays;       /* of those, events that the filter does not match */
-    struct spread sound; /* those that match, and whose id is right */
-    struct spread unsound;
-};
+struct paging *query_paging(const struct query *query);
+enum query_state query_state(const struct query *query);
+void query_resume(struct query *query);
 
-/* A sound event in the oldest second of a page. */
-struct sighting {
-    struct id id, author, subject;
-    uint64_t mark; /* tells it from a copy with another signature */
-};
-
-struct query {
-    enum query_state state;
-    bool cut;         /* something may be missing, even if it ends */
-    uint64_t reached; /* nothing later than this is left to fetch */
-
-    /* Set between query_begin and query_resume. */
-    struct buffer pool;  /* of the selections' ids */
-    bool collects;       /* fill `found` */
-    bool only_looks;     /* submit nothing */
-    uint64_t floor;      /* stop once CATCH_UP_LOOKBACK events older than this have come */
-    struct buffer found; /* the id of each sound event, perhaps more than once */
-
-    /* Private to query.c and paging.c. */
-    int64_t begun_at;
-    struct buffer parts; /* a stack; the last is being fetched */
-    char name[24];
-    int64_t heard_by, ended_by; /* deadlines */
-    int64_t asked_at;
-    unsigned refusals;
-    size_t below_floor;
-    struct page page;
-    bool probed;
-    size_t probe_size, empty_lists;
-    struct buffer listed; /* ids from NIP-77 */
-    struct buffer tail;   /* struct sighting, of this page */
-    struct id_map known;  /* marks of what earlier pages brought from known_second */
-    uint64_t known_second;
-    struct buffer answered; /* for a part with ids: a byte for each, set when it has come */
-};
-
-/* Events will be stamped as asked for at `begun_at`. */
-void query_begin(struct follower *follower, struct query *query, int64_t begun_at);
-
-/* The last one added is fetched first. */
-void query_add(struct query *query, struct part part);
-
-/* Starts it, or tries again after a failure. */
-void query_resume(struct follower *follower, struct query *query);
-
-/* Leaves it idle, and frees its memory. */
-void query_finish(struct follower *follower, struct query *query);
-
-void query_tick(struct follower *follower, struct query *query);
-
-/* A message for its subscription. */
-void query_receive(struct follower *follower, struct query *query,
-                   const struct relay_message *message);
-
-/* The relay said something that may have been meant for any query. */
-void query_doubt(struct follower *follower, struct query *query,
-                 const struct relay_message *message);
-
-static inline bool query_waits(const struct query *query)
-{
-    return query->state >= QUERY_PAGING && query->state <= QUERY_LISTING;
-}
-
-static inline struct part *query_part(const struct query *query)
-{
-    return (struct part *)(query->parts.bytes + query->parts.size) - 1;
-}
+/* Whether the relay owes it an answer. */
+bool query_is_waiting(const struct query *query);

@@ -1,33 +1,28 @@
-/*
- * Signs one of our events again, with proof of work or today's date. The reissue is stored before
- * it is sent, so that a restart sends the same event and a retraction can name it.
- */
-#include "daemon/follow/state.h"
+#include "daemon/follow/reissue.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
-    HASHES_A_TICK = 256 /* about a millisecond */
+    HASHES_A_TICK = 256
 };
 
-void reissue_close(struct follower *follower)
-{
-    struct sender *sender = &follower->sender;
-    query_finish(follower, &sender->query);
-    event_finish(&sender->draft);
-    sender->reissuing = NULL;
-    sender->mining = false;
-}
+struct reissue {
+    struct timers *timers;
+    const struct signer *signer;
+    struct event draft;
+    unsigned difficulty;
+    struct query *query;
+    bool held;
+};
 
-static void end(struct follower *follower, enum outbox_fate how)
+static bool make_draft(struct reissue *reissue, const struct event *event)
 {
-    sender_record(follower, follower->sender.reissuing, how);
-    reissue_close(follower);
-    follower_due(follower, 0);
-}
-
-static void copy_tags_but_nonce(struct event *draft, const struct event *event)
-{
+    struct event *draft = &reissue->draft;
+    event_begin(draft);
+    draft->kind = event->kind;
+    draft->pubkey = *signer_pubkey(reissue->signer);
+    draft->created_at = event->created_at;
     for (const struct tag *tag = event->tags; tag < event->tags + event->tag_count; tag++) {
         if (tag_is(tag, "nonce"))
             continue;
@@ -35,33 +30,58 @@ static void copy_tags_but_nonce(struct event *draft, const struct event *event)
         for (size_t i = 0; i < tag->count; i++)
             event_add_item(draft, tag->items[i]);
     }
-}
-
-static bool make_draft(struct follower *follower)
-{
-    struct flight *flight = follower->sender.reissuing;
-    struct event *draft = &follower->sender.draft;
-    struct event *event = &follower->event;
-    store_begin_reading(follower->store);
-    bool found = store_load_delivery(follower->store, follower->relay, flight->turn.event, event);
-    if (!store_commit(follower->store) || !found)
-        return false;
-
-    event_begin(draft);
-    draft->kind = event->kind;
-    draft->pubkey = *signer_pubkey(follower->signer);
-    draft->created_at = event->created_at;
-    /* Our reading of its clock is up to a second behind. */
-    uint64_t fresh = (uint64_t)follower_time(follower) + 1;
-    if (flight->state == FLIGHT_STALE && fresh > draft->created_at)
-        draft->created_at = fresh;
-    copy_tags_but_nonce(draft, event);
     char target[12];
-    flight->work = sender_difficulty(follower);
-    snprintf(target, sizeof target, "%u", flight->work);
-    if (flight->work > 0)
+    snprintf(target, sizeof target, "%u", reissue->difficulty);
+    if (reissue->difficulty > 0)
         event_add_tag(draft, "nonce", "1000000000", target, NULL);
     return event_end(draft, event->content);
+}
+
+static void note_held(void *reissue, const struct event *event)
+{
+    (void)event;
+    ((struct reissue *)reissue)->held = true;
+}
+
+/* An earlier try may have been stored with its OK lost, and a second date would publish twice. */
+static bool ask_whether_held(struct reissue *reissue, struct queries *queries, const struct id *id)
+{
+    struct query_plan plan = {{.empty_pages_believed = 1},
+                              .hindrance = HINDERS_NOTHING,
+                              .submits_from = FOREVER,
+                              .found = note_held,
+                              .owner = reissue};
+    if (!(reissue->query = query_create(queries, &plan)))
+        return false;
+    struct paging *paging = query_paging(reissue->query);
+    struct selection selection = {.until = FOREVER};
+    buffer_add(paging_pool(paging), id, sizeof *id);
+    selection.lists[LIST_IDS] = slice_close(paging_pool(paging), 0);
+    paging_add(paging, selection, false);
+    return true;
+}
+
+struct reissue *reissue_create(struct timers *timers, struct queries *queries,
+                               const struct signer *signer, const struct event *event,
+                               unsigned difficulty, bool too_old)
+{
+    struct reissue *reissue = malloc(sizeof *reissue);
+    if (!reissue)
+        return NULL;
+    *reissue = (struct reissue){timers, signer, .difficulty = difficulty};
+    if (make_draft(reissue, event) && (!too_old || ask_whether_held(reissue, queries, &event->id)))
+        return reissue;
+    reissue_destroy(reissue);
+    return NULL;
+}
+
+void reissue_destroy(struct reissue *reissue)
+{
+    if (!reissue)
+        return;
+    query_destroy(reissue->query);
+    event_finish(&reissue->draft);
+    free(reissue);
 }
 
 /* Counts in place. Ten digits outlast any difficulty that we take on. */
@@ -73,65 +93,41 @@ static void next_nonce(struct event *draft)
         digits[i] = '0';
 }
 
-static void mine(struct follower *follower)
+static enum reissue_state mine(struct reissue *reissue)
 {
-    struct event *draft = &follower->sender.draft;
-    follower_due(follower, 0);
+    struct event *draft = &reissue->draft;
+    timers_wake(reissue->timers);
     for (int turn = 0; turn < HASHES_A_TICK; turn++) {
-        if (!event_hash(draft, &draft->id)) {
-            end(follower, OUTBOX_POSTPONED);
-            return;
-        }
-        if (id_leading_zero_bits(&draft->id) >= follower->sender.reissuing->work) {
-            end(follower,
-                signer_sign(follower->signer, draft) ? OUTBOX_REISSUED : OUTBOX_POSTPONED);
-            return;
-        }
+        if (!event_hash(draft, &draft->id))
+            return REISSUE_FAILED;
+        if (id_leading_zero_bits(&draft->id) >= reissue->difficulty)
+            return signer_sign(reissue->signer, draft) ? REISSUE_SIGNED : REISSUE_FAILED;
         next_nonce(draft);
     }
+    return REISSUE_WORKING;
 }
 
-/* An earlier try may have been stored with its OK lost, and a second date would publish twice. */
-static void ask_whether_held(struct follower *follower)
+enum reissue_state reissue_advance(struct reissue *reissue)
 {
-    struct query *query = &follower->sender.query;
-    struct part part = {.selection.until = FOREVER};
-    query_begin(follower, query, follower_time(follower));
-    query->collects = query->only_looks = true;
-    buffer_add(&query->pool, &follower->sender.reissuing->id, sizeof(struct id));
-    part.selection.lists[LIST_IDS] = slice_close(&query->pool, 0);
-    query_add(query, part);
-    query_resume(follower, query);
+    struct query *query = reissue->query;
+    if (!query)
+        return mine(reissue);
+    if (query_state(query) == QUERY_RUNNING)
+        return REISSUE_WORKING;
+    if (reissue->held)
+        return REISSUE_NEEDLESS;
+    if (query_state(query) == QUERY_FAILED || paging_outcome(query_paging(query))->cut)
+        return REISSUE_FAILED;
+    query_destroy(query);
+    reissue->query = NULL;
+    /* Our reading of its clock is up to a second behind. */
+    uint64_t fresh = (uint64_t)timers_relay_time(reissue->timers) + 1;
+    if (fresh > reissue->draft.created_at)
+        reissue->draft.created_at = fresh;
+    return mine(reissue);
 }
 
-static struct flight *next_flight(struct sender *sender)
+const struct event *reissue_event(const struct reissue *reissue)
 {
-    struct flight *first = NULL;
-    for (struct flight *flight = sender->flights; flight < sender->flights + DELIVERIES_IN_FLIGHT;
-         flight++)
-        if ((flight->state == FLIGHT_STALE || flight->state == FLIGHT_UNMINED) &&
-            (!first || flight->order < first->order))
-            first = flight;
-    return first;
-}
-
-void reissue_tick(struct follower *follower)
-{
-    struct sender *sender = &follower->sender;
-    const struct query *query = &sender->query;
-    if (!sender->reissuing) {
-        if (!(sender->reissuing = next_flight(sender)))
-            return;
-        if (sender->reissuing->state == FLIGHT_STALE)
-            ask_whether_held(follower);
-    }
-    if (query->state == QUERY_READY || query_waits(query))
-        return;
-    if (query->found.size > 0)
-        end(follower, OUTBOX_ACCEPTED);
-    else if (sender->mining ||
-             (sender->mining = query->state != QUERY_FAILED && !query->cut && make_draft(follower)))
-        mine(follower);
-    else
-        end(follower, OUTBOX_POSTPONED);
+    return &reissue->draft;
 }

@@ -2,11 +2,42 @@
 
 #include "validator/kinds.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
-enum {
-    KIND_BITS = 16 /* bit N stands for KIND_ATTESTATION + N */
+/* In the order of their bits. */
+static const unsigned numbers[] = {
+    KIND_ATTESTATION,      KIND_DELETION,       KIND_ERASURE,
+    KIND_RULE_SYSTEM,      KIND_OPEN_CHALLENGE, KIND_PAIRING,
+    KIND_DIRECT_CHALLENGE, KIND_GAME_SESSION,   KIND_PLY,
+    KIND_CONCLUSION,
 };
+
+unsigned kinds_of(unsigned kind)
+{
+    for (size_t bit = 0; bit < COUNT_OF(numbers); bit++)
+        if (numbers[bit] == kind)
+            return 1U << bit;
+    return 0;
+}
+
+size_t kinds_count(unsigned kinds)
+{
+    return (size_t)__builtin_popcount(kinds);
+}
+
+unsigned kinds_trim(unsigned kinds, size_t most)
+{
+    while (kinds_count(kinds) > most)
+        kinds &= kinds - 1;
+    return kinds;
+}
+
+unsigned kinds_highest(unsigned kinds)
+{
+    assert(kinds != 0);
+    return numbers[__builtin_ctz(kinds_trim(kinds, 1))];
+}
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -53,12 +84,9 @@ static void write_kinds(struct buffer *out, unsigned kinds)
 {
     char separator = '[';
     open_member(out, "kinds");
-    for (unsigned bit = 0; bit < KIND_BITS; bit++) {
+    for (unsigned bit = 0; bit < COUNT_OF(numbers); bit++) {
         if (kinds >> bit & 1) {
-            buffer_printf(out, "%c%u", separator,
-                          bit == 1   ? 5
-                          : bit == 2 ? 62
-                                     : KIND_ATTESTATION + bit);
+            buffer_printf(out, "%c%u", separator, numbers[bit]);
             separator = ',';
         }
     }
@@ -106,44 +134,60 @@ static bool names_a_subject(struct slice slice, const struct buffer *pool,
     return false;
 }
 
-bool selection_matches(const struct selection *selection, const struct buffer *pool,
-                       const struct event *event)
+bool selection_matches_undated(const struct selection *selection, const struct buffer *pool,
+                               const struct event *event)
 {
     const struct slice *lists = selection->lists;
-    unsigned bit = event->kind == 5    ? 1
-                   : event->kind == 62 ? 2
-                                       : (unsigned)event->kind - KIND_ATTESTATION;
-    return (!selection->kinds || (bit < KIND_BITS && selection->kinds >> bit & 1)) &&
-           event->created_at >= selection->since && event->created_at <= selection->until &&
+    return (!selection->kinds || selection->kinds & kinds_of(event->kind)) &&
            allows(lists[LIST_IDS], pool, &event->id) &&
            allows(lists[LIST_AUTHORS], pool, &event->pubkey) &&
            (lists[LIST_SUBJECTS].count == 0 || names_a_subject(lists[LIST_SUBJECTS], pool, event));
 }
 
-size_t selection_value_count(const struct selection *selection)
+bool selection_matches(const struct selection *selection, const struct buffer *pool,
+                       const struct event *event)
 {
-    size_t count = 0;
-    for (size_t list = 0; list < LIST_COUNT; list++)
-        count += selection->lists[list].count;
-    return count;
+    return event->created_at >= selection->since && event->created_at <= selection->until &&
+           selection_matches_undated(selection, pool, event);
 }
 
-bool selection_split(struct selection *selection, struct selection *other)
+size_t selection_width(const struct selection *selection)
 {
-    size_t longest = 0;
-    for (size_t list = 1; list < LIST_COUNT; list++)
-        if (selection->lists[list].count > selection->lists[longest].count)
-            longest = list;
+    size_t width = 0;
+    for (size_t list = 0; list < LIST_COUNT; list++)
+        if (selection->lists[list].count > width)
+            width = selection->lists[list].count;
+    return width;
+}
+
+bool selection_halve_list(struct selection *selection, enum list list, struct selection *other)
+{
+    struct slice *kept = &selection->lists[list];
+    size_t moved = kept->count / 2;
     *other = *selection;
-    struct slice *kept = &selection->lists[longest];
-    if (kept->count > 1) {
-        size_t moved = kept->count / 2;
-        kept->count -= moved;
-        other->lists[longest] = (struct slice){kept->start + kept->count, moved};
-        return true;
-    }
-    for (int moved = __builtin_popcount(selection->kinds) / 2; moved > 0; moved--)
-        selection->kinds &= selection->kinds - 1;
+    kept->count -= moved;
+    other->lists[list] = (struct slice){kept->start + kept->count, moved};
+    return moved > 0;
+}
+
+bool selection_halve_kinds(struct selection *selection, struct selection *other)
+{
+    *other = *selection;
+    selection->kinds = kinds_trim(other->kinds, (kinds_count(other->kinds) + 1) / 2);
     other->kinds ^= selection->kinds;
     return other->kinds != 0;
+}
+
+bool selection_fit(struct selection *selection, size_t values, size_t kinds,
+                   struct selection *other)
+{
+    for (enum list list = 0; list < LIST_COUNT; list++)
+        if (selection->lists[list].count > values)
+            return selection_halve_list(selection, list, other);
+    if (kinds_count(selection->kinds) <= kinds)
+        return false;
+    *other = *selection;
+    selection->kinds = kinds_trim(other->kinds, kinds);
+    other->kinds ^= selection->kinds;
+    return true;
 }

@@ -79,15 +79,6 @@ void take_watch(struct ingest *ingest, const struct request *request)
         store_schedule_pending(ingest->store);
 }
 
-void take_cursor(struct ingest *ingest, const struct request *request)
-{
-    struct relay_record relay;
-    if (store_relay(ingest->store, request->cursor.relay, &relay)) {
-        memcpy(relay.position, request->cursor.position, sizeof relay.position);
-        store_save_relay(ingest->store, &relay);
-    }
-}
-
 void note_no_clock(struct ingest *ingest, int64_t no, struct span span)
 {
     struct relay_record relay;

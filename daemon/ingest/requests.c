@@ -17,6 +17,8 @@ static void settle_outbox_entry(struct store *store, const struct request *reque
         store_finish_delivery(store, relay, event);
     else if (request->outbox.fate == OUTBOX_POSTPONED)
         store_postpone_delivery(store, relay, event, request->outbox.time);
+    else if (request->outbox.fate == OUTBOX_REFUSED)
+        store_give_up_delivery(store, relay, event, request->outbox.time);
     else
         store_add_reissue(store, relay, event, request->outbox.time, packed);
 }
@@ -55,7 +57,7 @@ void ingest_request(struct ingest *ingest, struct item *item)
         take_watch(ingest, request);
         break;
     case REQUEST_CURSOR:
-        take_cursor(ingest, request);
+        store_save_cursor(store, request->cursor.relay, &request->cursor.place);
         break;
     case REQUEST_SCAN:
         take_scan(ingest, request);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "storage/cursors.h"
 #include "storage/events.h"
 #include "storage/relays.h"
 #include "storage/retention.h"
@@ -89,10 +90,9 @@ struct request {
             struct span span;
         } watch;
 
-        /* The follower's place, which comes back as relay_record.position. */
         struct {
             int64_t relay;
-            char position[RELAY_POSITION_MAX];
+            struct relay_cursor place;
         } cursor;
 
         /* A query for all its Sanki events began then, and ran to its true end. */
@@ -130,6 +130,7 @@ struct request {
             enum outbox_fate {
                 OUTBOX_ACCEPTED,
                 OUTBOX_POSTPONED,
+                OUTBOX_REFUSED, /* for good */
                 OUTBOX_REISSUED
             } fate;
             int64_t time; /* when it is due again, or the reissue's date */

@@ -22,7 +22,6 @@ bool declare_vouched(struct ingest *ingest, const struct relay_record *relay, in
 /* reports.c: what we learn of a relay. */
 void take_nip11(struct ingest *ingest, const struct request *request);
 void take_watch(struct ingest *ingest, const struct request *request);
-void take_cursor(struct ingest *ingest, const struct request *request);
 void take_scan(struct ingest *ingest, const struct request *request);
 void take_answers(struct ingest *ingest, const struct item *item);
 void take_tick(struct ingest *ingest, const struct request *request);

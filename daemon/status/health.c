@@ -33,6 +33,8 @@ static void add_relay_problems(cJSON *problems, const struct relay_status *relay
             relay->public_url, time_text(late.from).text, time_text(late.until).text);
     if (relay->connection.state != FOLLOWER_LIVE && relay->connection.state != FOLLOWER_CATCHING_UP)
         add(problems, "not connected to %s", relay->public_url);
+    if (relay->connection.problem[0])
+        add(problems, "%s: %s", relay->public_url, relay->connection.problem);
 }
 
 cJSON *status_problems(const struct status *status)

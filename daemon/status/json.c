@@ -36,6 +36,8 @@ static cJSON *relay_json(const struct relay_status *relay)
     add_text(json, "url", relay->url);
     add_text(json, "state", states[relay->connection.state]);
     add_text(json, "last_error", relay->connection.last_error);
+    add_text(json, "problem", relay->connection.problem);
+    add_if_known(json, "no_event_for", relay->connection.no_event_for);
     add_number(json, "clock_lag", relay->connection.clock_lag);
     add_if_known(json, "complete_to", relay->connection.complete_to);
     add_number(json, "reconnections", relay->connection.reconnections);

@@ -126,7 +126,7 @@ def test_a_query_that_breaks_off_proves_nothing(sankid, ending):
         game, broken = mate(relay.url, at=ago(0)), []
 
         def break_off(client, name, filters):
-            if 3422 in filters[0]["kinds"] or game.mating not in relay.select(filters[0]):
+            if game.mating not in relay.select(filters[0]):
                 return False
             client.send_events(name, without(relay.select(filters[0]), game.mating))
             ENDINGS[ending](client, name)

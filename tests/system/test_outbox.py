@@ -4,7 +4,7 @@ import time
 import pytest
 
 from daemon import following
-from followed import ago, follow, lie, mate, wait_until_live
+from followed import ago, follow, lie, mate, state_of, wait_until_live
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
 from scripted_relay import CLOCK, ScriptedRelay
@@ -80,10 +80,30 @@ def test_an_event_that_is_refused_holds_back_no_other(sankid):
         relay.add(*(event for _ in range(40) for event in lie(relay.url).events))
         relay.on_write = lambda client, event: (
             None if len(relay.writes) >= 20 and event not in relay.writes[:20]
-            else (False, "blocked: no"))
+            else (False, "error: not this one"))
         daemon = follow(sankid, relay)
         relay.wait_for(lambda: len(ours(relay)) == 20)
         wait_for(lambda: daemon.status()["outbox"] == 20)
+
+
+@pytest.mark.parametrize("refusal", ["blocked: not a member", "invalid: kind not allowed",
+                                     "pow: difficulty 60 is required"])
+def test_an_event_that_is_refused_for_good_is_dropped_and_counted(sankid, refusal):
+    with ScriptedRelay() as relay:
+        relay.add(*lie(relay.url).events)
+        relay.on_write = lambda *_: (False, refusal)
+        daemon = follow(sankid, relay)
+        wait_for(lambda: daemon.status()["outbox_dropped"] == 1)
+        assert daemon.status()["outbox"] == 0 and len(relay.writes) == 1
+        assert refusal in state_of(daemon)["last_error"] and len(daemon.notices()) == 1
+
+
+def test_a_relay_that_is_not_followed_is_only_published_to(sankid):
+    with ScriptedRelay() as relay, ScriptedRelay() as other:
+        relay.add(*lie(relay.url).events)
+        daemon = follow(sankid, relay, following(other.url, "other", follow=False))
+        wait_until_sent(wait_until_live(daemon, 1), other, 1)
+        assert other.requests == []
 
 
 def test_sending_slows_to_the_relays_rate(sankid):
@@ -113,15 +133,6 @@ def test_proof_of_work_is_given_where_it_is_asked(sankid, advertised, refusal):
         assert ({event["content"] for event in ours(relay)}
                 == {event["content"] for event in daemon.notices()})
         assert not advertised or len(relay.writes) == 2
-
-
-def test_too_much_work_is_not_attempted(sankid):
-    with ScriptedRelay() as relay:
-        relay.add(*lie(relay.url).events)
-        relay.on_write = lambda *_: (False, "pow: difficulty 60 is required")
-        daemon = follow(sankid, relay)
-        relay.wait_for(lambda: len(relay.writes) == 2)
-        assert relay.writes[0] == relay.writes[1] and "difficulty 60" in daemon.log()
 
 
 def test_a_mined_notice_survives_a_restart_and_is_named_by_its_retraction(sankid):

@@ -62,7 +62,7 @@ START_TEST(a_stalled_writer_pauses_reading_and_that_is_not_the_relays_silence)
     rig.writer_stalled = false;
     rig_run(&rig, 1000);
     ck_assert_uint_eq(rig.taken.count, count);
-    ck_assert_int_eq(rig_record(&rig).scanned_at, RIG_EPOCH);
+    ck_assert_int_eq(follower_status(rig.follower).state, FOLLOWER_LIVE);
     ck_assert_str_eq(follower_status(rig.follower).last_error, "");
 }
 
@@ -105,13 +105,86 @@ START_TEST(a_position_from_the_future_starts_the_history_again)
     ck_assert_uint_eq(rig.taken.count, 4000);
 }
 
-START_TEST(an_idle_follower_seldom_wakes)
+START_TEST(an_idle_relay_is_asked_at_most_four_filters_a_minute)
 {
-    rig_run(&rig, 1000);
+    rig.kinds_max = _i == 2 ? 3 : 0;
+    for (unsigned i = 0; _i > 0 && i < 100; i++)
+        rig_add(&rig, KIND_PLY, i, 0);
+    rig_run(&rig, 60000);
+    size_t before = rig.filters;
     rig.ticks = 0;
     rig_run(&rig, 3600000);
-    ck_assert_uint_le(rig.ticks, 3600 * 3);
+    ck_assert_uint_le(rig.filters - before, 4 * 60);
+    ck_assert_uint_le(rig.ticks, 3 * 3600);
     ck_assert_uint_eq(rig.drops, 0);
+    ck_assert_str_eq(follower_status(rig.follower).problem, "");
+}
+
+START_TEST(a_relay_that_has_shown_nothing_is_watched_once_it_pushes)
+{
+    struct span span;
+    rig_run(&rig, 100000);
+    ck_assert_int_eq(follower_status(rig.follower).state, FOLLOWER_LIVE);
+    ck_assert_int_eq(follower_status(rig.follower).no_event_for, 100);
+    ck_assert_uint_eq(rig_watches(&rig, &span, 1), 0);
+    rig_add(&rig, KIND_PLY, RIG_EPOCH + 100, 0);
+    rig_push(&rig);
+    rig_run(&rig, 60000);
+    ck_assert_int_eq(follower_status(rig.follower).no_event_for, -1);
+    ck_assert_uint_eq(rig_watches(&rig, &span, 1), 1);
+    ck_assert(span.from == RIG_EPOCH && span.until == RIG_EPOCH + 160);
+}
+
+START_TEST(an_event_that_was_not_pushed_cuts_the_watch_back_to_the_last_push)
+{
+    struct span spans[2];
+    rig_run(&rig, 100000);
+    rig_add(&rig, KIND_PLY, RIG_EPOCH + 100, 0);
+    rig_push(&rig);
+    rig_run(&rig, 100000);
+    rig_add(&rig, KIND_PLY, RIG_EPOCH + 200, 0);
+    rig_run(&rig, 100000);
+    ck_assert_uint_eq(rig_watches(&rig, spans, COUNT_OF(spans)), 2);
+    ck_assert_int_eq(spans[0].until, RIG_EPOCH + 100);
+    ck_assert_int_ge(spans[1].from, RIG_EPOCH + 200);
+}
+
+START_TEST(no_date_that_a_stranger_picks_makes_a_gap)
+{
+    static const int leads[] = {14, 800, 2000, 86400, -3600};
+    struct span span;
+    for (size_t i = 0; i < 2 * COUNT_OF(leads); i++)
+        rig_add(&rig, i % 2 ? KIND_PLY : KIND_RULE_SYSTEM, (uint64_t)(RIG_EPOCH + leads[i / 2]), 0);
+    rig_run(&rig, 1000);
+    for (size_t i = 0; i < 2 * COUNT_OF(leads); i++) {
+        rig_add(&rig, i % 2 ? KIND_PLY : KIND_RULE_SYSTEM, (uint64_t)(RIG_EPOCH + 1 + leads[i / 2]),
+                0);
+        rig_push(&rig);
+    }
+    rig_run(&rig, 3000000);
+    ck_assert_uint_eq(rig_watches(&rig, &span, 1), 1);
+    ck_assert_str_eq(follower_status(rig.follower).last_error, "");
+}
+
+START_TEST(what_is_read_after_a_freeze_may_have_been_sent_before_it)
+{
+    struct span span;
+    rig_run(&rig, 105000);
+    rig_add(&rig, KIND_PLY, RIG_EPOCH + 105, 0);
+    rig_push(&rig);
+    rig_run(&rig, 0);
+    ck_assert_int_eq(rig.last_arrival.sent_after, RIG_EPOCH + 105);
+
+    rig.now.wall_ms += 6000;
+    rig.now.monotonic_ms += 6000;
+    rig_add(&rig, KIND_PLY, RIG_EPOCH + 106, 0);
+    rig_push(&rig);
+    follower_disconnected(rig.follower, "dropped", rig.now);
+    rig.refuses_connections = true;
+    rig_run(&rig, 0);
+    ck_assert_int_eq(rig.last_arrival.sent_after, RIG_EPOCH + 105);
+    ck_assert_uint_eq(rig_watches(&rig, &span, 1), 1);
+    ck_assert_int_eq(span.until, RIG_EPOCH + 100);
 }
 
 void unit_tests(TCase *tests)
@@ -125,5 +198,9 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, a_relay_that_hangs_up_on_http_has_no_document);
     tcase_add_test(tests, a_step_of_our_clock_does_not_move_the_position_ahead);
     tcase_add_test(tests, a_position_from_the_future_starts_the_history_again);
-    tcase_add_test(tests, an_idle_follower_seldom_wakes);
+    tcase_add_loop_test(tests, an_idle_relay_is_asked_at_most_four_filters_a_minute, 0, 3);
+    tcase_add_test(tests, a_relay_that_has_shown_nothing_is_watched_once_it_pushes);
+    tcase_add_test(tests, an_event_that_was_not_pushed_cuts_the_watch_back_to_the_last_push);
+    tcase_add_test(tests, no_date_that_a_stranger_picks_makes_a_gap);
+    tcase_add_test(tests, what_is_read_after_a_freeze_may_have_been_sent_before_it);
 }

@@ -17,6 +17,14 @@ static unsigned roll(uint64_t *state, unsigned sides)
     return sha256(state, sizeof *state).bytes[0] % sides;
 }
 
+/* A history with an empty group is never called whole. */
+static void add_one_of_each(void)
+{
+    static const unsigned kinds[] = {KIND_PAIRING, KIND_GAME_SESSION, KIND_PLY, KIND_CONCLUSION};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        rig_add(&rig, kinds[i], 1, 9);
+}
+
 START_TEST(a_history_is_called_whole_only_when_it_is)
 {
     static const unsigned kinds[] = {KIND_PLY, KIND_PLY, KIND_GAME_SESSION, KIND_PAIRING,
@@ -28,14 +36,18 @@ START_TEST(a_history_is_called_whole_only_when_it_is)
         rig_init(&rig, seed);
         rig.cap = 1 + roll(&dice, 12);
         rig.nip77 = roll(&dice, 3) == 0;
+        rig.excludes_bounds = !rig.nip77 && roll(&dice, 3) == 0;
+        rig.gives_hints = roll(&dice, 3) == 0;
+        add_one_of_each();
         unsigned seconds = 1 + roll(&dice, 20);
         for (unsigned count = roll(&dice, 80); count > 0; count--)
-            rig_add(&rig, kinds[roll(&dice, COUNT_OF(kinds))], roll(&dice, seconds),
+            rig_add(&rig, kinds[roll(&dice, COUNT_OF(kinds))], 1 + roll(&dice, seconds),
                     (uint8_t)roll(&dice, 4));
         rig_run(&rig, 20000);
         bool scanned = rig_record(&rig).scanned_at >= 0;
         ck_assert_int_eq(follower_status(rig.follower).state, FOLLOWER_LIVE);
-        ck_assert_msg(!scanned || all_taken(), "seed %d lost events", (int)seed);
+        ck_assert_msg(!scanned || rig.scanned_events == rig.events.size / sizeof(struct event),
+                      "seed %d lost events", (int)seed);
         ck_assert_msg(scanned || !rig.nip77, "seed %d gave up", (int)seed);
         whole += scanned && !rig.nip77;
         cut += !all_taken();
@@ -77,6 +89,9 @@ START_TEST(dates_at_either_end_of_time_are_paged_past)
 {
     rig_init(&rig, 0);
     rig.cap = 3;
+    rig_add(&rig, KIND_PAIRING, 1, 0);
+    rig_add(&rig, KIND_GAME_SESSION, 1, 0);
+    rig_add(&rig, KIND_CONCLUSION, 1, 0);
     for (uint64_t i = 0; i < 8; i++) {
         rig_add(&rig, KIND_PLY, UINT64_MAX - i / 2, 0);
         rig_add(&rig, KIND_PLY, i / 2, 0);
@@ -90,6 +105,7 @@ START_TEST(dates_at_either_end_of_time_are_paged_past)
 START_TEST(catching_up_looks_back_a_bounded_way)
 {
     rig_init(&rig, 0);
+    add_one_of_each();
     rig_run(&rig, 1000);
     follower_disconnected(rig.follower, "gone", rig.now);
     for (unsigned i = 0; i < 4000; i++)

@@ -2,7 +2,9 @@
 
 #include "daemon/ingest/steps.h"
 #include "nostr/filter.h"
+#include "storage/inquiries.h"
 #include "storage/ledger.h"
+#include "storage/subjects.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
@@ -69,6 +71,7 @@ void rig_init(struct rig *rig, uint64_t seed)
     *rig = (struct rig){
         .now = {RIG_EPOCH * 1000LL, 5000},
         .cap = 500,
+        .dice = {seed},
         .status = 200,
         .document = "{\"supported_nips\":[1],\"limitation\":{\"created_at_lower_limit\":1}}",
         .signer = signer_create((const uint8_t[32]){1}),
@@ -86,6 +89,29 @@ void rig_init(struct rig *rig, uint64_t seed)
     ck_assert(rig->follower = follower_create(&config, store, rig->signer, &hooks, seed));
 }
 
+static void grade_answers(struct rig *rig, const struct item *item)
+{
+    const struct session_answer *answers = (const struct session_answer *)item_tail(item).bytes;
+    const struct event *events = (const struct event *)rig->events.bytes;
+    for (size_t i = 0; i < item->request->answers.count && item->request->answers.proved; i++) {
+        uint64_t grade = 1;
+        for (size_t j = 0; j < rig->events.size / sizeof *events; j++) {
+            struct id subject = event_subject(&events[j]);
+            if (id_equal(&subject, &answers[i].session) && !answers[i].crowded &&
+                !id_map_get(&rig->taken, &events[j].id))
+                grade = 2;
+        }
+        id_map_put(&rig->proved, &answers[i].session, grade);
+        rig->last_answer = answers[i];
+    }
+    /* An unproved one is due again, as the judgement would have it. */
+    for (size_t i = 0; i < item->request->answers.count; i++) {
+        int64_t session = store_subject(rig->ingest.store, &answers[i].session).no;
+        store_add_attempt(rig->ingest.store, session, rig->relay, 0,
+                          item->request->answers.proved ? NEVER : rig->now.wall_ms / 1000 + 5);
+    }
+}
+
 static void commit(struct rig *rig)
 {
     while (rig->items) {
@@ -94,9 +120,15 @@ static void commit(struct rig *rig)
             rig->last_item = &rig->items;
         if (item->request) {
             store_begin(rig->ingest.store);
-            ingest_request(&rig->ingest, item);
+            if (item->request->type == REQUEST_SCAN)
+                rig->scanned_events = rig->taken.count;
+            if (item->request->type == REQUEST_ANSWERS)
+                grade_answers(rig, item);
+            else
+                ingest_request(&rig->ingest, item);
             ck_assert(store_commit(rig->ingest.store));
         } else if (item->outcome == OUTCOME_UNDECIDED) {
+            rig->last_arrival = item->row.arrival;
             id_map_put(&rig->taken, &item->id, id_map_get(&rig->taken, &item->id) + 1);
         }
         item->done(item);
@@ -119,16 +151,38 @@ void rig_finish(struct rig *rig)
     buffer_finish(&rig->attempts);
     buffer_finish(&rig->sent);
     id_map_finish(&rig->taken);
+    id_map_finish(&rig->proved);
+    buffer_finish(&rig->filter_times);
 }
 
-void rig_add(struct rig *rig, unsigned kind, uint64_t created_at, uint8_t author)
+struct id rig_add_about(struct rig *rig, unsigned kind, uint64_t created_at, uint8_t author,
+                        const struct id *subject)
 {
     char content[24];
     struct event event = {.kind = (uint16_t)kind, .created_at = created_at, .pubkey = {{author}}};
     snprintf(content, sizeof content, "%zu", rig->events.size);
     event_begin(&event);
+    if (subject)
+        event_add_tag(&event, "e", id_hex(subject).text, "",
+                      kind == KIND_GAME_SESSION ? "direct_challenge" : "game_session", NULL);
     ck_assert(event_end(&event, text_of(content)) && event_hash(&event, &event.id));
     buffer_add(&rig->events, &event, sizeof event);
+    return event.id;
+}
+
+void rig_add(struct rig *rig, unsigned kind, uint64_t created_at, uint8_t author)
+{
+    rig_add_about(rig, kind, created_at, author, NULL);
+}
+
+void rig_inquire(struct rig *rig, const struct inquiry *inquiry)
+{
+    struct store *store = rig->ingest.store;
+    store_begin(store);
+    store_put_inquiry(store, store_ensure_subject(store, &inquiry->session).no, rig->relay,
+                      rig->now.wall_ms / 1000, (struct attempts){0, -1}, inquiry);
+    ck_assert(store_commit(store));
+    follower_wake(rig->follower);
 }
 
 static int newest_first(const void *a, const void *b)
@@ -150,34 +204,108 @@ static void say(struct rig *rig, struct buffer *out)
     follower_receive(rig->follower, buffer_text(out), true, rig->now);
 }
 
-static void answer(struct rig *rig, struct text name, const struct filter *filter, bool listing)
+static void say_event(struct rig *rig, struct text name, const struct event *event)
+{
+    struct buffer out = {0};
+    begin_answer(&out, "EVENT", name);
+    buffer_add_char(&out, ',');
+    event_write(event, &out);
+    say(rig, &out);
+    buffer_finish(&out);
+}
+
+void rig_push(struct rig *rig)
+{
+    say_event(rig, text_of(rig->live),
+              (const struct event *)(rig->events.bytes + rig->events.size) - 1);
+}
+
+/* Sends the events, or appends their ids to `list`. True when there were more. */
+static bool select_events(struct rig *rig, struct text name, const struct filter *filter,
+                          struct buffer *list)
 {
     const struct event *events = (const struct event *)rig->events.bytes;
     size_t total = rig->events.size / sizeof *events;
     bool first = rig->first_cap && filter->since == 0 && filter->until == UINT64_MAX;
-    size_t cap = listing ? total : first ? rig->first_cap : rig->cap;
+    size_t cap = list ? total : first ? rig->first_cap : rig->cap;
     size_t count = 0;
+    if (!list && dice_chance(&rig->dice, rig->failing_reads))
+        cap = dice_chance(&rig->dice, 50) ? 0 : dice_below(&rig->dice, cap);
+    for (size_t i = 0; i < total; i++) {
+        uint64_t date = events[i].created_at;
+        if (!filter_matches(filter, &events[i]) || events[i].kind == rig->hidden_kind ||
+            (rig->excludes_bounds && (date == filter->since || date == filter->until)))
+            continue;
+        if (count == cap || count++ == filter->limit)
+            return true;
+        if (list)
+            buffer_printf(list, "01000201%s", id_hex(&events[i].id).text);
+        else
+            say_event(rig, name, &events[i]);
+    }
+    return false;
+}
+
+/* Why it won't answer the filters that are next, or NULL. */
+static const char *refusal_of(struct rig *rig, struct json filters)
+{
+    const char *refusal = NULL;
+    struct json_string key;
+    while (json_next_element(&filters)) {
+        const int64_t *times = (const int64_t *)rig->filter_times.bytes;
+        if (rig->filters_a_minute && rig->filters >= rig->filters_a_minute &&
+            rig->now.monotonic_ms - times[rig->filters - rig->filters_a_minute] < 60000)
+            return "rate-limited: too many filters";
+        buffer_add(&rig->filter_times, &rig->now.monotonic_ms, sizeof(int64_t));
+        rig->filters++;
+        for (bool more = json_object(&filters, &key); more;
+             more = json_next_member(&filters, &key)) {
+            size_t most = json_string_is(key, "kinds") ? rig->kinds_max : rig->values_max;
+            size_t count = 0;
+            struct json list = filters;
+            for (bool next = json_array(&list); next; next = json_next_element(&list))
+                count += json_skip(&list, 1);
+            if (most && count > most)
+                refusal = "invalid: no";
+            json_skip(&filters, 2);
+        }
+    }
+    return refusal;
+}
+
+static void answer_req(struct rig *rig, struct text name, struct json filters)
+{
     struct buffer out = {0};
+    struct filter filter;
+    const char *refusal = refusal_of(rig, filters);
+    bool more = false;
+    if (text_starts(name, "live0"))
+        snprintf(rig->live, sizeof rig->live, "%.*s", (int)name.size, name.bytes);
+    while (!refusal && json_next_element(&filters)) {
+        ck_assert(filter_read(&filter, &filters));
+        more |= select_events(rig, name, &filter, NULL);
+        filter_finish(&filter);
+    }
+    begin_answer(&out, refusal ? "CLOSED" : "EOSE", name);
+    if (refusal)
+        buffer_printf(&out, ",\"%s\"", refusal);
+    else if (rig->gives_hints)
+        buffer_printf(&out, ",[\"%s\"]", more ? "more" : "finish");
+    say(rig, &out);
+    buffer_finish(&out);
+}
+
+static void answer_neg_open(struct rig *rig, struct text name, struct json rest)
+{
+    struct buffer out = {0};
+    struct filter filter;
+    ck_assert(json_next_element(&rest) && filter_read(&filter, &rest));
     begin_answer(&out, "NEG-MSG", name);
     buffer_add_string(&out, ",\"61");
-    for (size_t i = 0; i < total && count < cap && count < filter->limit; i++) {
-        if (!filter_matches(filter, &events[i]))
-            continue;
-        count++;
-        if (listing) {
-            buffer_printf(&out, "01000201%s", id_hex(&events[i].id).text);
-            continue;
-        }
-        begin_answer(&out, "EVENT", name);
-        buffer_add_char(&out, ',');
-        event_write(&events[i], &out);
-        say(rig, &out);
-    }
-    if (listing)
-        buffer_add_char(&out, '"');
-    else
-        begin_answer(&out, "EOSE", name);
+    select_events(rig, name, &filter, &out);
+    buffer_add_char(&out, '"');
     say(rig, &out);
+    filter_finish(&filter);
     buffer_finish(&out);
 }
 
@@ -187,18 +315,15 @@ static void answer_all(struct rig *rig)
     struct json json = json_of(buffer_text(&sent));
     struct json_string verb;
     struct json_string name;
-    struct filter filter;
     rig->sent = (struct buffer){0};
     while (json_peek(&json) == JSON_ARRAY) {
         struct json message = json;
         ck_assert(json_skip(&json, 4) && json_array(&message) && json_string(&message, &verb) &&
                   json_next_element(&message) && json_string(&message, &name));
-        bool listing = json_string_is(verb, "NEG-OPEN");
-        if (!json_string_is(verb, "REQ") && !(listing && rig->nip77))
-            continue;
-        ck_assert(json_next_element(&message) && filter_read(&filter, &message));
-        answer(rig, name.raw, &filter, listing);
-        filter_finish(&filter);
+        if (json_string_is(verb, "REQ"))
+            answer_req(rig, name.raw, message);
+        else if (json_string_is(verb, "NEG-OPEN") && rig->nip77)
+            answer_neg_open(rig, name.raw, message);
     }
     buffer_finish(&sent);
 }

@@ -5,8 +5,8 @@
 #include "daemon/follow/follower.h"
 
 /* Set `follower`, and leave the rest zero. */
-struct document {
-    struct call call;
+struct nip11_fetch {
+    struct dialed dialed;
     struct follower *follower;
     struct description description;
     struct buffer body;
@@ -14,6 +14,6 @@ struct document {
 };
 
 /* Calls follower_described once, perhaps before it returns, unless it is abandoned first. */
-void document_fetch(struct document *document, struct dialer *dialer, const struct relay_url *url,
-                    const char *address);
-void document_abandon(struct document *document);
+void nip11_fetch_start(struct nip11_fetch *fetch, struct dialer *dialer,
+                       const struct relay_url *url, const char *address);
+void nip11_fetch_abandon(struct nip11_fetch *fetch);
