@@ -132,6 +132,13 @@ int64_t store_list_judgements(struct store *store, struct listing *listing, stru
     return list(store, sql, listing, write_judgement, out);
 }
 
+int64_t store_list_noticed(struct store *store, struct listing *listing, struct buffer *out)
+{
+    static const char by_time[] = JUDGEMENTS("?7 < 0 AND notices") NEWEST_FIRST;
+    static const char by_signer[] = JUDGEMENTS("?7 < 0 AND notices AND signer = ?1") NEWEST_FIRST;
+    return list(store, listing->player ? by_signer : by_time, listing, write_judgement, out);
+}
+
 size_t store_unknown_rules(struct store *store, struct unknown_rules *rules, size_t capacity)
 {
     size_t count = 0;

@@ -28,6 +28,9 @@ int64_t store_list_judgements(struct store *store, struct listing *listing, stru
 /* Of the canonical Conclusion, else of the latest that is no stranger's; 0 when there is none. */
 int64_t store_leading_judgement(struct store *store, int64_t session);
 
+/* Those that got a notice, retracted or not, in any state. `player` is their signer. */
+int64_t store_list_noticed(struct store *store, struct listing *listing, struct buffer *out);
+
 struct unknown_rules {
     struct id id;
     int64_t sessions;

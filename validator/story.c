@@ -59,20 +59,9 @@ static void add_terms(struct buffer *out, const struct record *record)
     add_text(out, "timing_relay", terms->designation.relay);
     add_id(out, "timestamper",
            terms->designation.attested ? &terms->designation.timestamper : NULL);
-
-    struct buffer list = {0};
-    time_control_read(record->founding.event, &list);
-    const struct sanki_period *periods = (const struct sanki_period *)list.bytes;
-    buffer_add_string(out, ",\"time_control\":[");
-    for (size_t i = 0; i < list.size / sizeof *periods; i++) {
-        buffer_printf(out, "%s{\"duration\":%" PRIu64 ",\"increment\":%" PRIu64, i > 0 ? "," : "",
-                      periods[i].duration, periods[i].increment);
-        add_time(out, "plies", periods[i].plies > 0 ? (int64_t)periods[i].plies : UNTIMED);
-        buffer_add_char(out, '}');
-    }
-    buffer_add_string(out, "]}");
-    out->failed |= list.failed;
-    buffer_finish(&list);
+    buffer_add_string(out, ",\"time_control\":");
+    time_control_write(record->founding.event, SIZE_MAX, out);
+    buffer_add_char(out, '}');
 }
 
 /* Whether the claim is right on what is held, though that may not be final, or ever be. */

@@ -1,7 +1,9 @@
 // One position as the daemon sent it: the board, and each player's hand and clock.
+import {drawClock} from './clocks.js';
 import {el} from './dom.js';
 import {drawPiece, emblem} from './pieces.js';
-import {duration, playerLink, words} from './words.js';
+import {playerLink} from './players.js';
+import {facts, opponent, words} from './words.js';
 
 function squares(position, move, bottom) {
   const pieces = new Map(position.board.map(piece => [piece.square, piece]));
@@ -12,7 +14,7 @@ function squares(position, move, bottom) {
     const piece = pieces.get(name);
     const marks = [
       (file + rank) % 2 === 0 && 'dark',
-      move && [move.from, move.to].includes(name) && 'moved',
+      move && [move.from, move.to].includes(name) && (move.late ? 'late' : 'moved'),
       piece && piece.in_check && 'check',
     ];
     return el('div.square', {
@@ -20,31 +22,29 @@ function squares(position, move, bottom) {
       'data-square': name,
       'data-file': row === 7 && name[0],
       'data-rank': column === 0 && name[1],
-    }, piece ? drawPiece(piece, piece.side !== bottom) : null);
+    }, piece && drawPiece(piece, piece.side !== bottom));
   });
 }
 
-function player(players, position, seat) {
+// The board after `length` half-moves. `bottom` is the seat nearest the viewer.
+export const drawBoard = (story, length, bottom) =>
+  el('div.board', {role: 'group', 'aria-label': 'Board'},
+    squares(story.positions[length], story.half_moves[length - 1], bottom));
+
+function drawSeat(story, length, seat) {
+  const {pubkey, variant} = story.players[seat];
   const held = piece => el('span.held', {}, drawPiece(piece),
     piece.count > 1 && el('b', {}, String(piece.count)));
-  return el('div.player', {'data-seat': seat},
-    el('span.who', {}, playerLink(players[seat].pubkey),
-      el('small', {}, `${seat} · ${words(players[seat].variant)}`)),
-    el('span.hand', {'aria-label': 'In hand'}, position.hands[seat].map(held)),
-    el('span.clock', {class: position.turn === seat && 'running', title: 'Time left'},
-      duration(position.clocks[seat])));
+  return el('div.player', {'data-seat': seat}, emblem(variant, seat),
+    el('span.who', {}, playerLink(pubkey), el('small', {}, facts(seat, words(variant)))),
+    drawClock(story, length, seat),
+    el('span.hand', {role: 'group', 'aria-label': 'In hand'},
+      story.positions[length].hands[seat].map(held)));
 }
 
-// `move` led to the position, or is null. `bottom` is the seat nearest the viewer.
-export function drawPosition(players, position, move, bottom) {
-  const side = seat => el('div.seat', {}, emblem(players[seat].variant, seat),
-    player(players, position, seat));
-  return [
-    side(bottom === 'first' ? 'second' : 'first'),
-    el('div.board', {role: 'group', 'aria-label': 'Board'}, squares(position, move, bottom)),
-    side(bottom),
-  ];
-}
+export const drawDiagram = (story, length, bottom) => el('div.diagram', {},
+  drawSeat(story, length, opponent(bottom)), drawBoard(story, length, bottom),
+  drawSeat(story, length, bottom));
 
 // Names the lettered pieces that appear in these positions.
 export function drawLegend(positions) {

@@ -1,75 +1,82 @@
-// Chooses what to show from the address: #/ for the lists, #/NAME for a session or a player.
+// Chooses what to show from the address, and keeps the header true.
+import {address, linkTo} from './address.js';
+import {get} from './daemon.js';
 import {el, put} from './dom.js';
-import {showLists} from './lists.js';
-import {npub, parseName} from './names.js';
-import {connect, subscribe, tagValue, tags} from './relay.js';
+import {showGames} from './games.js';
+import {connect, listen, revision, staleness, watch} from './live.js';
+import {npub, parseName} from './nip19.js';
+import {drawSoon, nameSite, show} from './screen.js';
 import {showSession} from './session.js';
-import {notice} from './words.js';
+import {showStandings} from './standings.js';
+import {noticeView} from './words.js';
 
-const main = document.querySelector('main');
 const query = document.getElementById('query');
 let showing = new AbortController();
+let introduced = false;
+let saidStale = null;
 
-// Where an event on the feed leads: a notice to its Conclusion, a result or a Ply to its session.
-function destination(event) {
-  if (event.kind === 1985) return tagValue(event, 'e');
-  return (tags(event, 'e').find(tag => tag[3] === 'game_session') || [])[1];
-}
-
-// Hex that names no session or Conclusion may be another event's id, or a player's key.
-function showOther(hex, signal) {
-  const filters = [{ids: [hex]}, {kinds: [3422, 33425], '#p': [hex], limit: 1},
-    {kinds: [1985], '#P': [hex], limit: 1}];
-  subscribe(filters, signal, event => {
-    const name = event.id === hex ? destination(event) : npub(hex);
-    if (name) location.replace(`#/${encodeURIComponent(name)}`);
-  }, () => put(main, notice('Nothing has this id',
-    'It is no session, Conclusion or player that this validator knows: ',
-    el('span.key.whole', {}, hex))));
-}
-
-async function route() {
+function route() {
   showing.abort();
   showing = new AbortController();
   const {signal} = showing;
-  const typed = location.hash.replace(/^#\/?/, '');
+  const {name: typed, settings} = address();
   const name = parseName(typed);
-  put(main, el('p.foot', {}, 'Loading…'));
-  if (typed === '') showLists(main, null, signal);
-  else if (!name) put(main, notice('That is not an id', 'Check that the link is complete.'));
-  else if (name.isKey) showLists(main, name.hex, signal);
-  else if (!await showSession(main, name.hex, signal)) showOther(name.hex, signal);
+  watch([], null);
+  if (typed === '') showGames(null, settings, signal);
+  else if (typed === 'standings') showStandings(settings, signal);
+  else if (!name) show(() => noticeView('That is not an id', 'Check that the link is complete.'));
+  else if (name.isKey) showGames(name.hex, settings, signal);
+  else showSession(name.hex, settings, signal);
+  for (const link of document.querySelectorAll('nav a')) {
+    link.setAttribute('aria-current', link.hash === linkTo(typed) && 'page');
+  }
 }
 
-// What was typed reaches the address only if it is an id: it might be a secret key.
+// What was typed reaches the address only if it is an id: it might be a secret key. Of a link, to
+// this page or to any Nostr client, the last part is the id.
 function search(event) {
   event.preventDefault();
-  const name = parseName(query.value);
+  const [path, settings] = query.value.trim().split('#').pop().split('?');
+  const name = parseName(path.replace(/\/$/, '').split('/').pop());
   if (!name) {
-    query.setCustomValidity('Enter 64 hex digits, or a whole npub, nprofile, note or nevent.');
+    query.setCustomValidity(
+      'Enter a link to a game, 64 hex digits, or a whole npub, nprofile, note, nevent or naddr.');
     query.reportValidity();
     return;
   }
-  location.hash = `#/${name.isKey ? npub(name.hex) : name.hex}`;
+  const {move, side} = Object.fromEntries(new URLSearchParams(settings));
+  location.hash = linkTo(name.isKey ? npub(name.hex) : name.hex, {move, side});
   query.value = '';
   query.blur();
 }
 
 async function introduce() {
-  const about = await (await fetch('.', {headers: {accept: 'application/nostr+json'}})).json();
-  put(document.getElementById('name'), about.name);
-  document.title = `Sanki results · ${about.name}`;
-  put(document.getElementById('signer'), `sankid ${about.version} signs these as `,
-    el('span.key.whole', {}, npub(about.pubkey)));
+  introduced = true;
+  try {
+    const about = await get('.', {accept: 'application/nostr+json'});
+    put(document.getElementById('name'), about.name);
+    nameSite(about.name);
+    put(document.getElementById('signer'), `sankid ${about.version} signs these results as `,
+      el('span.key.whole', {}, npub(about.pubkey)));
+  } catch (error) {
+    introduced = false;
+  }
+}
+
+function onPulse() {
+  const stale = staleness();
+  const link = document.getElementById('link');
+  link.classList.toggle('live', !stale);
+  link.title = stale ? stale.why : 'Moves and results appear as they happen.';
+  put(link, stale ? stale.label : 'Live');
+  if (link.title !== saidStale) drawSoon();
+  saidStale = link.title;
+  if (!introduced && revision() !== null) introduce();
 }
 
 document.getElementById('search').addEventListener('submit', search);
 query.addEventListener('input', () => query.setCustomValidity(''));
 window.addEventListener('hashchange', route);
-connect(live => {
-  const link = document.getElementById('link');
-  link.classList.toggle('live', live);
-  put(link, live ? 'Live' : 'Reconnecting');
-});
+listen(onPulse);
+connect();
 route();
-introduce();

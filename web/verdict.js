@@ -1,92 +1,135 @@
-// The claim beside the verdict, and the facts of a session.
+// Where the game stands, and a claim beside what the rules give.
+import {linkTo} from './address.js';
 import {el} from './dom.js';
+import {now, staleness} from './live.js';
+import {playerName} from './players.js';
+import {judgementBadge, lookOf, messageOf} from './judgements.js';
+import {flagHasFallen, isInDoubt, isOpen, lengthAt, seatOf} from './story.js';
 import {
-  SEATS, badge, capitalised, duration, moment, playerLink, score, sentence, shortId, shortKey,
+  badge, capitalised, duration, linked, moment, moveName, opponent, score, shortId, winner,
   words,
 } from './words.js';
 
-const HEADLINES = {
-  valid: 'The claim is correct',
-  invalid: 'The claim does not stand',
-  pending: 'No verdict yet',
-  unverifiable: 'This validator cannot know',
-};
+const ending = ({status, result}) => `${capitalised(words(status))}, ${winner(result)}`;
 
-const RESIGNATION = 'The game had not ended at the cutoff. Whoever concludes it then resigns.';
+// Who had how much time, how long he took, and when the flag fell.
+function explainFlag(story) {
+  const {seat, step, since, allowed, deadline} = story.clock;
+  const late = story.half_moves.find(move => move.late);
+  const format = allowed < 6 * 3600 ? 'clock' : 'full';
+  return el('p', {id: 'flag'},
+    `${capitalised(seat)} had ${duration(allowed)} for move ${step}, from `, moment(since, format),
+    '. The flag fell at ', moment(deadline, format), '. ',
+    late && `${moveName(late)} took ${duration(late.took)}, which is ` +
+      `${duration(late.took - allowed)} too long, so it loses on time whatever it does.`,
+    !late && story.cutoff !== null &&
+      `No move had come when the claim was made, after ${duration(story.cutoff - since)}.`);
+}
 
-function winner({first, second}) {
-  if (first === second) return 'draw';
-  return first > second ? 'first wins' : 'second wins';
+// What a claim that has not ended the game means for those who are playing it.
+function effectOf(story) {
+  const {state, signer} = story.judgement;
+  if (state === 'invalid' || !seatOf(story, signer)) return 'This claim has no effect. The';
+  return 'This claim has no effect so far. The';
+}
+
+function describeOpen(story, side) {
+  const {seat} = story.clock;
+  const {judgement} = story;
+  const whose = side === seat ? 'your' : `${seat}’s`;
+  if (now() < story.t0 && story.half_moves.length === 0) {
+    return ['The game has not begun', el('p', {}, 'It starts at ', moment(story.t0), '.')];
+  }
+  if (flagHasFallen(story)) {
+    return [`${capitalised(seat)} has run out of time`, explainFlag(story),
+      el('p', {}, `It becomes a result when ${opponent(seat)} claims the win.`)];
+  }
+  if (isInDoubt(story)) {
+    return ['The game may not be over', el('p', {}, 'The moves that this validator holds do not ' +
+      `bear the claim out. If they are all, the game goes on, and it is ${whose} move.`)];
+  }
+  if (!judgement) return ['Game in progress', el('p', {}, `It is ${whose} move.`)];
+  return ['Game in progress',
+    el('p', {}, `${effectOf(story)} game goes on, and it is ${whose} move.`),
+    !side && el('p', {}, `If you play ${seat}, it is your move, and your clock is running.`)];
+}
+
+function describeEnded(story) {
+  const {verdict, conclusion} = story.game;
+  const claim = story.conclusions.find(each => each.conclusion === conclusion);
+  return [ending(verdict), flagHasFallen(story) && explainFlag(story),
+    el('p', {}, conclusion === null
+      ? 'The moves have ended the game. It becomes a result when a player claims it.'
+      : [el('a', {href: linkTo(conclusion)}, 'Another claim'), ' ended the game. ',
+        claim && judgementBadge(claim)])];
+}
+
+// Null when the claim that is shown is the one that ends the game. `side` is the viewer's, or null.
+export function drawProgress(story, side) {
+  const {judgement, game} = story;
+  if (judgement && (judgement.conclusion === game.conclusion || judgement.state === 'valid')) {
+    return null;
+  }
+  const [headline, ...text] = isOpen(story) ? describeOpen(story, side) : describeEnded(story);
+  const stale = isOpen(story) && staleness();
+  return el('section.card.progress', {id: 'progress', 'data-tone': 'plain'},
+    el('h1', {}, headline), text,
+    stale && el('p.warning', {role: 'alert'}, `${stale.why} There may be newer moves than these.`));
 }
 
 function outcome(id, title, claim, absent) {
-  const split = claim && claim.result;
   return el('div.outcome', {id}, el('small', {}, title),
     el('b', {}, claim ? capitalised(words(claim.status)) : absent),
-    split ? el('span.split', {}, el('span', {}, score(split)), ' ', winner(split)) : null);
+    claim && el('span.split', {}, el('span', {}, score(claim.result)), ' ', winner(claim.result)));
 }
 
-// `story` is null when only the judgement is kept.
-export function drawVerdict(judgement, story) {
-  if (!judgement) {
-    return el('section.card.verdict', {'data-state': 'pending'},
-      el('h1', {}, 'Nobody has claimed a result'),
-      story.verdict ? outcome('expected', 'The moves so far give', story.verdict) : null);
-  }
-  const provisional = !judgement.expected && story && story.verdict;
-  const resigned = judgement.reason === 'wrong_verdict' &&
+// For a claim in a game that was not over.
+function placeClaim(judgement, story) {
+  const length = lengthAt(story, judgement.cutoff);
+  const said = length > 0 ? `The claim came after ${moveName(story.half_moves[length - 1])}.`
+    : 'The claim came before the first move.';
+  if (judgement.claimed.status !== 'timeout') return said;
+  const {turn, clocks} = story.positions[length];
+  const since = Math.max(story.t0, ...story.half_moves.slice(0, length).map(move => move.timing));
+  const left = clocks[turn] - (judgement.cutoff - since);
+  return `${said} ${capitalised(turn)} was to move, and had ${duration(left)} left.`;
+}
+
+// The story of a pruned game has only its players and the judgement.
+export function drawVerdict(story) {
+  const {judgement, game} = story;
+  const {tone, headline, note} = lookOf(judgement);
+  const seat = seatOf(story, judgement.signer);
+  const ends = game && game.conclusion === judgement.conclusion;
+  const tooSoon = judgement.reason === 'wrong_verdict' &&
     judgement.expected.status === 'resignation';
-  const seat = story && story.players &&
-    SEATS.find(each => story.players[each].pubkey === judgement.signer);
-  const claimant = seat ? `${capitalised(seat)} claims` : `${shortKey(judgement.signer)} claims`;
-  return el('section.card.verdict', {'data-state': judgement.state},
-    el('h1', {}, HEADLINES[judgement.state], ' ', badge(judgement.state, judgement.reason)),
+  const held = !judgement.expected && (ends ? game.verdict : !game && story.verdict);
+  const marks = {id: 'verdict', 'data-state': judgement.state, 'data-tone': tone};
+  return el('section.card.verdict', marks,
+    el('h1', {}, headline, ' ', badge(tone, judgement.reason)),
     el('div.outcomes', {},
-      outcome('claimed', claimant, judgement.claimed, 'Nothing readable'),
-      outcome('expected', provisional ? 'The events held give' : 'The rules give',
-        judgement.expected || provisional, 'No verdict')),
-    el('p', {}, sentence(judgement.message)),
-    resigned && el('p.muted', {}, RESIGNATION),
-    story && story.waits_for ? el('p.muted', {}, sentence(story.waits_for)) : null);
+      outcome('claimed', [seat ? capitalised(seat) : playerName(judgement.signer), ' claims'],
+        judgement.claimed, 'Nothing readable'),
+      tooSoon ? outcome('expected', 'The rules give', null, 'No result yet')
+        : outcome('expected', held ? 'The moves held give' : 'The rules give',
+          judgement.expected || held || null, 'No verdict')),
+    ends && flagHasFallen(story) && explainFlag(story),
+    el('p', {}, linked(messageOf(judgement)),
+      tooSoon && story.start && [' ', placeClaim(judgement, story)]),
+    note && el('p.muted', {}, note));
 }
 
 export function drawConclusions(story) {
-  if (story.conclusions.length < 2) return null;
-  const current = story.judgement && story.judgement.conclusion;
-  const row = ({conclusion, signer, state, reason}) => el('li', {},
-    el('a.row', {href: `#/${conclusion}`, 'aria-current': String(conclusion === current)},
-      el('span.heading', {}, badge(state, reason), el('span.key', {}, shortKey(signer)),
-        el('small', {}, shortId(conclusion)))));
-  return el('section.card', {id: 'conclusions'}, el('h2', {}, 'Claims in this session'),
+  const shown = story.judgement && story.judgement.conclusion;
+  if (story.conclusions.every(claim => claim.conclusion === shown)) return null;
+  const row = claim => el('li', {'data-key': claim.conclusion},
+    el('a.row', {
+      href: linkTo(claim.conclusion),
+      'aria-current': String(claim.conclusion === shown),
+    }, el('span.heading', {}, judgementBadge(claim), playerName(claim.signer),
+      el('small', {}, claim.claimed ? words(claim.claimed.status) : shortId(claim.conclusion)))));
+  return el('section.card', {id: 'conclusions'}, el('h2', {}, 'Claims in this game'),
     el('ol.rows', {}, story.conclusions.map(row)),
     story.conclusions_left_out > 0 &&
-      el('p.foot', {}, `${story.conclusions_left_out} more are in the evidence.`));
-}
-
-function timeControl(periods) {
-  return periods.map(period => duration(period.duration) +
-    (period.increment ? ` + ${period.increment} s` : '') +
-    (period.plies ? ` for ${period.plies} ${period.plies === 1 ? 'move' : 'moves'}` : ''))
-    .join(', then ');
-}
-
-export function drawFacts(story) {
-  const {terms, judgement} = story;
-  const id = value => el('span.key.whole', {}, value);
-  const facts = [
-    ['Time control', terms && timeControl(terms.time_control)],
-    ['Start', story.t0 !== null && moment(story.t0)],
-    ['Cutoff', judgement && story.cutoff !== null && moment(story.cutoff)],
-    ['Founded by', terms && capitalised(words(terms.founded_by))],
-    ['Timed by', terms && (terms.timestamper ? playerLink(terms.timestamper) : terms.timing_relay)],
-    ['Session', id(story.session)],
-    ['Conclusion', judgement && id(judgement.conclusion)],
-  ];
-  const file = `${story.session.slice(-8)}.jsonl`;
-  return el('section.card', {id: 'facts'}, el('h2', {}, 'Session'),
-    el('dl', {}, facts.filter(([, value]) => value)
-      .map(([name, value]) => [el('dt', {}, name), el('dd', {}, value)])),
-    el('p.check', {}, 'Check it yourself: ',
-      el('a', {href: `evidence/${story.session}`, download: file}, 'download the signed events'),
-      ' and run ', el('code', {}, `sankictl verify ${file}`)));
+      el('p.foot', {}, `${story.conclusions_left_out} more are among the signed events.`));
 }

@@ -1,15 +1,22 @@
 #include "daemon/feed/page_documents.h"
 
+#include "daemon/feed/url_query.h"
+#include "nostr/nip19.h"
 #include "storage/archive.h"
 #include "storage/judgements.h"
+#include "storage/listings.h"
 #include "storage/lookup.h"
 #include "storage/mentions.h"
 #include "storage/profiles.h"
+#include "validator/tags.h"
 
+#include <inttypes.h>
 #include <libwebsockets.h>
 
 enum {
-    NAMES_MAX = 100
+    NAMES_MAX = 100,
+    CLAIMS_USUAL = 50,
+    CLAIMS_MAX = 500
 };
 
 static void write_other(struct store *store, const struct id *id, struct buffer *out)
@@ -81,4 +88,56 @@ void read_names(struct document *document, struct store *store)
     if (!listed)
         document_refuse(document, HTTP_STATUS_BAD_REQUEST,
                         "give up to 100 keys in hex, with commas between");
+}
+
+struct claims_query {
+    struct listing listing;
+    struct id signer;
+};
+
+static bool number_parse(int64_t *number, struct text text)
+{
+    uint64_t value = 0;
+    bool parsed = decimal_parse(&value, text) && value <= INT64_MAX;
+    *number = (int64_t)value;
+    return parsed;
+}
+
+static const char *set_claims_parameter(void *context, struct text name, struct text value)
+{
+    struct claims_query *query = context;
+    struct listing *listing = &query->listing;
+    struct text time;
+    struct text no;
+    bool valid = value.size == 0;
+    if (text_is(name, "signer") && nip19_parse(&query->signer, NIP19_PUBKEY, value)) {
+        listing->player = &query->signer;
+        valid = true;
+    } else if (!valid && text_is(name, "limit")) {
+        valid = number_parse(&listing->limit, value) && listing->limit > 0 &&
+                listing->limit <= CLAIMS_MAX;
+    } else if (!valid && text_is(name, "after")) {
+        valid = text_cut(value, '-', &time, &no) && number_parse(&listing->until, time) &&
+                number_parse(&listing->until_no, no);
+    }
+    return valid ? NULL
+                 : "the parameters are `signer`, a key; `limit`, from 1 to 500; and `after`, the "
+                   "last page's `next`";
+}
+
+void read_claims(struct document *document, struct store *store)
+{
+    struct claims_query query = {
+        .listing = {.limit = CLAIMS_USUAL, .until = INT64_MAX, .until_no = INT64_MAX}};
+    const char *fault = url_query_read(document->query, set_claims_parameter, &query);
+    if (fault) {
+        document_refuse(document, HTTP_STATUS_BAD_REQUEST, fault);
+        return;
+    }
+    buffer_add_string(&document->body, "{\"claims\":[");
+    if (store_list_noticed(store, &query.listing, &document->body) < query.listing.limit)
+        buffer_add_string(&document->body, "],\"next\":null}\n");
+    else
+        buffer_printf(&document->body, "],\"next\":\"%" PRId64 "-%" PRId64 "\"}\n",
+                      query.listing.until, query.listing.until_no);
 }

@@ -10,4 +10,4 @@
 bool write_page_story(struct store *store, struct library *library, const struct id *id,
                       struct buffer *out, struct buffer *sources);
 
-document_reader read_names;
+document_reader read_names, read_claims;

@@ -11,6 +11,7 @@
 
 static const struct route routes[] = {
     {"/judgement/", TAIL_EVENT_ID, JSON_TYPE, read_judgement, true},
+    {"/claims", TAIL_NONE, JSON_TYPE, read_claims, false},
     {"/names/", TAIL_ANY, JSON_TYPE, read_names, false},
     {"/story/", TAIL_EVENT_ID, JSON_TYPE, read_story, false},
     {"/evidence/", TAIL_EVENT_ID, "application/x-ndjson", read_evidence, false},

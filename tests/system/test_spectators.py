@@ -123,6 +123,27 @@ def test_a_bad_watch_is_refused_and_a_new_one_replaces_the_last(sankid):
         assert spectator.stories[one.id]["half_moves"] == []
 
 
+def test_false_claims_are_listed_by_their_date_and_signer(sankid):
+    daemon = sankid()
+    claims = []
+    for age in 1, 3, 2:
+        game = Game(daemon.url, at=LONG_AGO - 1000 * age)
+        claims.append(game.conclude("checkmate", winner="first", at=game.now() + 60))
+        game.conclude("checkmate", winner="first", by=Key())
+        load(daemon, game.events)
+    daemon.wait_for_counts(invalid=6)
+
+    def page(query):
+        answer = get(daemon, f"/claims?{query}").json
+        return [claim["conclusion"] for claim in answer["claims"]], answer["next"]
+    first, after = page("limit=2&signer=")
+    assert first == [claims[0]["id"], claims[2]["id"]]
+    assert page(f"after={after}") == page(f"signer={claims[1]['pubkey']}") == (
+        [claims[1]["id"]], None)
+    for bad in "limit=0", "limit=501", "after=7", "signer=x", "player=x":
+        assert get(daemon, f"/claims?{bad}").status == 400
+
+
 def test_names_come_from_held_profiles(sankid):
     daemon = sankid()
     profiles = [({"name": "ann"}, "ann"), ({"display_name": "Bo \"B\"", "name": "bo"}, 'Bo "B"'),

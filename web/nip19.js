@@ -24,7 +24,9 @@ export function npub(hex) {
   return 'npub1' + [...digits, ...groupsOf(bitsOf([sum], 30), 5)].map(d => ALPHABET[d]).join('');
 }
 
-// nprofile and nevent are lists of type, length and value; type 0 is the key or the id.
+const hexOf = bytes => bytes.map(byte => byte.toString(16).padStart(2, '0')).join('');
+
+// nprofile, nevent and naddr are lists of type, length and value; type 0 is the main one.
 function mainValue(bytes) {
   for (let at = 0; at + 1 < bytes.length; at += 2 + bytes[at + 1]) {
     if (bytes[at] === 0) return bytes.slice(at + 2, at + 2 + bytes[at + 1]);
@@ -32,16 +34,25 @@ function mainValue(bytes) {
   return [];
 }
 
-// {hex, isKey} for what someone typed or pasted, or null.
+// A result's address has its session's id as text.
+const HEX_OF = {
+  npub: hexOf,
+  note: hexOf,
+  nprofile: bytes => hexOf(mainValue(bytes)),
+  nevent: bytes => hexOf(mainValue(bytes)),
+  naddr: bytes => String.fromCharCode(...mainValue(bytes)),
+};
+
+const isHex = text => /^[0-9a-f]{64}$/.test(text);
+
+// {hex, isKey} for 64 hex digits or a NIP-19 name, or null.
 export function parseName(typed) {
   const text = typed.trim().toLowerCase().replace(/^nostr:/, '');
-  if (/^[0-9a-f]{64}$/.test(text)) return {hex: text, isKey: false};
-  const [, prefix, data] = text.match(/^(npub|nprofile|note|nevent)1([02-9ac-hj-np-z]+)$/) || [];
-  if (!prefix) return null;
+  if (isHex(text)) return {hex: text, isKey: false};
+  const [, prefix, data] = text.match(/^(n[a-z]+)1([02-9ac-hj-np-z]+)$/) || [];
+  if (!HEX_OF[prefix]) return null;
   const digits = [...data].map(letter => ALPHABET.indexOf(letter));
-  const bytes = groupsOf(bitsOf(digits.slice(0, -6), 5), 8);
-  const value = prefix === 'npub' || prefix === 'note' ? bytes : mainValue(bytes);
-  if (checksum(prefix, digits) !== 1 || value.length !== 32) return null;
-  const hex = value.map(byte => byte.toString(16).padStart(2, '0')).join('');
+  const hex = HEX_OF[prefix](groupsOf(bitsOf(digits.slice(0, -6), 5), 8));
+  if (checksum(prefix, digits) !== 1 || !isHex(hex)) return null;
   return {hex, isKey: prefix === 'npub' || prefix === 'nprofile'};
 }
