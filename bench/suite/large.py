@@ -75,10 +75,24 @@ def time_reads(daemon):
             "HTTP judgement": lambda: get("/judgement/" + session()),
             "HTTP story": lambda: get("/story/" + session()),
             "HTTP evidence": lambda: get("/evidence/" + session()),
+            "HTTP games": lambda: get("/games"),
+            "HTTP games of a player": lambda: get("/games?player=" + player()),
+            "HTTP games, when none matches": lambda: get("/games?cadence=correspondence&variant=x"),
+            "HTTP standings": lambda: get("/standings"),
+            "HTTP standings by variant and date":
+                lambda: get("/standings?variant=ogi&since=1600150000"),
             "HTTP metrics": lambda: get("/metrics"),
         }
         for work, action in reads.items():
             row(f"in it: {work}", f"{median_ms(action):.1f} ms")
+
+
+def time_results(daemon):
+    began, count = time.perf_counter(), 0
+    with urllib.request.urlopen(daemon.http + "/results") as answer:
+        while piece := answer.read(1 << 18):
+            count += piece.count(b"\n")
+    row(f"in it: HTTP results, all {count:,}", f"{count / (time.perf_counter() - began):,.0f}/s")
 
 
 def time_restart(daemon):
@@ -117,4 +131,5 @@ def measure(bench):
                 row("its size", f"{daemon.database.stat().st_size / held:.0f} bytes an event")
                 wait_until_idle(daemon)
                 time_reads(daemon)
+                time_results(daemon)
                 time_bulk_work(daemon)

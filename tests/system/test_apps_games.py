@@ -34,11 +34,11 @@ def season(url, players):
     games = []
     for _ in range(240):
         cadence = dice.choice(list(CADENCES))
-        game = Game(url, at=MIDNIGHT + DAY // 4 * dice.randrange(20), players=dice.sample(players, 2),
+        game = Game(url, at=MIDNIGHT + DAY // 4 * dice.randrange(20),
+                    players=dice.sample(players, 2),
                     variants=dice.choices(["chess", "ogi", "xiongqi"], k=2),
                     time_control=CADENCES[cadence])
-        if game.id in {other.id for other in games} or game.founding in (
-                other.founding for other in games):
+        if game.founding["id"] in {other.founding["id"] for other in games}:
             continue
         game.cadence, game.winner = cadence, dice.choice([*SEATS, None])
         if game.winner:

@@ -20,7 +20,8 @@ def test_a_game_can_be_played_from_the_manual(sankid):
     for template, signer, name in zip(templates.split("\n\n"), [alice, bob] * 2,
                                       ["challenge", "session", "ply", "conclusion"], strict=True):
         draft = json.loads(re.sub("<(.*?)>", lambda blank: known[blank[1]], template))
-        daemon.publish(event := signer.sign(draft["kind"], draft["tags"], draft["content"], stamp()))
+        event = signer.sign(draft["kind"], draft["tags"], draft["content"], stamp())
+        daemon.publish(event)
         known[name] = event["id"]
     result, = wait_for(daemon.results)
     assert tag_values(result, "plies") == ["1"]

@@ -115,7 +115,8 @@ def test_quick_revisions_wait_for_their_second_and_a_retraction_does_not(sankid)
             assert all(event["created_at"] <= time.time() for event in daemon.query({}))
         wait_for(lambda: daemon.status()["queues"]["agenda"] == 0)
         results, notices = log_of(daemon, "/results"), log_of(daemon, "/notices")
-        logged = [line["event"] for line in sorted(results + notices, key=lambda l: l["cursor"])]
+        logged = [line["event"]
+                  for line in sorted(results + notices, key=lambda line: line["cursor"])]
         dates = [event["created_at"] for event in logged]
         assert dates == sorted(dates) and dates[-1] <= time.time()
         while client.next_event(name) != logged[-1]:
@@ -153,7 +154,8 @@ def announced(events):
 
 
 def test_the_validator_announces_itself_once_for_each_change(sankid):
-    feed = {"announce": None, "name": "Kyoto \"club\"", "public_url": "wss://sanki.example.org/feed"}
+    feed = {"announce": None, "name": "Kyoto \"club\"",
+            "public_url": "wss://sanki.example.org/feed"}
     daemon = sankid({"feed": feed})
     mine = {"authors": [daemon.status()["pubkey"]]}
     before = announced(daemon.query(mine))

@@ -62,7 +62,7 @@ def crowded():
         dump, judgements = daemon.directory / "dump", daemon.directory / "judgements"
         with dump.open("w") as file:
             subprocess.run([BUILD / "tools/games/sanki-games", "--games", str(RESULTS), "--plies",
-                            "2", "--paired", "0", "--relay", daemon.url, "--judgements",
+                            "0", "--paired", "0", "--relay", daemon.url, "--judgements",
                             judgements], stdout=file, check=True)
         subprocess.run([SANKICTL, "--socket", daemon.socket, "import", "--relay", daemon.url, dump],
                        check=True)
