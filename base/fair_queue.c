@@ -1,4 +1,4 @@
-/* A binary heap by rank, whose places count from 1. */
+/* A binary heap by rank and then by age, whose places count from 1. */
 #include "base/fair_queue.h"
 
 void fair_queue_finish(struct fair_queue *queue)
@@ -17,15 +17,20 @@ static void put(struct fair_queue *queue, size_t place, struct share *share)
     share->place = place;
 }
 
+static bool precedes(const struct share *a, const struct share *b)
+{
+    return a->rank != b->rank ? a->rank < b->rank : a->serial < b->serial;
+}
+
 /* Fills the vacant place, moving the share up or down from it. */
 static void settle(struct fair_queue *queue, size_t place, struct share *share)
 {
     size_t count = fair_queue_count(queue);
-    for (; place > 1 && share->rank < at(queue, place / 2)->rank; place /= 2)
+    for (; place > 1 && precedes(share, at(queue, place / 2)); place /= 2)
         put(queue, place, at(queue, place / 2));
     for (size_t child; (child = 2 * place) <= count; place = child) {
-        child += child < count && at(queue, child + 1)->rank < at(queue, child)->rank;
-        if (at(queue, child)->rank >= share->rank)
+        child += child < count && precedes(at(queue, child + 1), at(queue, child));
+        if (precedes(share, at(queue, child)))
             break;
         put(queue, place, at(queue, child));
     }
@@ -46,6 +51,7 @@ bool fair_queue_add(struct fair_queue *queue, struct share *share, int64_t lead,
     if (share->used < queue->level - lead)
         share->used = queue->level - lead;
     share->rank = share->used + expected;
+    share->serial = queue->added++;
     settle(queue, fair_queue_count(queue), share);
     return true;
 }

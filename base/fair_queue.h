@@ -10,12 +10,14 @@ struct share {
     int64_t used; /* the owner adds what each turn cost */
 
     int64_t rank; /* private */
+    uint64_t serial;
     size_t place;
 };
 
 struct fair_queue {
     struct buffer heap;
     int64_t level; /* the greatest rank that was served */
+    uint64_t added;
 };
 
 void fair_queue_finish(struct fair_queue *queue);

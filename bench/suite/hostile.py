@@ -13,7 +13,7 @@ from blitz import Blitz, Newcomer
 from crowd import Crowd, Peer, Stranger, frame
 from daemon import Daemon
 from loads import LOADS, World
-from measure import resident_mb, row, run, status, until
+from measure import processor_seconds, resident_mb, row, run, status, until
 from programs import SANKICTL, dump_of, json_lines
 from strfry import Strfry
 from traffic import Traffic, sankid
@@ -107,8 +107,9 @@ def measure(bench: argparse.Namespace) -> None:
             row(f"{name}{f' x{size}' * (size > 1)}: {title}", figures)
 
 
-def intake_rate(bench: argparse.Namespace, relay: Daemon | Strfry, connections: int = 50) -> float:
-    """Events a second. They are stamped for one second, so all must go within the window."""
+def intake(bench: argparse.Namespace, relay: Daemon | Strfry,
+           connections: int = 50) -> tuple[float, str]:
+    """Events a second, and in words. They are of one second, so all must go within the window."""
     second = int(time.time()) + 20
     traffic = Traffic(bench.directory, "intake", games=400, interleaved=200, pace=0, attested=0,
                       rivals=0, start=second, relay=relay.url)
@@ -128,7 +129,7 @@ def intake_rate(bench: argparse.Namespace, relay: Daemon | Strfry, connections: 
     for one in unsent:
         one.setblocking(False)
     time.sleep(max(0, second - 5 - time.time()))
-    began, answered = time.perf_counter(), 0
+    began, processor, answered = time.perf_counter(), processor_seconds(relay), 0
     while answered < len(lines):
         readable, writable, _ = select.select(heard, [one for one in unsent if unsent[one]], [], 30)
         assert readable or writable, "an OK never came"
@@ -139,18 +140,19 @@ def intake_rate(bench: argparse.Namespace, relay: Daemon | Strfry, connections: 
             heard[one] += one.recv(1 << 18)
             answered += heard[one].count(b'"]', max(0, before - 1))
         time.sleep(0.002)
-    seconds = time.perf_counter() - began
+    rate = len(lines) / (time.perf_counter() - began)
+    each = (processor_seconds(relay) - processor) / len(lines)
     for one, answers in heard.items():
         one.close()
         assert (at := answers.find(b",false,")) < 0, answers[at:at + 100]
-    return len(lines) / seconds
+    return rate, f"{rate:,.0f}/s, {1e6 * each:.0f} us of processor time each"
 
 
 def measure_intake(bench: argparse.Namespace) -> None:
     with sankid() as daemon:
-        ours = intake_rate(bench, daemon)
-    row("the built-in relay accepts game events", f"{ours:,.0f}/s")
+        ours, words = intake(bench, daemon)
+    row("the built-in relay accepts game events", words)
     if os.environ.get("STRFRY"):
         with Strfry() as strfry:
-            theirs = intake_rate(bench, strfry.start())
-        row("strfry accepts them", f"{theirs:,.0f}/s; ours is {ours / theirs:.1f} times that")
+            theirs, words = intake(bench, strfry.start())
+        row("strfry accepts them", f"{words}; our rate is {ours / theirs:.1f} times that")

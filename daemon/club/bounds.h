@@ -7,9 +7,10 @@ enum {
     /* Below, an event weighs one, and one more for each so many of its bytes and its tags. */
     WEIGHT_BYTES = 1024,
     WEIGHT_TAGS = 8,
-    LIGHT_WEIGHT_MAX = 4,
+    LIGHT_WEIGHT_MAX = 6, /* a Pairing may weigh 4 */
 
-    /* A move is a light Ply or Conclusion by a player of a running game, up to so much of each. */
+    /* A move is a small Ply or Conclusion by a player of a running game, up to so much of each. */
+    MOVE_WEIGHT_MAX = 4,
     MOVES_MAX = 640,
     /* A player's moves go ahead of all other work while he keeps to this pace. */
     PACE_BURST = 8,
@@ -26,7 +27,7 @@ enum {
      */
     CROWDED = 768,
     OTHERS_ASSURED = 64,
-    MOVER_LEAD = LIGHT_WEIGHT_MAX,
+    MOVER_LEAD = MOVE_WEIGHT_MAX,
     FEW_MOVERS = 256, /* with more waiting, a sender who leaves loses his place */
     /* Reading pauses for a sender with this much in flight, or waiting. */
     IN_FLIGHT_MAX = 512,

@@ -271,8 +271,7 @@ static struct item *take_other(struct sender *sender)
 static void join_queue(struct sender *sender)
 {
     while (sender->others.first &&
-           !fair_queue_add(&sender->lanes->senders, &sender->share, WAITING_MAX,
-                           (int64_t)sender->others.first->weight))
+           !fair_queue_add(&sender->lanes->senders, &sender->share, WAITING_MAX, 0))
         refuse(sender, take_other(sender), no_memory);
 }
 

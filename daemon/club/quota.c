@@ -47,7 +47,7 @@ static bool is_playing(struct store *store, const struct contribution *event)
 
 enum move_pace quotas_classify(struct quotas *quotas, const struct contribution *event, int64_t now)
 {
-    if (!kind_is_play(event->kind) || event->weight > LIGHT_WEIGHT_MAX)
+    if (!kind_is_play(event->kind) || event->weight > MOVE_WEIGHT_MAX)
         return NO_MOVE;
     struct id seat = own_account(event);
     if (left_on(quotas, seat, now) <= QUOTA_BURST - MOVES_MAX)

@@ -31,6 +31,17 @@ START_TEST(the_first_is_the_least_whatever_was_added_and_removed)
     fair_queue_finish(&queue);
 }
 
+START_TEST(equals_go_in_the_order_that_they_came)
+{
+    struct fair_queue queue = {0};
+    struct share equals[50] = {{0}};
+    for (size_t i = 0; i < COUNT_OF(equals); i++)
+        fair_queue_add(&queue, &equals[i], LEAD, 0);
+    for (size_t i = 0; i < COUNT_OF(equals); i++)
+        ck_assert_ptr_eq(fair_queue_take(&queue), &equals[i]);
+    fair_queue_finish(&queue);
+}
+
 START_TEST(the_busy_share_alike_and_a_newcomer_leads_only_by_a_little)
 {
     struct fair_queue queue = {0};
@@ -58,5 +69,6 @@ START_TEST(the_busy_share_alike_and_a_newcomer_leads_only_by_a_little)
 void unit_tests(TCase *tests)
 {
     tcase_add_test(tests, the_first_is_the_least_whatever_was_added_and_removed);
+    tcase_add_test(tests, equals_go_in_the_order_that_they_came);
     tcase_add_test(tests, the_busy_share_alike_and_a_newcomer_leads_only_by_a_little);
 }

@@ -70,7 +70,7 @@ START_TEST(a_move_is_paced_then_hasty_then_none)
         quotas_charge(&quotas, &ply, 1);
     }
     struct contribution heavy = by(other, KIND_PLY, session);
-    heavy.weight = LIGHT_WEIGHT_MAX + 1;
+    heavy.weight = MOVE_WEIGHT_MAX + 1;
     const struct contribution none[] = {heavy, by(fresh_key(1), KIND_PLY, session),
                                         by(other, KIND_ATTESTATION, session),
                                         by(other, KIND_PLY, other)};
