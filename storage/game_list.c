@@ -176,25 +176,36 @@ static void write_game(struct store *store, int64_t session, int64_t now, struct
     }
 }
 
+sqlite3_stmt *games_query(struct store *store, const struct game_filter *filter, int64_t limit)
+{
+    bool continues = filter->continues && filter->after[0] <= filter->until;
+    int64_t player = filter->by_player ? games_find_player(store, &filter->player) : 0;
+    return sql_query(store, query_for(filter),
+                     ARGS(CATEGORY_ARGS(filter), INT(filter->now), INT(filter->since),
+                          INT(continues ? filter->after[0] : filter->until),
+                          INT(continues ? filter->after[1] : INT64_MAX), INT(filter->state),
+                          INT(player), INT(limit)));
+}
+
+int64_t games_next(struct store *store, sqlite3_stmt *rows, struct game_filter *filter)
+{
+    if (!sql_row(store, rows))
+        return 0;
+    filter->continues = true;
+    filter->after[0] = sqlite3_column_int64(rows, 0);
+    return filter->after[1] = sqlite3_column_int64(rows, 1);
+}
+
 int64_t store_list_games(struct store *store, struct game_filter *filter, bool follows,
                          struct buffer *out)
 {
     struct event founding = {0};
     int64_t count = 0;
-    bool continues = filter->continues && filter->after[0] <= filter->until;
-    int64_t player = filter->by_player ? games_find_player(store, &filter->player) : 0;
-    sqlite3_stmt *rows = sql_query(store, query_for(filter),
-                                   ARGS(CATEGORY_ARGS(filter), INT(filter->now), INT(filter->since),
-                                        INT(continues ? filter->after[0] : filter->until),
-                                        INT(continues ? filter->after[1] : INT64_MAX),
-                                        INT(filter->state), INT(player), INT(filter->limit)));
-    while (sql_row(store, rows)) {
-        filter->continues = true;
-        filter->after[0] = sqlite3_column_int64(rows, 0);
-        filter->after[1] = sqlite3_column_int64(rows, 1);
+    sqlite3_stmt *rows = games_query(store, filter, filter->limit);
+    for (int64_t session; (session = games_next(store, rows, filter));) {
         if (count++ > 0 || follows)
             buffer_add_char(out, ',');
-        write_game(store, filter->after[1], filter->now, &founding, out);
+        write_game(store, session, filter->now, &founding, out);
     }
     event_finish(&founding);
     return count;

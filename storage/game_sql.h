@@ -19,3 +19,8 @@ int64_t games_find_player(struct store *store, const struct id *pubkey);
 
 /* Appends the members "pubkey" and "name". */
 void games_write_player(struct store *store, int64_t player, struct buffer *out);
+
+/* The filter's games after its place. Each step gives a session, or 0, and moves the place to it.
+ */
+sqlite3_stmt *games_query(struct store *store, const struct game_filter *filter, int64_t limit);
+int64_t games_next(struct store *store, sqlite3_stmt *rows, struct game_filter *filter);

@@ -24,6 +24,7 @@ storage_sources = files(
   'members.c',
   'names.c',
   'outbox.c',
+  'pgn.c',
   'pins.c',
   'outbox_delivery.c',
   'postings.c',

@@ -28,6 +28,7 @@ validator_sources = files(
   'open_challenge.c',
   'outage.c',
   'pairing.c',
+  'pgn.c',
   'ply.c',
   'publication.c',
   'record.c',

@@ -60,10 +60,13 @@ static const struct verb {
      "  --ignore-damage  send sessions and Conclusions even if part of the dump is damaged or\n"
      "                   was not stored, although a lost Ply can make a verdict false\n\n"
      "Example: strfry export | sankictl import --relay wss://relay.example.org -\n"},
-    {"export", verb_export, "[OPTION] [FILE]", "write the received events, one a line",
+    {"export", verb_export, "[OPTION] [FILE]", "write the received events, or games as PGN",
      "  --relay URL   only what that relay delivered\n"
      "  --session ID  only what counts as that session's evidence\n"
-     "  --published   our own results and notices instead\n\n"
+     "  --published   our own results and notices instead\n"
+     "  --pgn         the games that have a result as PGN instead, or that of --session\n"
+     "  --player KEY  with --pgn, only that player's games\n"
+     "  --variant V   with --pgn, only those of a variant, or of a pairing such as chess/chess\n\n"
      "Example: sankictl export --session 3fa85f64 | sankictl verify -\n"},
     {"recheck", verb_recheck, "[ID]", "judge one session, or all, again",
      "Example: sankictl recheck 3fa85f64\n"},

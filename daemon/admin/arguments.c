@@ -16,7 +16,7 @@ static const struct member {
     MEMBER(since, JSON_NUMBER),   MEMBER(until, JSON_NUMBER),   MEMBER(limit, JSON_NUMBER),
     MEMBER(after, JSON_NUMBER),   MEMBER(last, JSON_NUMBER),    MEMBER(story, JSON_BOOL),
     MEMBER(published, JSON_BOOL), MEMBER(confirmed, JSON_BOOL), MEMBER(undo, JSON_BOOL),
-    MEMBER(brief, JSON_BOOL),     MEMBER(reason, JSON_STRING),
+    MEMBER(brief, JSON_BOOL),     MEMBER(pgn, JSON_BOOL),       MEMBER(reason, JSON_STRING),
 };
 
 struct reading {

@@ -11,7 +11,7 @@ struct arguments {
     struct text variant, cadence, rules;
     struct text ids, event, events; /* as JSON */
     int64_t since, until, limit, after, last;
-    bool story, brief, published, confirmed, undo;
+    bool pgn, story, brief, published, confirmed, undo;
 
     char unescaped[1024]; /* private */
 };

@@ -1,7 +1,8 @@
-/* games and standings. */
+/* games, also as PGN, and standings. */
 #include "base/clock.h"
 #include "daemon/admin/verbs.h"
 #include "storage/game_list.h"
+#include "storage/pgn.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -55,6 +56,30 @@ static void list_games(struct call *call, struct store *store)
     write_next(call, more, filter.after[0], filter.after[1]);
 }
 
+static void list_pgn(struct call *call, struct store *store)
+{
+    struct game_filter filter = {0};
+    struct buffer pgn = {0};
+    struct id target;
+    struct lookup game;
+    bool more = false;
+    if (!call->arguments.target.bytes && read_filter(call, store, &filter)) {
+        filter.after[0] = filter.until;
+        filter.after[1] = call->arguments.after;
+        more = store_write_pgns(store, call->library, &filter, &pgn) || filter.limit == 0;
+    } else if (!call->failed && call_find_game(call, store, &target, &game)) {
+        store_write_pgn(store, call->library, &game.session, &pgn);
+        if (pgn.size == 0)
+            call_fail(call, "that session's Game Session or founding is missing or malformed");
+    }
+    if (!call->failed) {
+        buffer_add_string(&call->answer, "\"pgn\":");
+        buffer_add_json_string(&call->answer, buffer_text(&pgn));
+        write_next(call, more, filter.after[0], filter.after[1]);
+    }
+    buffer_finish(&pgn);
+}
+
 static void list_standings(struct call *call, struct store *store)
 {
     struct game_filter filter;
@@ -67,7 +92,7 @@ static void list_standings(struct call *call, struct store *store)
 
 void admin_games(struct call *call)
 {
-    call_read(call, list_games);
+    call_read(call, call->arguments.pgn ? list_pgn : list_games);
 }
 
 void admin_standings(struct call *call)

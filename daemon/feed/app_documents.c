@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "daemon/feed/url_query.h"
 #include "storage/game_list.h"
+#include "storage/lookup.h"
+#include "storage/pgn.h"
 #include "storage/publications.h"
 #include "validator/library.h"
 #include "validator/tags.h"
@@ -125,4 +127,31 @@ void read_rules(struct document *document, struct store *store)
         document_refuse(document, HTTP_STATUS_NOT_FOUND,
                         "no house rules here have a manifest or a table with this digest");
     buffer_add(&document->body, text.bytes, text.size);
+}
+
+void read_pgn(struct document *document, struct store *store)
+{
+    struct lookup lookup = store_look_up(store, &document->id);
+    if (lookup.found)
+        store_write_pgn(store, document->library, &lookup.session, &document->body);
+    if (document->body.size == 0)
+        document_refuse(document, HTTP_STATUS_NOT_FOUND, "no game with this id is known here");
+}
+
+void read_pgns(struct document *document, struct store *store)
+{
+    int64_t *cursor = document->cursor;
+    struct game_filter filter = game_filter_at(clock_now().wall_ms / 1000);
+    filter.limit = INT64_MAX;
+    if (!read_query(document, set_filter, &filter))
+        return;
+    if (cursor[PLACE + 1] > 0) {
+        filter.continues = true;
+        memcpy(filter.after, &cursor[PLACE], sizeof filter.after);
+    }
+    int64_t limit = filter.limit;
+    filter.limit -= cursor[GIVEN];
+    document->more = store_write_pgns(store, document->library, &filter, &document->body);
+    cursor[GIVEN] = limit - filter.limit;
+    memcpy(&cursor[PLACE], filter.after, sizeof filter.after);
 }
