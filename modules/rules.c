@@ -42,15 +42,15 @@ static void open_entry(struct buffer *out, const char *form, const struct id *id
 
 void rules_write(const struct library *library, struct buffer *out)
 {
-    const struct shelf *shelf;
-    for (size_t i = 0; (shelf = library_shelf(library, i)); i++) {
+    const struct held_rules *held;
+    for (size_t i = 0; (held = library_rules(library, i)); i++) {
         buffer_add_char(out, i == 0 ? '[' : ',');
-        open_entry(out, shelf->manifest ? "manifest" : "rule_system", &shelf->id,
-                   shelf->rules ? sanki_rules_info(shelf->rules).name : "", shelf->origin,
-                   shelf->rules != NULL);
-        if (shelf->names_module)
-            buffer_printf(out, ",\"module\":\"%s\",\"module_held\":%s", id_hex(&shelf->module).text,
-                          library_find_module(library, &shelf->module) ? "true" : "false");
+        open_entry(out, held->manifest ? "manifest" : "rule_system", &held->id,
+                   held->rules ? sanki_rules_info(held->rules).name : "", held->origin,
+                   held->rules != NULL);
+        if (held->names_module)
+            buffer_printf(out, ",\"module\":\"%s\",\"module_held\":%s", id_hex(&held->module).text,
+                          library_find_module(library, &held->module) ? "true" : "false");
         buffer_add_char(out, '}');
     }
     const struct module *module;

@@ -18,7 +18,7 @@ struct rules_document {
 
 struct library {
     atomic_uint holders;
-    struct buffer shelves;   /* struct shelf */
+    struct buffer entries;   /* struct held_rules */
     struct buffer modules;   /* struct module * */
     struct buffer documents; /* struct rules_document */
 };
@@ -36,14 +36,14 @@ static void free_rules(const struct sanki_rules *rules)
 }
 
 /* The first rule system to take a name keeps it. */
-static bool shelve(struct library *library, struct shelf shelf)
+static bool add_entry(struct library *library, struct held_rules held)
 {
-    bool taken = library_find(library, shelf.manifest, &shelf.id);
+    bool taken = library_find(library, held.manifest, &held.id);
     if (!taken)
-        buffer_add(&library->shelves, &shelf, sizeof shelf);
-    if (taken || library->shelves.failed)
-        free_rules(shelf.rules);
-    return !library->shelves.failed;
+        buffer_add(&library->entries, &held, sizeof held);
+    if (taken || library->entries.failed)
+        free_rules(held.rules);
+    return !library->entries.failed;
 }
 
 struct library *library_create(void)
@@ -52,12 +52,12 @@ struct library *library_create(void)
     if (!library)
         return NULL;
     atomic_init(&library->holders, 1);
-    struct shelf shelf = {.rules = sanki_rules_builtin(), .origin = "built-in"};
-    id_parse(&shelf.id, text_of(reference_rule_system));
-    shelve(library, shelf);
-    shelf.manifest = true;
-    id_parse(&shelf.id, text_of(reference_manifest));
-    if (shelve(library, shelf))
+    struct held_rules held = {.rules = sanki_rules_builtin(), .origin = "built-in"};
+    id_parse(&held.id, text_of(reference_rule_system));
+    add_entry(library, held);
+    held.manifest = true;
+    id_parse(&held.id, text_of(reference_manifest));
+    if (add_entry(library, held))
         return library;
     library_release(library);
     return NULL;
@@ -76,34 +76,34 @@ void library_release(struct library *library)
     struct module *module;
     for (size_t i = 0; (module = library_module(library, i)); i++)
         module->destroy(module);
-    const struct shelf *shelf;
-    for (size_t i = 0; (shelf = library_shelf(library, i)); i++)
-        free_rules(shelf->rules);
+    const struct held_rules *held;
+    for (size_t i = 0; (held = library_rules(library, i)); i++)
+        free_rules(held->rules);
     struct rules_document *document;
     for (size_t i = 0; (document = document_at(library, i)); i++)
         buffer_finish(&document->text);
     buffer_finish(&library->documents);
-    buffer_finish(&library->shelves);
+    buffer_finish(&library->entries);
     buffer_finish(&library->modules);
     free(library);
 }
 
 bool library_add_reference(struct library *library, const struct id *rule_system)
 {
-    return shelve(library, (struct shelf){.id = *rule_system,
-                                          .rules = sanki_rules_builtin(),
-                                          .origin = "configuration"});
+    return add_entry(library, (struct held_rules){.id = *rule_system,
+                                                  .rules = sanki_rules_builtin(),
+                                                  .origin = "configuration"});
 }
 
 bool library_add_manifest(struct library *library, const struct id *digest,
                           struct sanki_rules *rules, const struct id *module)
 {
-    return shelve(library, (struct shelf){.manifest = true,
-                                          .id = *digest,
-                                          .rules = rules,
-                                          .names_module = module != NULL,
-                                          .module = module ? *module : (struct id){{0}},
-                                          .origin = "file"});
+    return add_entry(library, (struct held_rules){.manifest = true,
+                                                  .id = *digest,
+                                                  .rules = rules,
+                                                  .names_module = module != NULL,
+                                                  .module = module ? *module : (struct id){{0}},
+                                                  .origin = "file"});
 }
 
 bool library_add_document(struct library *library, struct text saved)
@@ -140,20 +140,20 @@ bool library_add_module(struct library *library, struct module *module)
 
 void library_substitute(struct library *library, struct module *module)
 {
-    struct shelf *shelves = (struct shelf *)library->shelves.bytes;
-    for (size_t i = 0; library_shelf(library, i); i++) {
-        if (shelves[i].rules != sanki_rules_builtin())
+    struct held_rules *entries = (struct held_rules *)library->entries.bytes;
+    for (size_t i = 0; library_rules(library, i); i++) {
+        if (entries[i].rules != sanki_rules_builtin())
             continue;
-        shelves[i].rules = NULL;
-        shelves[i].names_module = true;
-        shelves[i].module = module->digest;
+        entries[i].rules = NULL;
+        entries[i].names_module = true;
+        entries[i].module = module->digest;
     }
 }
 
-const struct shelf *library_shelf(const struct library *library, size_t index)
+const struct held_rules *library_rules(const struct library *library, size_t index)
 {
-    const struct shelf *shelves = (const struct shelf *)library->shelves.bytes;
-    return index < library->shelves.size / sizeof *shelves ? &shelves[index] : NULL;
+    const struct held_rules *entries = (const struct held_rules *)library->entries.bytes;
+    return index < library->entries.size / sizeof *entries ? &entries[index] : NULL;
 }
 
 struct module *library_module(const struct library *library, size_t index)
@@ -162,13 +162,14 @@ struct module *library_module(const struct library *library, size_t index)
     return index < library->modules.size / sizeof(struct module *) ? modules[index] : NULL;
 }
 
-const struct shelf *library_find(const struct library *library, bool manifest, const struct id *id)
+const struct held_rules *library_find(const struct library *library, bool manifest,
+                                      const struct id *id)
 {
-    const struct shelf *shelf;
-    for (size_t i = 0; (shelf = library_shelf(library, i)); i++)
-        if (shelf->manifest == manifest && id_equal(&shelf->id, id))
+    const struct held_rules *held;
+    for (size_t i = 0; (held = library_rules(library, i)); i++)
+        if (held->manifest == manifest && id_equal(&held->id, id))
             break;
-    return shelf;
+    return held;
 }
 
 struct module *library_find_module(const struct library *library, const struct id *digest)

@@ -30,7 +30,7 @@ struct module {
 };
 
 /* A rule system under one of its names. */
-struct shelf {
+struct held_rules {
     bool manifest; /* `id` is a manifest's digest, not a Rule System event's id */
     struct id id;
     const struct sanki_rules *rules; /* NULL when only its module can run it */
@@ -55,9 +55,10 @@ struct text library_document(const struct library *library, const struct id *dig
 void library_substitute(struct library *library, struct module *module);
 
 /* NULL past the last. */
-const struct shelf *library_shelf(const struct library *library, size_t index);
+const struct held_rules *library_rules(const struct library *library, size_t index);
 struct module *library_module(const struct library *library, size_t index);
 
 /* NULL when it is not held. */
-const struct shelf *library_find(const struct library *library, bool manifest, const struct id *id);
+const struct held_rules *library_find(const struct library *library, bool manifest,
+                                      const struct id *id);
 struct module *library_find_module(const struct library *library, const struct id *digest);

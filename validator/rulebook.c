@@ -4,8 +4,8 @@
 
 bool rulebook_wants_event(const struct library *library, const struct rules_reference *reference)
 {
-    const struct shelf *shelf = library_find(library, false, &reference->id);
-    return !reference->manifest && library_module(library, 0) && !(shelf && shelf->names_module);
+    const struct held_rules *held = library_find(library, false, &reference->id);
+    return !reference->manifest && library_module(library, 0) && !(held && held->names_module);
 }
 
 static bool module_is_missing(struct finding *refusal, const struct id *digest)
@@ -44,15 +44,15 @@ bool rulebook_open(struct rulebook *rulebook, const struct library *library,
                    const struct rules_reference *reference, const struct event *event,
                    struct finding *refusal)
 {
-    const struct shelf *shelf = library_find(library, reference->manifest, &reference->id);
-    *rulebook = (struct rulebook){.native = shelf ? shelf->rules : NULL};
-    if (shelf && shelf->names_module) {
-        rulebook->module = library_find_module(library, &shelf->module);
+    const struct held_rules *held = library_find(library, reference->manifest, &reference->id);
+    *rulebook = (struct rulebook){.native = held ? held->rules : NULL};
+    if (held && held->names_module) {
+        rulebook->module = library_find_module(library, &held->module);
         if (!rulebook->module)
-            module_is_missing(refusal, &shelf->module);
+            module_is_missing(refusal, &held->module);
     } else if (event) {
         module_of_event(rulebook, library, event, refusal);
-    } else if (!shelf) {
+    } else if (!held) {
         find(refusal, REASON_UNKNOWN_RULES,
              "this validator does not hold the %s %s; the operator can add %s",
              reference->manifest ? "manifest" : "Rule System", id_hex(&reference->id).text,

@@ -105,9 +105,9 @@ static void add_from_file(struct addition *addition, const char *path)
 static const struct id *reference_in(const struct library *library)
 {
     size_t i = 0;
-    while (library_shelf(library, i)->manifest)
+    while (library_rules(library, i)->manifest)
         i++;
-    return &library_shelf(library, i)->id;
+    return &library_rules(library, i)->id;
 }
 
 static void add_from_relay(struct addition *addition, const struct relay_url *url)
