@@ -9,6 +9,8 @@
 #include "nostr/nip19.h"
 #include "web/page.h"
 
+#define PGN_TYPE "application/x-chess-pgn; charset=utf-8"
+
 static const struct route routes[] = {
     {"/judgement/", TAIL_EVENT_ID, JSON_TYPE, read_judgement, true},
     {"/claims", TAIL_NONE, JSON_TYPE, read_claims, false},
@@ -19,6 +21,8 @@ static const struct route routes[] = {
     {"/notices", TAIL_NONE, "application/x-ndjson", read_notices, false},
     {"/games", TAIL_NONE, JSON_TYPE, read_games, false},
     {"/standings", TAIL_NONE, JSON_TYPE, read_standings, false},
+    {"/pgn", TAIL_NONE, PGN_TYPE, read_pgns, false},
+    {"/pgn/", TAIL_EVENT_ID, PGN_TYPE, read_pgn, false},
     {"/rules/", TAIL_EVENT_ID, JSON_TYPE, read_rules, false},
 };
 
