@@ -291,6 +291,10 @@ static const char cursors[] =
     " WHERE typeof(place) = 'integer' AND place > 0;"
     "ALTER TABLE relays DROP position;";
 
+static const char noticed[] =
+    "CREATE INDEX noticed_by_time ON judgements(created_at) WHERE notices;"
+    "CREATE INDEX noticed_by_signer ON judgements(signer, created_at) WHERE notices;";
+
 /* Entry N takes a database from version N to N + 1. A released entry never changes. */
 static const char *const *const migrations[] = {
     (const char *const[]){events, relays, judgements, service, NULL},
@@ -300,6 +304,7 @@ static const char *const *const migrations[] = {
         lookups,
         cursors,
         listings,
+        noticed,
         operation,
         games,
         publications,
