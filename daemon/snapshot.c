@@ -73,6 +73,8 @@ static void add_relays(struct status *status, const struct daemon *daemon)
                   (struct relay_status){.label = config->relays[i].label,
                                         .url = config->relays[i].url.name,
                                         .public_url = config->relays[i].public_url.name,
+                                        .published_to = config->relays[i].publish_notices ||
+                                                        config->relays[i].publish_results,
                                         .publish_only = config->relays[i].publish_only,
                                         .connection = followers_status(daemon->followers, i)});
 }

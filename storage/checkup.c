@@ -28,6 +28,12 @@ struct outbox_head store_outbox_head(struct store *store, int64_t relay)
     return head;
 }
 
+int64_t store_refused_by(struct store *store, int64_t relay)
+{
+    return sql_number(store, "SELECT value FROM counters WHERE name = 'refused_by' || ?",
+                      ARGS(INT(relay)));
+}
+
 int64_t store_newest_served(struct store *store, unsigned kind)
 {
     return sql_number(store,

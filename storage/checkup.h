@@ -14,5 +14,8 @@ struct outbox_head {
 
 struct outbox_head store_outbox_head(struct store *store, int64_t relay);
 
+/* The results and notices that it has refused for good since it last took one. */
+int64_t store_refused_by(struct store *store, int64_t relay);
+
 /* The number of the newest event of that kind on the feed, or 0. */
 int64_t store_newest_served(struct store *store, unsigned kind);

@@ -37,8 +37,13 @@ bool store_load_delivery(struct store *store, int64_t relay, int64_t no, struct 
     return reissued || store_load_event(store, no, event);
 }
 
+/* The counter refused_byN has the results and notices that relay N refused since it took one. */
+#define IS_OF_A_SESSION "(SELECT session FROM outbox WHERE event = ?1 AND relay = ?2)"
+
 void store_finish_delivery(struct store *store, int64_t relay, int64_t no)
 {
+    sql_run(store, "DELETE FROM counters WHERE name = 'refused_by' || ?2 AND " IS_OF_A_SESSION,
+            ARGS(INT(no), INT(relay)));
     sql_run(store, "DELETE FROM outbox WHERE event = ? AND relay = ?", ARGS(INT(no), INT(relay)));
 }
 
@@ -51,6 +56,10 @@ void store_postpone_delivery(struct store *store, int64_t relay, int64_t no, int
 
 void store_give_up_delivery(struct store *store, int64_t relay, int64_t no, int64_t due)
 {
+    sql_run(store,
+            "INSERT INTO counters SELECT 'refused_by' || ?2, 1 WHERE " IS_OF_A_SESSION
+            " ON CONFLICT DO UPDATE SET value = value + 1",
+            ARGS(INT(no), INT(relay)));
     store_add_to_counter(store, "outbox_dropped",
                          sql_run(store,
                                  "DELETE FROM outbox WHERE event = ? AND relay = ? AND rank > ?",

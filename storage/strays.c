@@ -17,7 +17,7 @@ enum {
     /* A Game Session that is dated at the deadline may come a little after it. */
     OFFER_GRACE = 5,
     /* An event received further ahead than this was dated by a clock that has since gone back. */
-    CLOCK_SLACK = 3600
+    RECEIVED_AHEAD_MAX = 3600
 };
 
 /* The columns that belongs() reads. */
@@ -138,7 +138,7 @@ static int64_t size_on_disk(struct store *store, sqlite3_stmt *row)
 static bool is_older(sqlite3_stmt *row, int64_t now, int64_t age)
 {
     int64_t received_at = sqlite3_column_int64(row, RECEIVED_AT);
-    return received_at <= now - age || received_at > now + CLOCK_SLACK;
+    return received_at <= now - age || received_at > now + RECEIVED_AHEAD_MAX;
 }
 
 static void count_stray(struct store *store, int sign, int64_t size)

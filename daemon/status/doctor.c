@@ -19,6 +19,7 @@ enum {
     FAULTY_SHARE = 10,
     NAMES_LISTED = 4,
     CLOCK_DIFFERENCE_MAX = 5,
+    SILENCE_MAX = 60,
     OUTBOX_WAIT_MAX = 3600
 };
 
@@ -50,13 +51,12 @@ report(struct checkup *checkup, enum level level, const char *remedy, const char
     cJSON_AddItemToArray(checkup->findings, finding);
 }
 
-/* What the disk check says better is left to it. */
 static void check_health(struct checkup *checkup)
 {
     cJSON *problems = status_problems(checkup->status);
     const cJSON *problem;
-    cJSON_ArrayForEach(problem, problems) if (!strstr(problem->valuestring, "min_free"))
-        report(checkup, LEVEL_FAULT, "`sankictl relays` and the log give the cause", "%s",
+    cJSON_ArrayForEach(problem, problems)
+        report(checkup, LEVEL_FAULT, "see the other findings, `sankictl relays` and the log", "%s",
                problem->valuestring);
     cJSON_Delete(problems);
 }
@@ -125,18 +125,12 @@ static void check_sessions(struct checkup *checkup)
     }
 }
 
-static bool is_connected(const struct relay_status *relay)
-{
-    return relay->connection.state == FOLLOWER_LIVE ||
-           relay->connection.state == FOLLOWER_CATCHING_UP;
-}
-
 static void check_nip11(struct checkup *checkup)
 {
     const struct status *status = checkup->status;
     for (const struct relay_status *relay = status->relays;
          relay < status->relays + status->relay_count; relay++) {
-        if (relay->publish_only || !is_connected(relay))
+        if (relay->publish_only || !relay_is_connected(relay))
             continue;
         if (!relay->clock)
             report(checkup, LEVEL_FAULT,
@@ -149,6 +143,10 @@ static void check_nip11(struct checkup *checkup)
                    "run the strfry plugin there, or set keeps_evidence if it never deletes",
                    "%s may delete moves, so only games that sankid watches live are judged",
                    relay->public_url);
+        if (relay->connection.no_event_for > SILENCE_MAX)
+            report(checkup, LEVEL_NOTE,
+                   "if games are played there, have it serve Sanki's kinds to sankid's key",
+                   "%s has shown no Sanki event at all", relay->public_url);
     }
     if (status->config->club && !status->config->public_url.tls)
         report(checkup, LEVEL_NOTE,
@@ -218,19 +216,22 @@ static void check_disk(struct checkup *checkup)
 
 static void check_outbox(struct checkup *checkup)
 {
+    static const char remedy[] = "have the relay accept our key's results and notices, and run"
+                                 " `sankictl republish`; or turn off publish_results and"
+                                 " publish_notices for it. `sankictl relays` has its last error";
     const struct status *status = checkup->status;
     for (const struct relay_status *relay = status->relays;
          relay < status->relays + status->relay_count; relay++) {
         struct outbox_head head = store_outbox_head(checkup->store, relay->no);
-        const char *why = relay->connection.last_error;
-        if (relay->outbox > 0 && (head.refused > 0 || !is_connected(relay) ||
+        long long refused = store_refused_by(checkup->store, relay->no);
+        if (relay->outbox > 0 && (head.refused > 0 || !relay_is_connected(relay) ||
                                   head.queued_at < status->now - OUTBOX_WAIT_MAX))
-            report(checkup, LEVEL_FAULT,
-                   "have the relay accept our key's results and notices, or turn off"
-                   " publish_results and publish_notices for it",
-                   "the outbox for %s is stuck: %lld events wait, since %s%s%s", relay->public_url,
-                   (long long)relay->outbox, time_text(head.queued_at).text,
-                   why && *why ? ". Its last error: " : "", why ? why : "");
+            report(checkup, LEVEL_FAULT, remedy,
+                   "the outbox for %s is stuck: %lld events wait, since %s", relay->public_url,
+                   (long long)relay->outbox, time_text(head.queued_at).text);
+        else if (relay->published_to && refused > 0)
+            report(checkup, LEVEL_FAULT, remedy, "%s refused the last %lld events of the outbox",
+                   relay->public_url, refused);
     }
     if (status->totals.outbox_dropped > 0)
         report(checkup, LEVEL_NOTE, "`sankictl republish` sends what still stands",

@@ -31,7 +31,7 @@ static void add_relay_problems(cJSON *problems, const struct relay_status *relay
             "%s broke its time window: it delivered an event dated %s as late as %s, so it "
             "backdates or stalls",
             relay->public_url, time_text(late.from).text, time_text(late.until).text);
-    if (relay->connection.state != FOLLOWER_LIVE && relay->connection.state != FOLLOWER_CATCHING_UP)
+    if (!relay_is_connected(relay))
         add(problems, "not connected to %s", relay->public_url);
     if (relay->connection.problem[0])
         add(problems, "%s: %s", relay->public_url, relay->connection.problem);

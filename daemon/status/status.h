@@ -11,7 +11,7 @@
 struct relay_status {
     int64_t no;
     const char *label, *url, *public_url;
-    bool publish_only;
+    bool published_to, publish_only;
     struct follower_status connection; /* the built-in relay is always live */
     bool clock, keeps_evidence;
     const char *clock_reason;
@@ -20,6 +20,12 @@ struct relay_status {
     struct relay_standing standing;
     int64_t outbox;
 };
+
+static inline bool relay_is_connected(const struct relay_status *relay)
+{
+    return relay->connection.state == FOLLOWER_LIVE ||
+           relay->connection.state == FOLLOWER_CATCHING_UP;
+}
 
 /* Its strings are borrowed, and last until the loop's next turn. */
 struct status {

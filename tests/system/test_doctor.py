@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from daemon import following
+from daemon import RESULT, following
 from operating import (LONG_AGO, dead_relay, events_of, load, mated, output, reconfigure,
                        rule_system, stamp)
 from programs import dump_of, wait_for
@@ -108,15 +108,20 @@ def test_results_that_an_earlier_key_signed(club):
 
 def test_a_disk_under_min_free(club):
     reconfigure(club, {"retention": {"min_free": "900T"}})
-    assert list(wait_for(lambda: findings(club))) == ["disk"]
+    assert "evidence_age" in wait_for(lambda: findings(club))["disk"]
 
 
-def test_an_outbox_that_the_relay_refuses(club):
+@pytest.mark.parametrize("answer, message", [("error: not now", "is stuck"),
+                                             ("blocked: not you", "refused the last 1 ")])
+def test_an_outbox_that_the_relay_does_not_take(club, answer, message):
     with ScriptedRelay() as relay:
-        relay.on_write = lambda client, event: (False, "blocked: not on the list")
+        relay.on_write = lambda client, event: (False, answer) if event["kind"] == RESULT else None
         reconfigure(club, following(relay.url, follow=False, publish_results=True))
         load(club, mated(club.url).events)
-        assert f"outbox for {relay.url} is stuck" in wait_for(lambda: findings(club).get("outbox"))
+        assert message in wait_for(lambda: findings(club).get("outbox"))
+        relay.on_write = lambda client, event: None
+        output(club, "republish")
+        wait_for(lambda: findings(club) == {})
 
 
 def test_a_relay_that_is_down(club):
