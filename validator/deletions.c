@@ -86,6 +86,17 @@ static bool list_own(struct requests *requests)
     return listed;
 }
 
+/* A copy from elsewhere does not tell whether the session's relay had it too. */
+static bool removed_untimed_ply(const struct record *record, int seat)
+{
+    const struct held_ply *strays = record->plies + record->play.ply_count;
+    for (size_t i = 0; i < record->stray_count; i++)
+        if ((int)strays[i].ply.seat == seat && strays[i].timing.at == UNTIMED &&
+            strays[i].removal.requested_at != NEVER)
+            return true;
+    return false;
+}
+
 static bool read_seat(struct record *record, int seat)
 {
     const struct archive *archive = record->archive;
@@ -96,7 +107,7 @@ static bool read_seat(struct record *record, int seat)
                 !requests.others.failed;
     /* Only a gap can have hidden an event, so without one the look-ups are spared. */
     bool gap = record->trust.gap.from != NEVER;
-    bool held = !requests.erased;
+    bool held = !requests.erased && !(gap && removed_untimed_ply(record, seat));
     const struct id *others = (const struct id *)requests.others.bytes;
     for (size_t i = 0; read && gap && held && i < requests.others.size / sizeof *others; i++)
         read = archive->holds(archive->context, &others[i], &held);

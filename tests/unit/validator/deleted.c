@@ -137,8 +137,23 @@ START_TEST(a_move_deleted_in_a_gap_accuses_nobody)
     ASSERT_REASON(conclude('B', "checkmate", 0, MATED), "unwatched");
 }
 
+START_TEST(a_deleted_move_that_came_only_from_elsewhere_was_not_seen)
+{
+    found_directly();
+    watch(500, T0 + 21, T0 + 22, 9000, 0);
+    play_mate();
+    struct held *claim = conclude('B', "checkmate", 0, MATED);
+    struct held *copy = ply(1, "a7a6", T0 + 21);
+    copy->delivery.by_relay = false;
+    ASSERT_REASON(claim, "canonical");
+    delete_at(copy, T0 + 22);
+    copy->delivery.vanished = false;
+    ASSERT_REASON(claim, "unwatched");
+}
+
 void unit_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_deleted_move_that_came_only_from_elsewhere_was_not_seen);
     scene_fixture(tests);
     tcase_add_test(tests, a_move_taken_back_does_not_undo_the_mate);
     tcase_add_test(tests, a_deletion_must_be_proved);
