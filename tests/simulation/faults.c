@@ -150,7 +150,9 @@ static void strike_node(struct node *node, struct fault *fault)
     case OLD_DATABASE:
     case OLD_MACHINE:
         node_back_up(node);
-        run_at(earlier_of(fault->from_ms + between(1, chance(70) ? 12000 : 100000), fault->until_ms - 200), put_back, fault);
+        run_at(earlier_of(fault->from_ms + between(1, chance(70) ? 12000 : 100000),
+                          fault->until_ms - 200),
+               put_back, fault);
         break;
     case MISNAMED:
         restart(node);

@@ -207,6 +207,10 @@ static void examine_outcome(struct examination exam, struct share *wins, struct 
     if (!ending)
         return;
     bool judged = is_published(exam, ending);
+    /* A draw that he claimed himself may stand, though it was overtaken and he played on. */
+    EACH_POST (post, exam.game)
+        judged |= is_won && post->kind == CONCLUSION && post->author == winner_of(ending->claim) &&
+                  winner_of(post->claim) == NOBODY && is_published(exam, post);
     all->all++;
     all->judged += judged;
     wins->all += is_won;

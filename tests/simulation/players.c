@@ -217,7 +217,15 @@ static void found(void *subject)
     relay_send(&draft);
 }
 
-/* Players withdraw an Open Challenge that has served. */
+/* Players delete notes that have nothing to do with the game. */
+static void tidy_up(void *subject)
+{
+    const struct player *player = subject;
+    relay_send(&(struct post){
+        .game = player->game, .author = player->seat, .kind = DELETION, .stamp = relay_clock()});
+}
+
+/* And they withdraw an Open Challenge that has served. */
 static void withdraw(void *subject)
 {
     struct post *challenge = subject;
@@ -289,8 +297,26 @@ static void hide_from_second(void *post)
     ((struct post *)post)->sights[1].gone = true;
 }
 
+static void claim_again(void *subject)
+{
+    struct post *lost = subject;
+    int64_t back_ms = relay_reachable_ms(&lost->game->players[lost->author]) + 500;
+    if (back_ms > now_ms())
+        run_at(back_ms, claim_again, lost);
+    else
+        relay_send(&(struct post){.game = lost->game,
+                                  .author = lost->author,
+                                  .kind = CONCLUSION,
+                                  .stamp = relay_clock(),
+                                  .about = lost->about,
+                                  .claim = lost->claim});
+}
+
 void players_hide(struct post *post)
 {
+    /* The built-in relay loses events only by a rollback, and a mate stays a mate. */
+    if (world.deployment == BUILT_IN && !post->trick && post->claim.status == SANKI_CHECKMATE)
+        run_at(now_ms(), claim_again, post);
     run_at(now_ms() + between(5, post->game->players[0].delay_ms), hide_from_first, post);
     run_at(now_ms() + between(5, post->game->players[1].delay_ms), hide_from_second, post);
 }
@@ -331,6 +357,8 @@ static void seat_player(struct game *game, int seat, bool cheats)
     player->delay_ms = between(20, 900);
     player->reconnect_ms = between(100, 3000);
     timer_set(&player->timer, game->begins_ms);
+    if (chance(8))
+        run_at(game->begins_ms + between(5000, 40000), tidy_up, player);
 }
 
 void games_begin(void)

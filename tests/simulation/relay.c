@@ -185,7 +185,7 @@ struct post *relay_send(const struct post *draft)
 {
     struct post *post = post_create(draft);
     post->sent_ms = now_ms();
-    if (post->elsewhere || (world.elsewhere && chance(25)))
+    if (post->elsewhere || (world.elsewhere && chance(post->trick ? 50 : 25)))
         run_at(now_ms() + between(5, 250), store_elsewhere, post);
     if (!post->elsewhere) {
         players_expect(post);
