@@ -1,5 +1,6 @@
 #include "validator/pgn.h"
 
+#include "base/time_text.h"
 #include "nostr/nip19.h"
 #include "validator/allowance.h"
 #include "validator/game_summary.h"
@@ -9,7 +10,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 enum {
     LINE_MAX_BYTES = 79,
@@ -56,12 +56,13 @@ static void add_tag_from(struct pgn *pgn, const char *name, struct buffer *value
 
 static void add_time_tag(struct pgn *pgn, const char *name, bool of_day)
 {
-    char value[32];
-    struct tm parts = {0};
-    time_t start = pgn->summary.started_at;
-    bool known = start >= 0 && gmtime_r(&start, &parts) && parts.tm_year + 1900LL <= 9999 &&
-                 strftime(value, sizeof value, of_day ? "%H:%M:%S" : "%Y.%m.%d", &parts);
-    add_tag(pgn, name, known ? value : of_day ? "??:??:??" : "????.??.??");
+    struct time_text time = time_text(pgn->summary.started_at);
+    char *text = time.text;
+    if (strlen(text) != strlen("2027-01-02 12:39:10 UTC"))
+        time = (struct time_text){"????.??.?? ??:??:??"};
+    text[4] = text[7] = '.';
+    text[10] = text[19] = '\0';
+    add_tag(pgn, name, of_day ? text + 11 : text);
 }
 
 static void add_player(struct pgn *pgn, const char *tag, enum sanki_seat seat)

@@ -21,6 +21,7 @@ def settings(relay, directory, **rules):
 
 def drawn(relay, at=None, **options):
     game = Game(RELAY, at=at, **options)
+    game.ply("e2e4")
     claim = game.conclude("agreement")
     relay.add(*game.events)
     return claim
@@ -36,8 +37,9 @@ def test_adding_a_module_settles_the_sessions_that_waited(sankid, tmp_path):
     event, rules = rule_system(build(tmp_path / "m"))
     with ScriptedRelay([event]) as relay:
         game = Game(RELAY, at=T0, rules=rules)
+        game.ply("e2e4", at=T0)
         right = game.conclude("agreement")
-        for second in range(1, 41):
+        for second in range(2, 42):
             game.conclude("checkmate", winner="first", at=T0 + second)
         relay.add(*game.events)
         daemon = sankid(settings(relay, tmp_path / "rules"))
@@ -77,6 +79,7 @@ def test_a_result_outlasts_a_module_that_can_no_longer_run(sankid, tmp_path):
     event, rules = rule_system(build(tmp_path / "m"))
     with ScriptedRelay([event]) as relay:
         game = Game(RELAY, at=T0, rules=rules)
+        game.ply("e2e4", at=T0)
         claim = game.conclude("agreement")
         relay.add(*game.events)
         daemon = sankid(settings(relay, tmp_path))
