@@ -25,22 +25,26 @@ _Static_assert(GAME_RUNNING == 0 && GAME_ENDED == 1 && GAME_CONCLUDED == 2 && GA
 /* ?5 is now, ?6 the earliest start, ?7 and ?8 the place, ?9 the state and ?10 the player. */
 #define GAMES(index, condition)                                                                    \
     "SELECT started_at, session FROM games INDEXED BY " index " WHERE " condition                  \
-    " AND started_at BETWEEN ?6 AND ?7 AND (started_at < ?7 OR session < ?8)"                      \
-    " AND category IN (" CATEGORIES ")"
-#define OF_PLAYER(seat) GAMES("games_by_" seat, seat " = ?10 AND (?9 = 3 OR ?9 = " STATE("?5") ")")
+    " AND started_at BETWEEN ?6 AND ?7 AND (started_at < ?7 OR session < ?8)"
+#define IN_CATEGORY " AND (?1 = '' AND ?3 = -1 AND ?4 IS NULL OR category IN (" CATEGORIES "))"
+#define OF_PLAYER(seat)                                                                            \
+    GAMES("games_by_" seat, seat " = ?10 AND (?9 = 3 OR ?9 = " STATE("?5") ")") IN_CATEGORY
 #define LATEST_FIRST " ORDER BY 1 DESC, 2 DESC LIMIT ?11"
 
 static const char *query_for(const struct game_filter *filter)
 {
-    static const char by_player[] =
-        OF_PLAYER("first") " UNION ALL " OF_PLAYER("second") LATEST_FIRST;
-    static const char running[] = GAMES("games_by_deadline", RUNNING("?5")) LATEST_FIRST;
-    static const char ended[] =
-        GAMES("games_unclaimed", "NOT concluded AND NOT " RUNNING("?5")) LATEST_FIRST;
-    static const char by_time[] = GAMES("games_by_time", "(?9 = 3 OR concluded)") LATEST_FIRST;
     if (filter->by_player)
-        return by_player;
-    return filter->state == GAME_RUNNING ? running : filter->state == GAME_ENDED ? ended : by_time;
+        return OF_PLAYER("first") " UNION ALL " OF_PLAYER("second") LATEST_FIRST;
+    if (filter->state == GAME_RUNNING)
+        return GAMES("games_by_deadline", RUNNING("?5")) IN_CATEGORY LATEST_FIRST;
+    if (filter->state == GAME_ENDED)
+        return GAMES("games_unclaimed", "NOT concluded AND NOT " RUNNING("?5"))
+            IN_CATEGORY LATEST_FIRST;
+    /* SQLite leaves each category as soon as its games are too old for the page. */
+    if (filter->variants[0][0] || filter->cadence != CADENCE_COUNT || filter->by_rules)
+        return GAMES("games_by_category", "category IN (" CATEGORIES ") AND (?9 = 3 OR concluded)")
+            LATEST_FIRST;
+    return GAMES("games_by_time", "(?9 = 3 OR concluded)") LATEST_FIRST;
 }
 
 int64_t games_find_player(struct store *store, const struct id *pubkey)

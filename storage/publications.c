@@ -1,5 +1,7 @@
 #include "storage/publications.h"
 
+#include "storage/events.h"
+#include "storage/postings.h"
 #include "storage/sql.h"
 
 enum {
@@ -7,13 +9,28 @@ enum {
     CURSORS_A_SECOND = 100000
 };
 
-void store_log_publication(struct store *store, const struct event *event, struct text packed,
-                           int64_t now)
+void store_log_publication(struct store *store, const struct event *event, int64_t now)
 {
+    struct buffer json = {0};
+    event_write(event, &json);
+    if (json.failed)
+        store_fail(store, "out of memory");
     int64_t next = 1 + sql_number(store, "SELECT max(cursor) FROM publications", NULL);
     sql_run(store, "INSERT OR FAIL INTO publications VALUES(max(?, ?), ?, ?, ?)",
             ARGS(INT(next), INT(now * CURSORS_A_SECOND), INT(event->kind),
-                 INT(sql_time(event->created_at)), BLOB(packed.bytes, packed.size)));
+                 INT(sql_time(event->created_at)), TEXT(buffer_text(&json))));
+    buffer_finish(&json);
+}
+
+void publications_log_all(struct store *store)
+{
+    sqlite3_stmt *rows =
+        sql_query(store,
+                  "SELECT body FROM events WHERE relay = ? AND no IN (SELECT event FROM postings"
+                  " WHERE key = ? AND kind IN (5, 1985, 33425)) ORDER BY no",
+                  ARGS(INT(RELAY_OURSELVES), INT(POSTING_ANY)));
+    while (sql_row(store, rows) && sql_event(store, rows, 0, &store->scratch))
+        store_log_publication(store, &store->scratch, 0);
 }
 
 int64_t store_last_published_at(struct store *store)
@@ -25,19 +42,19 @@ bool store_list_publications(struct store *store, struct publication_page *page,
                              struct buffer *out)
 {
     static const char results[] =
-        "SELECT cursor, body FROM publications WHERE kind = 33425 AND cursor > ? ORDER BY cursor";
-    static const char notices[] = "SELECT cursor, body FROM publications INDEXED BY notices"
+        "SELECT cursor, json FROM publications WHERE kind = 33425 AND cursor > ? ORDER BY cursor";
+    static const char notices[] = "SELECT cursor, json FROM publications INDEXED BY notices"
                                   " WHERE kind != 33425 AND cursor > ? ORDER BY cursor";
     sqlite3_stmt *rows =
         sql_query(store, page->results ? results : notices, ARGS(INT(page->after)));
-    while (page->limit > 0 && out->size < size && !out->failed && sql_row(store, rows) &&
-           sql_event(store, rows, 1, &store->scratch)) {
+    while (page->limit > 0 && out->size < size && !out->failed && sql_row(store, rows)) {
+        struct text json = sql_bytes(rows, 1);
         page->after = sqlite3_column_int64(rows, 0);
         page->limit--;
         buffer_add_string(out, "{\"cursor\":");
         buffer_add_uint(out, (uint64_t)page->after);
         buffer_add_string(out, ",\"event\":");
-        event_write(&store->scratch, out);
+        buffer_add(out, json.bytes, json.size);
         buffer_add_string(out, "}\n");
     }
     sqlite3_reset(rows);

@@ -8,8 +8,7 @@
 #include "storage/store.h"
 
 /* `now` is the wall clock's second. */
-void store_log_publication(struct store *store, const struct event *event, struct text packed,
-                           int64_t now);
+void store_log_publication(struct store *store, const struct event *event, int64_t now);
 
 /* The date of the latest; 0 when there is none. */
 int64_t store_last_published_at(struct store *store);

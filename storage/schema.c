@@ -247,7 +247,8 @@ static const char games[] =
     " second INTEGER NOT NULL, category INTEGER NOT NULL, started_at INTEGER NOT NULL,"
     " concluded INTEGER NOT NULL, plies INTEGER, status TEXT, ends_at INTEGER NOT NULL,"
     " share INTEGER);"
-    "CREATE INDEX games_by_time ON games(started_at, session, category, concluded);"
+    "CREATE INDEX games_by_time ON games(started_at);"
+    "CREATE INDEX games_by_category ON games(category, started_at);"
     "CREATE INDEX games_by_first ON games(first, started_at);"
     "CREATE INDEX games_by_second ON games(second, started_at);"
     "CREATE INDEX games_unclaimed ON games(started_at) WHERE NOT concluded;"
@@ -264,11 +265,9 @@ static const char games[] =
 /* See storage/publications.h. */
 static const char publications[] =
     "ALTER TABLE judgements DROP noticed_at;"
+    /* Spelled out, because unpacking would halve the rate at which they are served. */
     "CREATE TABLE publications(cursor INTEGER PRIMARY KEY, kind INTEGER NOT NULL,"
-    " created_at INTEGER NOT NULL, body BLOB NOT NULL);"
-    "INSERT INTO publications SELECT no, events.kind, created_at, body"
-    " FROM postings JOIN events ON no = event"
-    " WHERE key = 0 AND postings.kind IN (5, 1985, 33425) AND relay = -1 ORDER BY no;"
+    " created_at INTEGER NOT NULL, json TEXT NOT NULL);"
     "CREATE INDEX notices ON publications(cursor) WHERE kind != 33425;"
     "CREATE TABLE waiting_results(session INTEGER PRIMARY KEY, previous_at INTEGER NOT NULL,"
     " signer BLOB NOT NULL, body BLOB NOT NULL);";
@@ -352,7 +351,7 @@ bool schema_prepare(struct store *store)
     if (version == COUNT_OF(migrations))
         return true;
 
-    bool lacks_games = version == 1;
+    bool lacks_lists = version == 1;
     struct buffer stamp = {0};
     buffer_printf(&stamp, "PRAGMA application_id = %d; PRAGMA user_version = %zu", APPLICATION_ID,
                   COUNT_OF(migrations));
@@ -360,8 +359,10 @@ bool schema_prepare(struct store *store)
     for (; version < (int64_t)COUNT_OF(migrations); version++)
         for (const char *const *script = migrations[version]; *script; script++)
             sql_script(store, *script);
-    if (lacks_games)
+    if (lacks_lists) {
         games_list_all(store);
+        publications_log_all(store);
+    }
     sql_script(store, buffer_string(&stamp));
     if (stamp.failed)
         store_fail(store, "out of memory");

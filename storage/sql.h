@@ -93,8 +93,9 @@ struct store {
 /* Saves what the writer counted in memory. */
 void events_before_commit(struct store *store);
 
-/* Fills the table of games from the sessions of a database that had none. */
+/* These fill the tables of games and of publications, in a database that had neither. */
 void games_list_all(struct store *store);
+void publications_log_all(struct store *store);
 
 /* Creates or migrates the schema; for a reader, only checks it. */
 bool schema_prepare(struct store *store);

@@ -13,7 +13,7 @@
 #include <libwebsockets.h>
 
 enum {
-    PIECE_SIZE = 256 << 10,
+    PIECE_SIZE = 240 << 10, /* so that its buffer stays under the size that malloc maps afresh */
     PIECE_GAMES = 100
 };
 

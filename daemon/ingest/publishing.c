@@ -53,7 +53,7 @@ int64_t publish(struct ingest *ingest, bool built, int64_t earliest, struct outb
     if (!ingest_had_memory(ingest, built) || !(entry.event = sign_and_serve(ingest, earliest)))
         return 0;
     entry.queued_at = ingest_seconds(ingest);
-    store_log_publication(ingest->store, event, buffer_text(&ingest->packed), entry.queued_at);
+    store_log_publication(ingest->store, event, entry.queued_at);
 
     const struct outlet *outlets;
     for (size_t i = 0, count = ingest_outlets(ingest, &outlets); i < count; i++) {
