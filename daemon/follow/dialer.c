@@ -1,5 +1,6 @@
 #include "daemon/follow/dialer.h"
 
+#include <errno.h>
 #include <openssl/ssl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,14 +42,14 @@ static void note_status(struct dialed *dialed, struct lws *wsi)
 static void note_error(struct dialed *dialed, struct lws *wsi, const char *why)
 {
     struct dialer *dialer = lws_get_vhost_user(lws_get_vhost(wsi));
-    int error = 0;
-    if (why && text_starts(text_of(why), "conn fail: "))
-        error = (int)strtol(strchr(why, ':') + 1, NULL, 10);
     if (dialer->refusal)
         snprintf(dialed->failure, sizeof dialed->failure, "its certificate was refused: %s",
                  dialer->refusal);
     else if (!dialed->status && why)
-        snprintf(dialed->failure, sizeof dialed->failure, "%s", error > 0 ? strerror(error) : why);
+        snprintf(dialed->failure, sizeof dialed->failure, "%s",
+                 strcmp(why, "Unable to connect") == 0
+                     ? "the host refused, is unreachable, or took over 5 s"
+                     : why);
     dialer->refusal = NULL;
 }
 
@@ -196,6 +197,7 @@ bool dialed_open(struct dialed *dialed, struct dialer *dialer, const struct rela
     dialed_abandon(dialed);
     dialed->status = 0;
     snprintf(dialed->failure, sizeof dialed->failure, "the connection failed");
+    errno = 0;
     struct lws *wsi = lws_client_connect_via_info(&(struct lws_client_connect_info){
         .context = dialer->context,
         .vhost = dialer->vhost,
@@ -210,8 +212,17 @@ bool dialed_open(struct dialed *dialed, struct dialer *dialer, const struct rela
         .opaque_user_data = dialed,
         .pwsi = &dialed->wsi,
     });
-    if (!wsi)
+    /* libwebsockets keeps the errno to itself, so take it where it is known at once. */
+    int error = wsi ? 0 : errno;
+    if (wsi)
+        getsockopt(lws_get_socket_fd(wsi), SOL_SOCKET, SO_ERROR, &error,
+                   &(socklen_t){sizeof error});
+    else
         dialed->wsi = NULL;
+    if (error) {
+        dialed_abandon(dialed);
+        snprintf(dialed->failure, sizeof dialed->failure, "%s", strerror(error));
+    }
     return dialed->wsi;
 }
 

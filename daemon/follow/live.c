@@ -26,7 +26,8 @@ struct attempt {
     struct req_size size;
     size_t reqs;
     bool stored_sent[REQS_MAX];
-    bool with_deletions, delivered, rebuked;
+    bool with_deletions, delivered;
+    bool noticed, rebuked; /* while it was opening */
     int64_t asked_at, answer_by, opened_ms;
     struct span watch;
     int64_t reported_until, pushed_at;
@@ -196,6 +197,13 @@ void live_report(struct live *live)
         now->reported_until = now->watch.until;
 }
 
+/* When nothing smaller helps, its size was not the reason. */
+static void try_smaller(struct live *live)
+{
+    if (!limits_lower(live->limits, live->now.size))
+        limits_forget(live->limits);
+}
+
 static void take_eose(struct live *live, size_t req)
 {
     struct attempt *now = &live->now;
@@ -203,13 +211,19 @@ static void take_eose(struct live *live, size_t req)
     now->stored_sent[req] = true;
     if (now->state != OPENING || memchr(now->stored_sent, false, now->reqs))
         return;
+    if (now->noticed && !now->rebuked && !now->delivered && live->failures < PATIENCE) {
+        try_smaller(live);
+        lose(live, "it answered the live subscription with a notice", text_of(""));
+        return;
+    }
     now->state = OPEN;
     now->opened_ms = timers->now.monotonic_ms;
     /* Here the earlier of two clocks would claim too much. */
     now->watch =
         (struct span){relay_clock_own_ms(&timers->clock, timers->now) / 1000, now->asked_at};
     now->pushed_at = now->watch.from;
-    limits_note_answer(live->limits, now->size);
+    if (now->delivered)
+        limits_note_answer(live->limits, now->size);
     complaints_withdraw(live->complaints, HINDERS_SUBSCRIPTION);
     live_report(live);
     timers_wake(timers);
@@ -243,13 +257,6 @@ static void take_event(struct live *live, const struct relay_message *message, b
     if (submit_event(live->submitter, message, pushed ? WAY_PUSHED : WAY_FETCHED, sent_after) ==
         OUTCOME_FAILED)
         lose(live, "out of memory", text_of(""));
-}
-
-/* When nothing smaller helps, its size was not the reason. */
-static void try_smaller(struct live *live)
-{
-    if (!limits_lower(live->limits, live->now.size))
-        limits_forget(live->limits);
 }
 
 static void take_refusal(struct live *live, const struct relay_message *message)
@@ -296,6 +303,7 @@ void live_doubt(struct live *live, const struct relay_message *message)
         /* Some relays refuse with nothing else. */
         int64_t soon = timers_attentive_ms(timers) + NOTICE_DELAY;
         now->answer_by = soon < now->answer_by ? soon : now->answer_by;
+        now->noticed = true;
         now->rebuked |= relay_says_slow_down(message);
     } else if (now->state == OPEN && live->failures < SUSPICIONS_MAX &&
                timers->now.monotonic_ms - now->opened_ms < NOTICE_DELAY &&

@@ -278,8 +278,6 @@ static enum page_fault weigh_empty_page(struct paging *paging)
     size_t width = limits->answered.of[MEASURE_VALUES];
     unsigned believed = part->continued ? 0 : paging->plan.empty_pages_believed;
     part->empties++;
-    if (paging->page.more)
-        return PAGE_CONTRADICTED;
     if ((believed && part->empties >= believed) || part->control_came ||
         is_declared_whole(paging)) {
         drop_part(paging);
@@ -549,6 +547,8 @@ enum page_fault paging_end_page(struct paging *paging, const struct relay_messag
     page->more = eose->more;
     if (page->sound.count > 0)
         limits_note_answer(limits, paging->page_req);
+    if (page->more && !page->control_came && page->size == page->strays)
+        return PAGE_CONTRADICTED;
     if (page->control)
         return weigh_controlled_page(paging);
     if (page->selection.lists[LIST_IDS].count > 0)

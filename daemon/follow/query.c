@@ -256,12 +256,12 @@ static void fail_for(struct query *query, enum page_fault fault)
 {
     unsigned hidden = paging_outcome(query->paging)->hidden;
     char why[COMPLAINT_MAX];
-    const char *said = fault == PAGE_DISORDERED
-                           ? "its answers are out of order, or not within their dates"
-                       : fault == PAGE_CONTRADICTED
-                           ? "its answers contradict each other"
-                           : "it answers with nothing, even where it has events (a failing "
-                             "database, or nostr-rs-relay's limit_scrapers, usually causes this)";
+    const char *said =
+        fault == PAGE_DISORDERED ? "its answers are out of order, or not within their dates"
+        : fault == PAGE_CONTRADICTED
+            ? "its answers contradict each other (a failing database usually causes this)"
+            : "it answers with nothing, even where it has events (a failing "
+              "database, or nostr-rs-relay's limit_scrapers, usually causes this)";
     if (fault == PAGE_LACKS_CONTROL && hidden) {
         snprintf(why, sizeof why,
                  "it shows no %s at all, so it can't prove that none is missing (if it has any, "

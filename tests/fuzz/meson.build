@@ -10,6 +10,7 @@ fuzz_targets = {
   'feen': [[], [kernel]],
   'filter': [[], [nostr]],
   'game_filter': [files('../../daemon/feed/url_query.c'), [storage, lws]],
+  'http_answer': [files('../../daemon/follow/http_answer.c'), [base]],
   'http_head': [files('../../daemon/feed/http_head.c'), [base]],
   'judge': [[], [validator]],
   'manifest': [[], [kernel]],

@@ -85,6 +85,8 @@ class ScriptedRelay:
         self.nip77 = nip77    # or a number: the most ids in one answer
         self.clock_offset = 0  # seconds added to the Date header; None sends none
         self.pushes = True    # whether live subscriptions get new events
+        self.hidden = set()   # kinds that it neither returns nor pushes
+        self.hints = None     # a third member for each EOSE (NIP-67)
         self.tls = tls        # an ssl.SSLContext
 
         self.on_connect = lambda client: None
@@ -136,7 +138,8 @@ class ScriptedRelay:
             listeners = [(client, name, tests) for client in self.clients
                          for name, tests in client.subscriptions.items()]
         for client, name, tests in listeners if push and self.pushes else ():
-            client.send_events(name, [e for e in events if any(test(e) for test in tests)])
+            client.send_events(name, [event for event in events if event["kind"] not in self.hidden
+                                      and any(test(event) for test in tests)])
 
     def remove(self, *events):
         with self.lock:
@@ -155,7 +158,7 @@ class ScriptedRelay:
                 event = self.events[index]
                 if len(found) >= limit or event["created_at"] < query.get("since", 0):
                     break
-                if test(event):
+                if test(event) and event["kind"] not in self.hidden:
                     found.append(event)
         return found
 
@@ -272,7 +275,7 @@ class ScriptedRelay:
             found = {id(event): event for query in filters for event in self.select(query)}
             client.subscriptions[name] = [matcher(query) for query in filters]
         client.send_events(name, found.values())
-        client.send("EOSE", name)
+        client.send("EOSE", name, *[self.hints] if self.hints else [])
 
     def _write(self, client, event):
         accepted, why = self.on_write(client, event) or (True, "")

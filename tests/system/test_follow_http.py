@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from daemon import following
+from daemon import following, free_port
 from followed import ago, filler, follow, mate, state_of, wait_until_live
 from programs import BUILD, wait_for
 from scripted_relay import CLOCK, ScriptedRelay
@@ -16,6 +16,9 @@ from signing import Key
 
 BODY = json.dumps(CLOCK).encode()
 OK = b"HTTP/1.1 200 OK\r\n"
+HINTS = b"HTTP/1.1 103 Early Hints\r\nLink: </style.css>; rel=preload\r\n\r\n"
+CHUNKED = b"Transfer-Encoding: chunked\r\n\r\n" + b"".join(
+    b"%x\r\n%s\r\n" % (len(part), part) for part in (BODY[:9], BODY[9:], b""))
 
 
 def answering(relay, response, websocket=False):
@@ -47,10 +50,11 @@ def assert_not_spinning(daemon):
 @pytest.mark.parametrize("response", [
     OK + b"\r\n" + BODY,
     b"HTTP/1.0 200 OK\r\n\r\n" + BODY,
-    OK + b"Transfer-Encoding: chunked\r\n\r\n" + b"".join(
-        b"%x\r\n%s\r\n" % (len(part), part) for part in (BODY[:9], BODY[9:], b"")),
+    OK + CHUNKED,
     OK + b"Date: yesterday\r\n\r\n" + b" " * 100_000 + BODY,
-], ids=["no length", "HTTP/1.0", "chunked", "long"])
+    HINTS + OK + b"Content-Length: %d\r\n\r\n" % len(BODY) + BODY,
+    HINTS + HINTS + OK + CHUNKED,
+], ids=["no length", "HTTP/1.0", "chunked", "long", "early hints", "early hints and chunks"])
 def test_a_document_is_read_however_it_is_framed(sankid, response):
     with ScriptedRelay() as relay:
         answering(relay, response)
@@ -106,6 +110,38 @@ def test_a_refused_handshake_is_tried_again(sankid, response):
         assert "cannot connect" in state_of(daemon)["last_error"]
         relay.on_http = lambda *_: False
         wait_until_live(daemon)
+
+
+@pytest.mark.parametrize("status, headers, told", [
+    (403, b"", "HTTP status 403"),
+    (502, b"", "HTTP status 502"),
+    (308, b"Location: wss://relay.example.org/\r\n", "308, a redirect to wss://relay.example.org/"),
+])
+def test_a_refused_handshake_is_told_with_its_status(sankid, status, headers, told):
+    with ScriptedRelay() as relay:
+        answering(relay, b"HTTP/1.1 %d No\r\n%sContent-Length: 0\r\n\r\n" % (status, headers), True)
+        daemon = sankid(following(relay.url))
+        assert told in wait_for(lambda: state_of(daemon)["last_error"])
+
+
+def test_a_port_that_is_closed_is_told_with_its_errno(sankid):
+    daemon = sankid(following(f"ws://127.0.0.1:{free_port()}"))
+    assert "Connection refused" in wait_for(lambda: state_of(daemon)["last_error"])
+
+
+def test_a_proxy_that_wants_a_user_agent_and_takes_seven_seconds(sankid):
+    def proxy(stream, head):
+        if b"\r\nuser-agent: sankid/" not in head.lower():
+            stream.sendall(b"HTTP/1.1 403 Forbidden\r\n\r\n")
+            return True
+        time.sleep(7)
+    with ScriptedRelay() as relay:
+        relay.on_http = proxy
+        game = mate(relay.url)
+        relay.add(*game.events)
+        daemon = follow(sankid, relay)
+        daemon.wait_for_reason(game.claim, "canonical")
+        assert state_of(daemon)["last_error"] is None
 
 
 @pytest.mark.parametrize("frame", [b"\x88\x02\x03\xe9", b"\x8f\x00", b"\x89\x7e\x01\x00"],

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from daemon import following
-from followed import ago, follow, lie, mate, state_of, wait_until_live
+from followed import ago, follow, lie, mate, state_of, wait_until_live, without
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
 from scripted_relay import CLOCK, ScriptedRelay
@@ -142,7 +142,7 @@ def test_a_mined_notice_survives_a_restart_and_is_named_by_its_retraction(sankid
     mating = game.ply(FOOLS_MATE[3], attest=False)
     game.conclude("checkmate", "second")
     nip11 = {**CLOCK, "limitation": {"min_pow_difficulty": 8}}
-    with ScriptedRelay(game.events, nip11=nip11) as relay:
+    with ScriptedRelay(without(game.events, mating), nip11=nip11) as relay:
         unanswered = []
         relay.on_message = lambda client, message: (
             message[0] == "EVENT" and not unanswered.append(message[1]))
@@ -153,7 +153,7 @@ def test_a_mined_notice_survives_a_restart_and_is_named_by_its_retraction(sankid
         wait_until_sent(daemon.start(), relay, 1)
         assert relay.writes == unanswered
 
-        relay.add(game.attest(mating))
+        relay.add(mating, game.attest(mating))
         wait_until_sent(daemon, relay, 3)
         assert unanswered[0]["id"] in tag_values(relay.written(kind=5)[0], "e")
         assert min(map(work_of, relay.writes)) >= 8

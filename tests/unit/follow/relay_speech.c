@@ -58,6 +58,23 @@ START_TEST(what_is_no_event_may_still_have_a_date)
     event_finish(&event);
 }
 
+static const struct {
+    const char *text;
+    bool finish, more;
+} hints[] = {
+    {"[\"EOSE\",\"a\"]", false, false},
+    {"[\"EOSE\",\"a\",[7,\"other\",\"finish\"]]", true, false},
+    {"[\"EOSE\",\"a\",[\"finish\",\"more\"]]", false, true},
+    {"[\"EOSE\",\"a\",\"finish\"]", false, false},
+};
+
+START_TEST(an_eose_may_carry_hints)
+{
+    struct relay_message message = relay_message_read(text_of(hints[_i].text), NULL);
+    ck_assert_int_eq(message.verb, RELAY_EOSE);
+    ck_assert(message.finish == hints[_i].finish && message.more == hints[_i].more);
+}
+
 #define LIMITS(members) "{\"limitation\":{" members "}}"
 #define LOWER "\"created_at_lower_limit\":"
 #define SANKID(members) "{\"limitation\":{" LOWER "1},\"sankid\":{" members "}}"
@@ -133,6 +150,7 @@ START_TEST(listed_ids_are_taken_and_fingerprints_asked_about)
 void unit_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, messages_are_told_apart, 0, COUNT_OF(messages));
+    tcase_add_loop_test(tests, an_eose_may_carry_hints, 0, COUNT_OF(hints));
     tcase_add_test(tests, what_is_no_event_may_still_have_a_date);
     tcase_add_loop_test(tests, a_document_makes_a_clock_or_a_keeper, 0, COUNT_OF(documents));
     tcase_add_loop_test(tests, listed_ids_are_taken_and_fingerprints_asked_about, 0,
