@@ -25,7 +25,7 @@ static void take_name(struct profile_name *name, struct json_string value)
     name->text[text.size] = '\0';
 }
 
-static struct profile_name name_in(struct text content)
+struct profile_name profile_name_read(struct text content)
 {
     struct profile_name shown = {""};
     struct profile_name handle = {""};
@@ -54,6 +54,6 @@ struct profile_name store_profile_name(struct store *store, const struct id *pub
         ARGS(INT(store_subject(store, &address).no), INT(PROFILE_SIZE_MAX)));
     while (sql_row(store, rows))
         if (sql_event(store, rows, 0, &store->scratch))
-            name = name_in(store->scratch.content);
+            name = profile_name_read(store->scratch.content);
     return name;
 }

@@ -41,9 +41,9 @@ function update(node, model) {
     if (node.getAttribute(name) !== value) node.setAttribute(name, value);
   }
   for (const name of HANDLERS) node[name] = model[name];
-  const chosen = node.matches('input, select') && node !== document.activeElement && model.value;
+  const chosen = node.matches('select, input:not(:focus)') && model.value;
   match(node, [...model.childNodes]);
-  if (chosen !== false) node.value = chosen;
+  if (chosen !== false && chosen !== node.value) node.value = chosen;
 }
 
 function match(parent, models) {

@@ -21,4 +21,5 @@ feed_sources = files(
   'subscriptions.c',
   'turns.c',
   'url_query.c',
+  'watch_request.c',
 ) + [page]

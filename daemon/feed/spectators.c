@@ -4,16 +4,15 @@
  */
 #include "daemon/feed/spectators.h"
 
-#include "base/json.h"
 #include "base/utf8.h"
 #include "daemon/feed/stories.h"
+#include "daemon/feed/watch_request.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    WATCHED_MAX = 24,
     PIECE_SIZE = 16 << 10,
     PULSE_US = 2 * 1000 * 1000,
     /* What one turn of the loop queues, so that writing it holds up no move. */
@@ -226,21 +225,13 @@ static void watch(struct spectator *spectator, const struct id *ids, size_t coun
 bool spectators_receive(struct spectators *spectators, struct connection *connection,
                         struct text message)
 {
-    struct json json = json_of(message);
-    struct json_string word;
-    if (!json_array(&json) || !json_string(&json, &word) || !json_string_is(word, "WATCH"))
+    struct watch_request request;
+    if (!watch_request_read(&request, message))
         return false;
-    struct id ids[WATCHED_MAX];
-    size_t count = 0;
-    while (json_next_element(&json))
-        if (count == WATCHED_MAX || !json_string(&json, &word) ||
-            !id_parse(&ids[count++], word.raw))
-            json_fail(&json, "not an id");
-    if (!json_end(&json))
-        connection_reply(connection, "NOTICE", text_of("invalid: WATCH takes up to 24 ids, in hex"),
-                         NULL, NULL);
+    if (request.fault)
+        connection_reply(connection, "NOTICE", text_of(request.fault), NULL, NULL);
     else if (connection->spectator || (connection->spectator = admit(spectators, connection)))
-        watch(connection->spectator, ids, count);
+        watch(connection->spectator, request.ids, request.count);
     else
         connection_drop(connection);
     return true;

@@ -25,9 +25,11 @@ static void tell(struct dump *dump, struct library *library, const struct id *se
 {
     struct archive archive = dump_archive(dump);
     struct ruling ruling = {0};
-    require(judge_story(&archive, library, session, NULL, STORY_FULL, out));
-    struct json json = json_of(buffer_text(out));
-    require(json_skip(&json, 16) && json_end(&json));
+    for (enum story_form form = STORY_FULL; form <= STORY_WATCHED; form++) {
+        size_t start = out->size;
+        require(judge_story(&archive, library, session, NULL, form, out));
+        require(json_is_valid((struct text){out->bytes + start, out->size - start}));
+    }
     require(judge_session(&archive, library, session, &ruling) && ruling.count > 0);
     for (size_t i = 0; i < ruling.count; i++) {
         require(ruling.judgements[i].reason != REASON_INCOMPLETE);

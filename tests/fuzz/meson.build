@@ -16,6 +16,7 @@ fuzz_targets = {
   'manifest': [[], [kernel]],
   'negentropy': [[], [nostr]],
   'notation': [[], [kernel]],
+  'page_input': [files('../../daemon/feed/watch_request.c'), [storage]],
   'plugin_line': [[], [plugin]],
   'ply_content': [[], [kernel]],
   'relay_message': [[], [validator]],

@@ -59,6 +59,7 @@ def test_a_notice_arrives_live_and_leads_to_the_game_that_explains_it(sankid, pa
     page.click("#conclusions a[aria-current=false]")
     page.wait_for(".verdict h1", "The claim is correct")
     assert "Check it yourself" in page.text("#downloads")
+    assert "Qh4#" in get(daemon, page.each("a[download$=pgn]", "pathname")[0]).text
 
 
 def test_a_game_is_watched_through_a_followed_relay_and_its_troubles(sankid, page):
@@ -217,6 +218,10 @@ def test_a_full_hand_and_a_long_name_fit_a_small_phone(sankid, page):
     assert page.overflows() == [] and page.each("html", "scrollWidth") == [320]
     page.open(daemon, game.players["first"].pubkey, width=320)
     page.wait_for("#unclaimed .name", "WWW")
+    assert page.overflows() == []
+    load(daemon, [game.conclude("timeout", winner="first", at=LONG_AGO + 1000)])
+    page.open(daemon, "standings", width=320)
+    page.wait_for("#standings .name", "WWW")
     assert page.overflows() == []
 
 

@@ -8,6 +8,7 @@ from operating import LONG_AGO, load
 from sanki import FOOLS_MATE, Game
 from scripted_relay import ScriptedRelay
 from signing import Key
+from test_games import generate
 from watching import QUIET_MOVES, Spectator
 
 
@@ -38,6 +39,21 @@ def test_one_who_does_not_read_delays_nobody_and_later_gets_the_latest_story(san
             publish_all(daemon, [*junk, game.ply(move)])
             latest = keen.until_moves(game, count)
         assert idle.until_moves(game, 40) == latest
+
+
+def test_more_stories_than_fit_in_memory_all_reach_their_watchers(sankid):
+    daemon = sankid()
+    events = generate(f"--games 0 --marathon 72 --relay {daemon.url}")
+    load(daemon, events)
+    claims = [event["id"] for event in events if event["kind"] == 3425][:72]
+    with contextlib.ExitStack() as stack:
+        # The last comes when the texts of the first have been dropped.
+        for start in 0, 24, 48, 0:
+            spectator = stack.enter_context(Spectator(daemon, *claims[start:start + 24]))
+            for claim in claims[start:start + 24]:
+                story = spectator.until(claim, lambda told: told.get("half_moves"))
+                assert story["judgement"]["conclusion"] == claim
+                assert len(spectator.texts[claim]) > 2 ** 25 / 128
 
 
 def test_a_follower_tells_moves_that_it_does_not_serve_and_says_when_its_relay_is_down(sankid):
