@@ -1,4 +1,4 @@
-"""The web page in headless Chromium, as the `page` fixture."""
+"""The web page in headless Chromium. The `page` fixture in conftest.py gives a Page."""
 import shutil
 
 import pytest
@@ -66,8 +66,7 @@ class Page:
         return self.each(f"[data-square={square}] title")
 
 
-@pytest.fixture(scope="module")
-def browser():
+def start_chromium():
     if not shutil.which("chromedriver"):
         pytest.skip("no chromium-driver")
     options = webdriver.ChromeOptions()
@@ -77,14 +76,6 @@ def browser():
         options.add_argument(argument)
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    with webdriver.Chrome(service=service, options=options) as chromium:
-        chromium.set_page_load_timeout(PATIENCE)
-        yield chromium
-
-
-@pytest.fixture
-def page(browser):
-    """No script may fail, and none may try what the page's security policy forbids."""
-    yield Page(browser)
-    browser.get("about:blank")
-    assert [line for line in browser.get_log("browser") if line["source"] != "network"] == []
+    chromium = webdriver.Chrome(service=service, options=options)
+    chromium.set_page_load_timeout(PATIENCE)
+    return chromium

@@ -1,4 +1,5 @@
 import contextlib
+import importlib
 
 import pytest
 
@@ -22,3 +23,18 @@ def ask():
     """Puts requests to one `sankictl kernel`."""
     with kernel() as function:
         yield function
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """Imported late: without selenium, only the page's tests are skipped."""
+    with importlib.import_module("browser").start_chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def page(chromium):
+    """No script may fail, and none may try what the page's security policy forbids."""
+    yield importlib.import_module("browser").Page(chromium)
+    chromium.get("about:blank")
+    assert [line for line in chromium.get_log("browser") if line["source"] != "network"] == []

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from browser import KEYS, browser, page  # noqa: F401
+from browser import KEYS
 from feeding import LiveGame, get, publish_all
 from followed import follow, mate
 from operating import LONG_AGO, load
@@ -265,7 +265,7 @@ def test_an_id_in_a_message_is_a_link(sankid, page):
     ({"trusted_since": LONG_AGO, "keeps_evidence": False}, "unwatched", "may have been deleted"),
     ({}, "loose_relay", "cannot know")])
 def test_what_cannot_be_known_accuses_nobody_and_offers_no_check(sankid, page, settings, reason,
-                                                                headline):
+                                                                 headline):
     with ScriptedRelay(nip11={"limitation": {"created_at_lower_limit": 5}}) as relay:
         game = mate(relay.url, at=int(time.time()) - 3600)
         relay.add(*game.events, push=False)

@@ -3,7 +3,6 @@ import json
 import random
 import time
 
-from browser import browser, page  # noqa: F401
 from feeding import LiveGame, mate, publish_all
 from operating import LONG_AGO, load
 from programs import wait_for
