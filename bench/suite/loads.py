@@ -99,6 +99,15 @@ def idle_filters(world: World) -> list[Stranger]:
         lambda: Key().sign(0, [["t", "common"]] * 1999 + [["t", unique()]])))
 
 
+def full_filters(world: World) -> list[Stranger]:
+    """connections that each keep all the filters that they may, and events that meet them all"""
+    values = [str(number) for number in range(200)]
+    script = [message("REQ", str(number), {"#t": values, "limit": 0, "until": 1})
+              for number in range(4)]
+    return many(world, 3000, script) + many(
+        world, 1, events(lambda: Key().sign(0, [["t", value] for value in values])))
+
+
 def short_of_space(world: World) -> list[Stranger]:
     """120 KB attestations of nothing, under min_free"""
     world.settings = {"retention": {"min_free": "1000000G"}}
@@ -230,6 +239,12 @@ def spectators(world: World) -> list[Stranger]:
             + many(world, 30, [message("REQ", str(number), {"limit": 0}) for number in range(200)]))
 
 
+def firehoses(world: World) -> list[Stranger]:
+    """subscribers to everything, and small events"""
+    return many(world, 3000, [message("REQ", "a", {"limit": 0})]) + many(
+        world, 4, events(lambda: Key().sign(0)))
+
+
 def deaf_readers(world: World) -> list[Stranger]:
     """requests for large events that are never read"""
     return (many(world, 1, [message("EVENT", Key().sign(0, content="x" * 120_000))
@@ -258,7 +273,7 @@ def costliest(world: World) -> list[Stranger]:
 
 
 LOADS = {load.__name__.replace("_", "-"): load for load in (
-    idle, old_revisions, idle_filters, short_of_space, large_events, small_events, wide_counts,
-    rivals, flooded_session, pruning, story_readers, list_readers, unfinished, tagged_strays,
-    oversized, forged_moves, real_games, many_games, spectators, deaf_readers, tiny_messages,
-    churn, costliest)}
+    idle, old_revisions, idle_filters, full_filters, short_of_space, large_events, small_events,
+    wide_counts, rivals, flooded_session, pruning, story_readers, list_readers, unfinished,
+    tagged_strays, oversized, forged_moves, real_games, many_games, spectators, firehoses,
+    deaf_readers, tiny_messages, churn, costliest)}

@@ -84,8 +84,9 @@ bool admission_takes_as_move(const struct sender *sender, const struct event *ev
            lanes_take_as_move(&sender->admission->lanes, sender, event, json_size);
 }
 
-int64_t admission_advance(struct admission *admission)
+int64_t admission_advance(struct admission *admission, size_t connections)
 {
+    admission->lanes.connections = connections;
     return lanes_advance(&admission->lanes);
 }
 

@@ -28,7 +28,7 @@ bool admission_takes_as_move(const struct sender *sender, const struct event *ev
 
 /* Call it on each turn of the loop, and again within the milliseconds that it returns, unless -1.
  */
-int64_t admission_advance(struct admission *admission);
+int64_t admission_advance(struct admission *admission, size_t connections);
 
 /* Counts what was meant as an event, and was refused unread. */
 void admission_count_refusal(struct admission *admission, enum outcome outcome);

@@ -26,7 +26,9 @@ enum {
     /* With this much in flight, moves that can't go ahead wait, and other events have a small part.
      */
     CROWDED = 768,
-    OTHERS_ASSURED = 64,
+    CROWDED_MIN = 32,
+    ANNOUNCEMENTS_MAX = 1 << 17, /* what is in flight, times the connections */
+    OTHERS_PART = 8,
     MOVER_LEAD = MOVE_WEIGHT_MAX,
     FEW_MOVERS = 256, /* with more waiting, a sender who leaves loses his place */
     /* Reading pauses for a sender with this much in flight, or waiting. */

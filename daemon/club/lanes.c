@@ -214,6 +214,18 @@ static void admit(struct sender *sender, struct item *item)
         refuse(sender, item, no_memory);
 }
 
+/* What a commit stores is announced in one go, so the more may be listening, the less is let in. */
+static size_t room(const struct lanes *lanes)
+{
+    size_t most = ANNOUNCEMENTS_MAX / (lanes->connections + 1);
+    return most > CROWDED ? CROWDED : most < CROWDED_MIN ? CROWDED_MIN : most;
+}
+
+static bool is_crowded(const struct lanes *lanes)
+{
+    return lanes->in_flight >= room(lanes);
+}
+
 static struct sender *sender_of(struct share *share, size_t offset)
 {
     return (struct sender *)((char *)share - offset);
@@ -237,7 +249,7 @@ static void take_move(struct sender *sender, struct item *item)
     bool paced = quotas_classify(&lanes->quotas, &event, now_ms()) == PACED_MOVE;
     item->ahead = paced && lanes->ahead < AHEAD_MAX && sender->ahead < AHEAD_SENDER_MAX &&
                   !sender->moves.first;
-    if (item->ahead || (lanes->in_flight < CROWDED && !fair_queue_first(&lanes->movers))) {
+    if (item->ahead || (!is_crowded(lanes) && !fair_queue_first(&lanes->movers))) {
         admit(sender, item);
         return;
     }
@@ -250,7 +262,7 @@ static void take_move(struct sender *sender, struct item *item)
 
 static void advance_moves(struct lanes *lanes)
 {
-    while (fair_queue_first(&lanes->movers) && (lanes->in_flight < CROWDED || !lanes->club)) {
+    while (fair_queue_first(&lanes->movers) && (!is_crowded(lanes) || !lanes->club)) {
         struct sender *sender =
             sender_of(fair_queue_take(&lanes->movers), offsetof(struct sender, move_share));
         sender->move_share.used += (int64_t)sender->moves.first->weight;
@@ -285,7 +297,8 @@ int64_t lanes_advance(struct lanes *lanes)
         int64_t lacking = weight - rate_left(budget, lanes->budget, now);
         if (lanes->club && lacking > 0)
             return lacking * BUDGET_MS;
-        if (lanes->club && lanes->in_flight >= CROWDED && lanes->others_in_flight >= OTHERS_ASSURED)
+        if (lanes->club && is_crowded(lanes) &&
+            lanes->others_in_flight >= room(lanes) / OTHERS_PART)
             break;
         fair_queue_take(&lanes->senders)->used += weight;
         lanes->budget = rate_charge(budget, lanes->budget, weight, now);

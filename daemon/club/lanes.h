@@ -20,6 +20,7 @@ struct lanes {
     int64_t budget, wide_tags; /* the states of their rates */
     size_t waiting, in_flight, others_in_flight; /* by weight */
     size_t ahead;
+    size_t connections;     /* that may each have to be told of every event */
     struct id_map arriving; /* how many copies of each event are in flight */
 };
 

@@ -203,7 +203,7 @@ void feed_begin_turn(struct feed *feed)
 {
     bool idle = !fair_queue_first(&feed->turns) && !feed->writes_put_off;
     turns_take(feed);
-    int64_t wait_ms = admission_advance(feed->parts.admission);
+    int64_t wait_ms = admission_advance(feed->parts.admission, feed->websockets.count);
     if (fair_queue_first(&feed->turns))
         lws_cancel_service(feed->parts.lws);
     else if (wait_ms >= 0)

@@ -13,6 +13,10 @@ enum {
     BY_KIND
 };
 
+enum {
+    SEARCH_SLACK = 512
+};
+
 struct interest {
     lws_dll2_t link;
     struct connection *connection;
@@ -108,15 +112,35 @@ void interests_remove(struct subscription *subscription)
     buffer_finish(&subscription->keys);
 }
 
-static void visit_key(struct feed *feed, int32_t key,
-                      void (*visit)(struct connection *, int64_t no), int64_t no)
+struct search {
+    struct feed *feed;
+    int64_t no;
+    void (*visit)(struct connection *, int64_t no);
+    size_t met; /* interests */
+};
+
+static void visit_once(struct search *search, struct connection *connection)
 {
-    for (lws_dll2_t *link = bucket_of(feed, key)->head; link; link = link->next) {
+    if (connection->last_announced != search->no) {
+        connection->last_announced = search->no;
+        search->visit(connection, search->no);
+    }
+}
+
+/* An event may have many of the keys of many connections. Then it is cheaper to visit them all. */
+static bool is_too_long(const struct search *search)
+{
+    return search->met > search->feed->websockets.count + SEARCH_SLACK;
+}
+
+static void visit_key(struct search *search, int32_t key)
+{
+    for (lws_dll2_t *link = bucket_of(search->feed, key)->head; link && !is_too_long(search);
+         link = link->next) {
         const struct interest *interest = lws_container_of(link, struct interest, link);
-        if (interest->key == key && interest->connection->last_announced != no) {
-            interest->connection->last_announced = no;
-            visit(interest->connection, no);
-        }
+        search->met++;
+        if (interest->key == key)
+            visit_once(search, interest->connection);
     }
 }
 
@@ -130,16 +154,16 @@ void interests_visit(struct feed *feed, const struct event *event, int64_t no,
                            (struct text){(const char *)&event->pubkey, sizeof event->pubkey}),
         posting_key_of_tag(BY_KIND, (struct text){(const char *)&event->kind, sizeof event->kind}),
     };
-    /* An event may repeat a tag, and many may be filed under it. */
-    int32_t met[64] = {0};
-    for (const struct tag *tag = event->tags; tag != event->tags + event->tag_count; tag++) {
-        if (!tag_is_indexed(tag))
-            continue;
-        int32_t key = posting_key_of_tag(tag->items[0].bytes[0], tag->items[1]);
-        int32_t *slot = &met[(size_t)(bucket_of(feed, key) - feed->interests) % COUNT_OF(met)];
-        if (*slot != key)
-            visit_key(feed, *slot = key, visit, no);
-    }
+    struct search search = {feed, no, visit, 0};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        visit_key(feed, keys[i], visit, no);
+        visit_key(&search, keys[i]);
+    for (const struct tag *tag = event->tags; tag != event->tags + event->tag_count; tag++)
+        if (tag_is_indexed(tag))
+            visit_key(&search, posting_key_of_tag(tag->items[0].bytes[0], tag->items[1]));
+    for (lws_dll2_t *link = feed->websockets.head; link && is_too_long(&search);
+         link = link->next) {
+        struct connection *connection = lws_container_of(link, struct connection, link);
+        if (connection->interests)
+            visit_once(&search, connection);
+    }
 }

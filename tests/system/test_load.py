@@ -71,6 +71,19 @@ def test_wide_events_are_taken_now_and_then_and_found_by_any_tag(sankid):
         assert names[0] not in [message[1] for message in client.unread]
 
 
+def test_an_event_that_meets_very_many_filters_still_reaches_just_those_that_match(sankid):
+    daemon = sankid()
+    values = [str(number) for number in range(1000)]
+    event = Key().sign(0, [["t", value] for value in [*values, "last"]])
+    with daemon.client() as broad, daemon.client() as narrow, daemon.client() as other:
+        names = [client.subscribe({"#t": wanted})[0]
+                 for client, wanted in ((broad, values), (narrow, ["last"]), (other, ["none"]))]
+        daemon.publish(event)
+        assert broad.next_event(names[0]) == narrow.next_event(names[1]) == event
+        for client in broad, narrow, other:
+            assert client.query({"ids": []}) == client.unread == []
+
+
 def test_attestations_are_bound_by_the_session_s_quota_except_its_timestamper_s(sankid):
     daemon = sankid()
     timestamper = Key()
