@@ -57,12 +57,11 @@ static void add_tag_from(struct pgn *pgn, const char *name, struct buffer *value
 static void add_time_tag(struct pgn *pgn, const char *name, bool of_day)
 {
     struct time_text time = time_text(pgn->summary.started_at);
-    char *text = time.text;
-    if (strlen(text) != strlen("2027-01-02 12:39:10 UTC"))
+    if (strlen(time.text) != strlen("2027-01-02 12:39:10 UTC"))
         time = (struct time_text){"????.??.?? ??:??:??"};
-    text[4] = text[7] = '.';
-    text[10] = text[19] = '\0';
-    add_tag(pgn, name, of_day ? text + 11 : text);
+    time.text[4] = time.text[7] = '.';
+    time.text[10] = time.text[19] = '\0';
+    add_tag(pgn, name, of_day ? time.text + 11 : time.text);
 }
 
 static void add_player(struct pgn *pgn, const char *tag, enum sanki_seat seat)

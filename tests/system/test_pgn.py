@@ -56,8 +56,8 @@ def judged(sankid):
     with ScriptedRelay() as relay:
         def start(games, results, more=(), **sections):
             relay.add(*more, *(event for game in games for event in game.events))
-            daemon = sankid({**following(relay.url, public_url=RELAY, timestamper=TIMESTAMPER.pubkey),
-                             "club": {"enabled": True}, **sections})
+            followed = following(relay.url, public_url=RELAY, timestamper=TIMESTAMPER.pubkey)
+            daemon = sankid({**followed, "club": {"enabled": True}, **sections})
             daemon.wait_for_counts(valid=results)
             return daemon
         yield start
