@@ -1,4 +1,4 @@
-"""The manual's commands, as written, in a container that runs systemd. The tests share it, in order.
+"""The manual's commands, as written, in a container with systemd. The tests share it, in order.
 
 SANKID_ROOT may name a root from an earlier debootstrap, and SANKID_DEBS a folder with the packages
 of the first release (old/) and of this tree (new/).
@@ -186,7 +186,8 @@ def test_backup_and_restore(machine):
     before = machine.status()
     machine.judge(mated(URL, at=int(time.time()) - 100))
     machine.chore("Restore")
-    assert {name: machine.status()[name] for name in ("pubkey", "sessions")}.items() <= before.items()
+    after = machine.status()
+    assert (after["pubkey"], after["sessions"]) == (before["pubkey"], before["sessions"])
 
 
 def test_moving(machine):
