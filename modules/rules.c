@@ -30,38 +30,3 @@ struct library *rules_load(const struct config *config,
                      module->fault);
     return library;
 }
-
-static void open_entry(struct buffer *out, const char *form, const struct id *id, const char *name,
-                       const char *origin, bool native)
-{
-    buffer_printf(
-        out, "{\"form\":\"%s\",\"id\":\"%s\",\"origin\":\"%s\",\"engine\":\"%s\",\"name\":", form,
-        id_hex(id).text, origin, native ? "native" : "module");
-    buffer_add_json_string(out, text_of(name));
-}
-
-void rules_write(const struct library *library, struct buffer *out)
-{
-    const struct held_rules *held;
-    for (size_t i = 0; (held = library_rules(library, i)); i++) {
-        buffer_add_char(out, i == 0 ? '[' : ',');
-        open_entry(out, held->manifest ? "manifest" : "rule_system", &held->id,
-                   held->rules ? sanki_rules_info(held->rules).name : "", held->origin,
-                   held->rules != NULL);
-        if (held->names_module)
-            buffer_printf(out, ",\"module\":\"%s\",\"module_held\":%s", id_hex(&held->module).text,
-                          library_find_module(library, &held->module) ? "true" : "false");
-        buffer_add_char(out, '}');
-    }
-    const struct module *module;
-    for (size_t i = 0; (module = library_module(library, i)); i++) {
-        buffer_add_char(out, ',');
-        open_entry(out, "module", &module->digest, module->description.game, "file", false);
-        if (module->fault[0]) {
-            buffer_add_string(out, ",\"fault\":");
-            buffer_add_json_string(out, text_of(module->fault));
-        }
-        buffer_add_char(out, '}');
-    }
-    buffer_add_char(out, ']');
-}

@@ -14,10 +14,3 @@
 struct library *rules_load(const struct config *config,
                            void (*answered)(void *context, const struct id *session), void *context,
                            struct buffer *error);
-
-/*
- * Appends a JSON array of {"form":"rule_system"|"manifest"|"module","id":hex,"name":text,
- * "origin":"built-in"|"configuration"|"file","engine":"native"|"module"}. A manifest that names a
- * module adds "module":hex and "module_held":bool; a module that cannot run adds "fault":text.
- */
-void rules_write(const struct library *library, struct buffer *out);

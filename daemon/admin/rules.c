@@ -1,40 +1,49 @@
 /* The rule systems held, and those that sessions wait for. */
-#include "modules/rules.h"
-
 #include "daemon/admin/verbs.h"
 #include "storage/listings.h"
 #include "storage/pins.h"
 #include "storage/subjects.h"
 #include "validator/forms.h"
-
-#include <cJSON.h>
-#include <stdlib.h>
+#include "validator/library.h"
 
 enum {
     UNKNOWN_RULES_MAX = 100
 };
 
-static void write_held(struct call *call, struct store *store)
+static void open_entry(struct buffer *out, const char *form, const struct id *id, const char *name,
+                       const char *origin, bool native)
 {
-    struct buffer text = {0};
-    rules_write(call->library, &text);
-    cJSON *held = cJSON_Parse(buffer_string(&text));
-    buffer_finish(&text);
-    cJSON *rules;
-    cJSON_ArrayForEach(rules, held)
-    {
-        const char *hex = cJSON_GetStringValue(cJSON_GetObjectItem(rules, "id"));
-        const char *form = cJSON_GetStringValue(cJSON_GetObjectItem(rules, "form"));
-        struct id id;
-        /* Sessions name a module only through a Rule System. */
-        if (hex && form && strcmp(form, "module") != 0 && id_parse(&id, text_of(hex)))
-            cJSON_AddNumberToObject(rules, "sessions", (double)store_pins(store, &id));
+    buffer_printf(
+        out, "{\"form\":\"%s\",\"id\":\"%s\",\"origin\":\"%s\",\"engine\":\"%s\",\"name\":", form,
+        id_hex(id).text, origin, native ? "native" : "module");
+    buffer_add_json_string(out, text_of(name));
+}
+
+static void write_held(struct buffer *out, struct store *store, const struct library *library)
+{
+    const struct held_rules *held;
+    for (size_t i = 0; (held = library_rules(library, i)); i++) {
+        buffer_add_string(out, i == 0 ? "\"held\":[" : ",");
+        open_entry(out, held->manifest ? "manifest" : "rule_system", &held->id,
+                   held->rules ? sanki_rules_info(held->rules).name : "", held->origin,
+                   held->rules != NULL);
+        if (held->names_module)
+            buffer_printf(out, ",\"module\":\"%s\",\"module_held\":%s", id_hex(&held->module).text,
+                          library_find_module(library, &held->module) ? "true" : "false");
+        buffer_printf(out, ",\"sessions\":%lld}", (long long)store_pins(store, &held->id));
     }
-    char *printed = cJSON_PrintUnformatted(held);
-    buffer_printf(&call->answer, "\"held\":%s", printed ? printed : "");
-    call->answer.failed |= !printed;
-    free(printed);
-    cJSON_Delete(held);
+    /* Sessions name a module only through a Rule System, so it has no count of them. */
+    const struct module *module;
+    for (size_t i = 0; (module = library_module(library, i)); i++) {
+        buffer_add_char(out, ',');
+        open_entry(out, "module", &module->digest, module->description.game, "file", false);
+        if (module->fault[0]) {
+            buffer_add_string(out, ",\"fault\":");
+            buffer_add_json_string(out, text_of(module->fault));
+        }
+        buffer_add_char(out, '}');
+    }
+    buffer_add_char(out, ']');
 }
 
 static void write_unknown(struct buffer *out, struct store *store,
@@ -62,7 +71,7 @@ static void list_rules(struct call *call, struct store *store)
 {
     struct unknown_rules unknown[UNKNOWN_RULES_MAX];
     size_t count = store_unknown_rules(store, unknown, COUNT_OF(unknown));
-    write_held(call, store);
+    write_held(&call->answer, store, call->library);
     buffer_add_string(&call->answer, ",\"unknown\":[");
     for (size_t i = 0; i < count; i++) {
         buffer_add_string(&call->answer, i ? "," : "");

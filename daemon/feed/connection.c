@@ -47,7 +47,10 @@ void connection_adopt(struct feed *feed, int socket, const char *handshake)
     }
     *connection = (struct connection){.feed = feed,
                                       .wsi = wsi,
-                                      .sender = {feed->parts.admission, send_ok, played, relieved},
+                                      .sender = {.admission = feed->parts.admission,
+                                                 .answer = send_ok,
+                                                 .played = played,
+                                                 .relieved = relieved},
                                       .opened_ms = clock_now().monotonic_ms,
                                       .live.connection = connection,
                                       .requests.connection = connection};

@@ -184,6 +184,7 @@ static struct reconciliation *create(struct connection *connection, struct clien
     if (!reconciliation)
         return NULL;
     if (feed->reconciliations.count == RECONCILIATIONS_MAX)
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): one that was freed has left the list */
         fail(of_link(feed->reconciliations.head), "closed: others need the room; open it again");
     *reconciliation = (struct reconciliation){.job = {work, worked, .queue = READ_FOR_PUBLIC},
                                               .connection = connection,
