@@ -7,6 +7,7 @@ import pytest
 
 from apps import asked, at_the_start_of_a_second, distrust, load_results, log_of, resigned, scores
 from daemon import RESULT, following
+from faults import Faults
 from feeding import get
 from operating import LONG_AGO, load, mated
 from programs import ROOT, json_lines, sankictl, shared, wait_for
@@ -147,6 +148,48 @@ def test_a_withdrawal_that_waits_survives_a_crash_and_is_found_like_the_result(s
     assert tag_values(void, "s") == ["void"] and tag_values(void, "result") == []
     assert [tag_values(line["event"], "s") for line in log_of(daemon, "/results")] == [
         ["checkmate"], ["void"]] * 2
+
+
+def test_dates_stand_still_while_the_clock_is_set_back(sankid, tmp_path):
+    faults = Faults(tmp_path)
+    daemon = sankid(environment=faults.environment)
+    load_results(daemon, [game := mated(daemon.url)])
+    with faults.injecting(clock_offset=-1000):
+        load_results(daemon, [mated(daemon.url, LONG_AGO + 1000)])
+        distrust(daemon, game)
+        wait_for(lambda: daemon.query({"#s": ["void"]}))
+    first, second, void = (line["event"]["created_at"] for line in log_of(daemon, "/results"))
+    assert first == second == void - 1
+
+
+def test_a_withdrawal_outdates_the_copy_that_was_dated_anew_for_a_relay(sankid, tmp_path):
+    faults = Faults(tmp_path)
+    with ScriptedRelay() as relay:
+        relay.on_write = lambda client, event: (
+            None if relay.writes else (False, "invalid: created_at too early"))
+        daemon = sankid(following(relay.url, follow=False, publish_results=True),
+                        environment=faults.environment)
+        load_results(daemon, [game := mated(daemon.url)])
+        wait_for(lambda: len(relay.writes) == 2 and daemon.status()["outbox"] == 0)
+        # So that the withdrawal comes before the copy's date, however slow the machine is.
+        with faults.injecting(clock_offset=-1000):
+            distrust(daemon, game)
+            _, copy, void = wait_for(lambda: len(relay.writes) == 3 and relay.writes)
+        assert tag_values(void, "s") == ["void"] and is_genuine(void)
+        assert void["created_at"] > copy["created_at"] >= daemon.results()[0]["created_at"]
+
+
+def test_cursors_go_on_growing_after_a_restore(sankid, tmp_path):
+    daemon = sankid()
+    assert daemon.ctl("backup", tmp_path / "copy.db").returncode == 0
+    load_results(daemon, [mated(daemon.url) for _ in range(3)])
+    cursor = log_of(daemon, "/results")[-1]["cursor"]
+    daemon.stop()
+    daemon.database.write_bytes((tmp_path / "copy.db").read_bytes())
+    at_the_start_of_a_second()
+    load_results(daemon.start(), [game := mated(daemon.url)])
+    new, = log_of(daemon, "/results", after=cursor)
+    assert tag_values(new["event"], "d") == [game.id]
 
 
 def announced(events):
