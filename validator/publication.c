@@ -40,7 +40,8 @@ static void copy_tag(struct event *event, const struct tag *tag)
 static void copy_tags(struct event *event, const struct event *from, const char *letters)
 {
     for (const struct tag *tag = from->tags; tag < from->tags + from->tag_count; tag++)
-        if (tag->items[0].size == 1 && memchr(letters, tag->items[0].bytes[0], strlen(letters)))
+        if (tag->items[0].size == 1 && tag->items[0].bytes[0] &&
+            strchr(letters, tag->items[0].bytes[0]))
             copy_tag(event, tag);
 }
 

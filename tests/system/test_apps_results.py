@@ -164,9 +164,13 @@ def test_dates_stand_still_while_the_clock_is_set_back(sankid, tmp_path):
 
 def test_a_withdrawal_outdates_the_copy_that_was_dated_anew_for_a_relay(sankid, tmp_path):
     faults = Faults(tmp_path)
+
+    def refuse_the_first_once_it_is_old(client, event):
+        if not relay.writes:
+            wait_for(lambda: time.time() > event["created_at"] + 3)
+            return False, "invalid: created_at too early"
     with ScriptedRelay() as relay:
-        relay.on_write = lambda client, event: (
-            None if relay.writes else (False, "invalid: created_at too early"))
+        relay.on_write = refuse_the_first_once_it_is_old
         daemon = sankid(following(relay.url, follow=False, publish_results=True),
                         environment=faults.environment)
         load_results(daemon, [game := mated(daemon.url)])
