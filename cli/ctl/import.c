@@ -40,7 +40,7 @@ struct import {
     bool untimed; /* the batches now go without `relay` */
     struct withheld withheld;
     struct buffer timed;   /* struct id: the events that count on the daemon */
-    struct id_map spoiled; /* sessions for which the dump's writer set one of those aside */
+    struct id_map spoiled; /* sessions that the daemon would misjudge, and their foundings */
 
     struct buffer places[BATCHES_IN_FLIGHT]; /* a ring: struct sent_event, for each batch */
     size_t sent, answered;
@@ -177,20 +177,44 @@ static bool find_spoiled(struct import *import)
     return found;
 }
 
-/* A Conclusion with no timing gets no verdict, so none is given that the dump's writer withheld. */
-static bool stays_untimed(const struct import *import, const struct event *event)
-{
-    struct id session = event_subject(event);
-    struct withholding said = withheld_of(&import->withheld, &session, &event->id);
-    return event->kind == KIND_PLY ||
-           (event->kind == KIND_CONCLUSION &&
-            (said.reason != REASON_CANONICAL || id_map_get(&import->spoiled, &session)));
-}
-
 static bool unpack(struct import *import, const struct held_event *held, struct event *event)
 {
     return event_unpack(event, (struct text){import->packed.bytes + held->offset, held->size}) ||
            link_fail(&import->link, EXIT_ERROR, "out of memory");
+}
+
+static void spoil(struct import *import, const struct id *id)
+{
+    if (!id_map_put(&import->spoiled, id, true))
+        link_fail(&import->link, EXIT_ERROR, "out of memory");
+}
+
+/*
+ * What has no timing gets no verdict. Where the dump's writer could not know, that goes for all the
+ * Game Sessions on the founding, or a new claim would be judged on a record with holes.
+ */
+static void choose_untimed(struct import *import, struct held_event *held, size_t count,
+                           struct event *event)
+{
+    for (size_t i = 0; i < count && unpack(import, &held[i], event); i++) {
+        struct id session = event_subject(event);
+        enum reason reason = withheld_of(&import->withheld, &session, &event->id).reason;
+        held[i].untimed = event->kind == KIND_PLY ||
+                          (event->kind == KIND_CONCLUSION && reason != REASON_CANONICAL);
+        if (event->kind == KIND_CONCLUSION && state_of(reason) == STATE_UNVERIFIABLE)
+            spoil(import, &session);
+    }
+    /* The first round finds the foundings, and the second all that is on them. */
+    for (size_t round = 0; round < 2 && import->spoiled.count > 0; round++) {
+        for (size_t i = 0; i < count; i++) {
+            if (held[i].kind != KIND_GAME_SESSION || !unpack(import, &held[i], event))
+                continue;
+            struct id founding = event_subject(event);
+            if (id_map_get(&import->spoiled, &event->id))
+                spoil(import, &founding);
+            held[i].untimed = id_map_get(&import->spoiled, &founding);
+        }
+    }
 }
 
 static int in_sending_order(const void *left, const void *right)
@@ -209,8 +233,8 @@ static void send_held(struct import *import, bool ignore_damage)
     struct held_event *held = (struct held_event *)import->held.bytes;
     size_t count = import->held.size / sizeof *held;
     struct event event = {0};
-    for (size_t i = 0; i < count && import->relay && unpack(import, &held[i], &event); i++)
-        held[i].untimed = stays_untimed(import, &event);
+    if (import->relay)
+        choose_untimed(import, held, count, &event);
     if (count > 0)
         qsort(held, count, sizeof *held, in_sending_order);
     for (size_t i = 0; i < count && import->link.status == EXIT_FINE; i++) {

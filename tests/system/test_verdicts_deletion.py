@@ -122,6 +122,18 @@ def test_nothing_that_the_loser_does_keeps_the_winner_from_his_result(sankid, ga
         assert {result(daemon, game) for game in games.values()} == {("checkmate", "second")}
 
 
+def test_nor_can_the_loser_delete_his_game_session_or_his_resignation(sankid):
+    with DeletingRelay() as relay:
+        daemon = follow(sankid, relay)
+        begun(relay)
+        flagged, resigned = begun(relay, 1, seconds=2), begun(relay, 1)
+        claims = [send(relay, flagged, flagged.conclude, "timeout", "first", at=flagged.clock + 3),
+                  send(relay, resigned, resigned.conclude, "resignation", "first", by="second")]
+        relay.vanish(flagged.black)
+        relay.delete(resigned.black, resigned.session, claims[1])
+        assert [judged(daemon, claim)["reason"] for claim in claims] == ["canonical"] * 2
+
+
 def test_a_plain_lie_gets_its_notice_whatever_the_liar_deletes(sankid):
     with DeletingRelay() as relay:
         daemon = follow(sankid, relay)

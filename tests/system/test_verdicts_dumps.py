@@ -4,8 +4,8 @@ import pytest
 from daemon import following
 from feeding import get
 from followed import ago, follow, lie, mate, wait_until_held, wait_until_live, without
-from operating import events_of, held, ids, lines, mated, output
-from programs import dump_of, json_lines, sankictl
+from operating import events_of, held, ids, lines, mated, output, stamp
+from programs import dump_of, json_lines, sankictl, wait_for
 from sanki import FOOLS_MATE, Game
 from scripted_relay import ScriptedRelay
 from signing import is_genuine
@@ -113,6 +113,19 @@ def test_an_untimed_move_ahead_of_its_session_s_line_still_turns_no_result(sanki
     assert result(imported(sankid, dump_of(events)), game) == ("checkmate", "second")
     daemon = imported(sankid, dump_of(reversed(events)))
     assert result(daemon, game) is None and accused(daemon) == set()
+
+
+def test_a_session_that_could_not_be_judged_cannot_be_won_after_an_import(sankid):
+    game = mate(RELAY, at=ago(900))
+    rival = game.accept(at=ago(899))
+    member = {"withheld": [{"conclusion": game.claim["id"], "reason": "unwatched"}]}
+    daemon = imported(sankid, dump_of(without(with_member(game, member), game.mating)))
+    thefts = [game.conclude("timeout", "first", at=stamp())]
+    game.id = rival["id"]
+    thefts.append(game.conclude("timeout", "second", at=stamp()))
+    daemon.publish(*thefts)
+    wait_for(lambda: daemon.status()["relays"][0]["complete_to"] > thefts[1]["created_at"] + 3)
+    assert [daemon.judgement(theft)["reason"] for theft in thefts] == ["untimed"] * 2
 
 
 @pytest.mark.parametrize("member", [5, {"withheld": [{}]}, {"untimed": ["12"]}, "a later reason"])
