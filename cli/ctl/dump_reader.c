@@ -241,17 +241,22 @@ static void unusable_pass(struct scan *scan, struct text spelled, const char *wh
         damage_refuse(scan->reader->damage, scan->place, why);
 }
 
+/* What the dump's writer added to a Game Session's line. False when out of memory. */
+static bool members_read(struct dump_reader *reader, const struct event *event, struct text spelled)
+{
+    return event->kind != KIND_GAME_SESSION ||
+           ((!reader->library || house_rules_adopt(reader->library, event, spelled)) &&
+            (!reader->withheld || withheld_read(reader->withheld, &event->id, spelled)));
+}
+
 static void event_pass(struct scan *scan, struct text spelled)
 {
     struct dump_reader *reader = scan->reader;
     struct id id;
-    if (!event_hash(&scan->event, &id)) {
-        fail(scan, event_out_of_memory);
-    } else if (!id_equal(&id, &scan->event.id)) {
+    bool hashed = event_hash(&scan->event, &id);
+    if (hashed && !id_equal(&id, &scan->event.id)) {
         unusable_pass(scan, spelled, "the id is not the event's hash");
-    } else if ((reader->library && !house_rules_adopt(reader->library, &scan->event, spelled)) ||
-               (reader->withheld && scan->event.kind == KIND_GAME_SESSION &&
-                !withheld_read(reader->withheld, &id, spelled))) {
+    } else if (!hashed || !members_read(reader, &scan->event, spelled)) {
         fail(scan, event_out_of_memory);
     } else {
         reader->events++;

@@ -73,7 +73,7 @@ static const struct verb {
     {"distrust", verb_distrust, "RELAY OPTION...", "withdraw the verdicts of a relay's bad hours",
      "RELAY is its name or public URL. Without --yes, it only says what it would withdraw.\n\n"
      "  --from TIME   a date, a Unix time, or a duration before now\n"
-     "  --until TIME  likewise\n"
+     "  --until TIME  likewise, or now\n"
      "  --yes         go ahead\n"
      "  --undo        trust the relay again for that time\n\n"
      "Example: sankictl distrust main --from 2027-01-02T10:00:00Z --until 2027-01-02T12:00:00Z\n"},

@@ -78,6 +78,8 @@ int64_t words_time(struct link *link, const char *word)
     int64_t seconds = -1;
     if (!word || value_time(&seconds, word))
         return seconds;
+    if (strcmp(word, "now") == 0)
+        return time(NULL);
     if (value_duration(&seconds, word) && isalpha((uint8_t)word[strlen(word) - 1]))
         return time(NULL) > seconds ? time(NULL) - seconds : 0;
     link_fail(link, EXIT_USAGE,

@@ -13,9 +13,10 @@ static void plan(struct call *call, struct store *store, struct request *request
     if (arguments->since < 0 || arguments->until < arguments->since)
         call_fail(call, "give both ends of the span, with its start before its end");
     call_find_relay(call, store, &relay);
-    *request = (struct request){
-        REQUEST_DISTRUST,
-        .distrust = {relay.no, {arguments->since, arguments->until}, arguments->undo}};
+    *request = (struct request){REQUEST_DISTRUST,
+                                .distrust = {.relay = relay.no,
+                                             .span = {arguments->since, arguments->until},
+                                             .undo = arguments->undo}};
 }
 
 static void preview(struct call *call, struct store *store)

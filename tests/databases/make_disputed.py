@@ -1,6 +1,6 @@
 """Has release 0.1.0 publish results and notices, many of which later releases would withhold.
 
-    SANKID_BUILD=/its/build PYTHONPATH=tests/system /usr/bin/python3 tests/databases/make_disputed.py
+    SANKID_BUILD=DIR PYTHONPATH=tests/system /usr/bin/python3 tests/databases/make_disputed.py
 """
 import gzip
 import json

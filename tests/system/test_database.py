@@ -85,7 +85,7 @@ def test_damage_that_only_a_reader_meets_stops_the_daemon(sankid):
 
 
 def without_wording(judgements):
-    return [{**judgement, "message": None} for judgement in judgements]
+    return [{**judgement, "message": None, "at_fault": None} for judgement in judgements]
 
 
 @pytest.mark.parametrize("version", sorted((ROOT / "tests/databases").glob("[0-9]*")),

@@ -97,7 +97,8 @@ def attested_lie():
 
 HONEST = [resignation_overtaken_by_a_draw_offer, flag_saved_at_the_last_moment,
           mate_undone_by_a_move_slipped_in_before, draw_offer_replaced_by_a_plain_move,
-          hidden_in_a_flood, resignation_attested_after_a_flag_fell, mate_that_lacks_its_attestation]
+          hidden_in_a_flood, resignation_attested_after_a_flag_fell,
+          mate_that_lacks_its_attestation]
 LIES = [mate_that_never_was, flag_that_was_saved_long_before, denial_of_a_mate_just_played,
         lie_behind_the_liars_own_flood, attested_lie]
 

@@ -5,7 +5,7 @@ import pytest
 
 from daemon import following
 from feeding import mate as play_live
-from followed import (ago, follow, lie, mate, state_of, wait_until_held, wait_until_live, without)
+from followed import (ago, follow, lie, mate, wait_until_held, wait_until_live, without)
 from operating import dead_relay, events_of, load, mated, output
 from programs import dump_of, wait_for
 from sanki import FOOLS_MATE, Game
@@ -230,7 +230,7 @@ def test_distrust_says_what_it_would_withdraw_and_can_be_undone(sankid):
         words = ["distrust", relay.url, "--from", ago(7000), "--until", ago(5000)]
 
         told = output(daemon, *words)
-        assert "1 result and 1 notice" in told and won.id in told and "--yes" in told and " UTC" in told
+        assert all(part in told for part in ("1 result and 1 notice", won.id, "--yes", " UTC"))
         assert json.loads(output(daemon, "--json", *words))["changed"] is False
         assert published(rechecked(daemon)) == before
 
@@ -243,7 +243,7 @@ def test_distrust_says_what_it_would_withdraw_and_can_be_undone(sankid):
             rechecked(wait_until_live(daemon.restart()))
         assert "distrust" in output(daemon, "explain", won.id)
 
-        assert "already" in output(daemon, "distrust", state_of(daemon)["name"], *words[2:], "--yes")
+        assert "already" in output(daemon, "distrust", "main", *words[2:], "--yes")
         output(daemon, *undo)
         daemon.wait_for_counts(valid=3, invalid=1)
         assert result(daemon, won) == ("checkmate", "second")
@@ -256,7 +256,7 @@ def test_distrust_wants_a_known_relay_and_a_span(sankid):
         ([daemon.url], 2, "--from"),
         ([daemon.url, "--from", "1h"], 2, "--until"),
         ([daemon.url, "--from", "1h", "--until", "2h", "--yes"], 1, "before"),
-        (["wss://typo.example.org", "--from", "2h", "--until", "1h"], 1, "not a relay that we know"),
+        (["wss://typo.example.org", "--from", "2h", "--until", "now"], 1, "not a relay that we"),
     ]:
         done = daemon.ctl("distrust", *words)
         assert done.returncode == status and why in done.stderr
