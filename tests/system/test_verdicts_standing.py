@@ -12,7 +12,7 @@ from sanki import FOOLS_MATE, Game
 from scripted_relay import CLOCK, STOCK, WINDOW, ScriptedRelay
 from signing import Key
 from verdicts import (accused, complaint, ever_accused, finding, judged, mate_and_forgery,
-                      published, rechecked, result)
+                      published, rechecked, result, wait_for_result)
 
 TIMESTAMPER = Key("timestamper")
 
@@ -117,7 +117,7 @@ def test_a_move_dated_inside_a_closed_record_never_turns_the_result_round(sankid
         assert "late" in complaint(daemon)
         for _ in range(2):
             assert daemon.judgement(game.claim)["state"] == ("valid" if stands else "unverifiable")
-            assert result(daemon, game) == (("checkmate", "second") if stands else None)
+            wait_for_result(daemon, game, ("checkmate", "second") if stands else None)
             assert result(daemon, other) == ("checkmate", "second")
             rechecked(daemon.restart())
         assert game.claim["id"] not in ever_accused(relay)
@@ -148,7 +148,7 @@ def test_nor_does_a_late_session_or_conclusion_turn_it_round(sankid, late):
                   game.conclude("resignation", "first", by="second", at=began + 1))
         wait_until_held(daemon, game.events)
         assert finding(rechecked(daemon), game.claim) == ("loose_relay", False)
-        assert result(daemon, game) is None
+        wait_for_result(daemon, game, None)
 
 
 def test_a_notice_is_retracted_when_a_late_move_may_clear_its_signer(sankid):
@@ -198,8 +198,8 @@ def test_a_late_attestation_does_turn_a_result_round(sankid):
         daemon.wait_for_reason(on_time, "canonical")
         relay.add(game.attest(mating))
         daemon.wait_for_reason(claim, "canonical")
-        assert result(daemon, game) == ("checkmate", "second") and daemon.status()["healthy"]
-        assert claim["id"] not in ever_accused(relay)
+        wait_for_result(daemon, game, ("checkmate", "second"))
+        assert daemon.status()["healthy"] and claim["id"] not in ever_accused(relay)
 
 
 def test_the_operator_reopens_a_record_by_importing_what_it_lacked(sankid):
@@ -214,7 +214,7 @@ def test_the_operator_reopens_a_record_by_importing_what_it_lacked(sankid):
 
     load(daemon, [game.mating])
     daemon.wait_for_reason(game.claim, "canonical")
-    assert result(daemon, game) == ("checkmate", "second")
+    wait_for_result(daemon, game, ("checkmate", "second"))
     assert game.claim["id"] not in accused(daemon)
 
 
@@ -238,7 +238,8 @@ def test_distrust_says_what_it_would_withdraw_and_can_be_undone(sankid):
         for _ in range(2):
             assert finding(daemon, won.claim) == finding(daemon, false.claim) == (
                 "loose_relay", False)
-            assert result(daemon, won) is None and accused(daemon) == set()
+            wait_for_result(daemon, won, None)
+            assert accused(daemon) == set()
             assert result(daemon, earlier) == result(daemon, later) == ("checkmate", "second")
             rechecked(wait_until_live(daemon.restart()))
         assert "distrust" in output(daemon, "explain", won.id)
@@ -246,7 +247,7 @@ def test_distrust_says_what_it_would_withdraw_and_can_be_undone(sankid):
         assert "already" in output(daemon, "distrust", "main", *words[2:], "--yes")
         output(daemon, *undo)
         daemon.wait_for_counts(valid=3, invalid=1)
-        assert result(daemon, won) == ("checkmate", "second")
+        wait_for_result(daemon, won, ("checkmate", "second"))
         assert accused(daemon) == {false.claim["id"]}
 
 

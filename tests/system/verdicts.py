@@ -41,6 +41,11 @@ def result(daemon, game):
     return None
 
 
+def wait_for_result(daemon, game, expected):
+    """A revision waits for the next second, since it needs a later date."""
+    wait_for(lambda: result(daemon, game) == expected)
+
+
 def accused(daemon):
     """The Conclusions against which a notice stands."""
     return {tag_values(notice, "e")[0] for notice in daemon.notices()}
