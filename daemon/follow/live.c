@@ -12,7 +12,16 @@ enum {
     REQS_MAX = 32,
     /* Failures in a row: after which a hint is no longer believed, and queries no longer wait. */
     SUSPICIONS_MAX = 2,
-    PATIENCE = 4
+    PATIENCE = 4,
+    /* Seconds without a Ply, in pushes or answers, that may mean that the relay hid them. */
+    PLYLESS_MIN = 2 * DATE_LEAD_MAX,
+    PLYLESS_WATCHES_MAX = 32
+};
+
+/* A watch that has ended, and in whose last part the relay showed no Ply. */
+struct plyless_watch {
+    int64_t from;
+    struct span tail;
 };
 
 /* From one subscribing to its end. */
@@ -30,7 +39,9 @@ struct attempt {
     bool noticed, rebuked; /* while it was opening */
     int64_t asked_at, answer_by, opened_ms;
     struct span watch;
-    int64_t reported_until, pushed_at;
+    int64_t reported_until;
+    int64_t ply_pushed_at; /* other kinds may go on coming while Plies are hidden */
+    int64_t ply_shown_at;  /* in any way; or the latest date among them, if that is later */
     struct audit audit;
 };
 
@@ -47,6 +58,8 @@ struct live {
     unsigned failures;
     int64_t due_ms;
     bool ever_delivered;
+    struct plyless_watch plyless[PLYLESS_WATCHES_MAX];
+    size_t plyless_ever;
 };
 
 struct live *live_create(struct upstream *upstream, struct timers *timers,
@@ -103,17 +116,47 @@ static void add_filter(struct live *live, unsigned kinds, size_t authors)
     }
 }
 
+static bool report_watch(struct live *live, struct span span)
+{
+    struct request request = {REQUEST_WATCH, .watch = {live->submitter->relay, span}};
+    return submit_request(live->submitter, &request, text_of(""), false);
+}
+
+static void note_ply(struct live *live, uint64_t created_at)
+{
+    int64_t time = timers_relay_time(live->timers);
+    if (created_at > (uint64_t)time)
+        time = created_at < NEVER ? (int64_t)created_at : NEVER;
+    if (time > live->now.ply_shown_at)
+        live->now.ply_shown_at = time;
+}
+
+/* A Ply dated in such a tail shows that the relay hid Plies then. */
+static void cut_plyless_watches(struct live *live, uint64_t created_at)
+{
+    for (size_t i = 0; i < live->plyless_ever && i < PLYLESS_WATCHES_MAX; i++) {
+        struct plyless_watch *watch = &live->plyless[i];
+        if (created_at > (uint64_t)watch->tail.from + DATE_LEAD_MAX &&
+            created_at < (uint64_t)watch->tail.until - DATE_LEAD_MAX &&
+            report_watch(live, (struct span){watch->from, watch->tail.from}))
+            watch->tail.until = watch->tail.from;
+    }
+}
+
 static void end_attempt(struct live *live)
 {
     struct attempt *now = &live->now;
     if (audit_waits_since(&now->audit) != NEVER) {
         int64_t missed = (int64_t)(audit_earliest_unpushed(&now->audit) & INT64_MAX);
-        int64_t until =
-            missed - DATE_LEAD_MAX < now->pushed_at ? missed - DATE_LEAD_MAX : now->pushed_at;
+        int64_t until = missed - DATE_LEAD_MAX < now->ply_pushed_at ? missed - DATE_LEAD_MAX
+                                                                    : now->ply_pushed_at;
         if (until < now->watch.until)
             now->watch.until = until > now->watch.from ? until : now->watch.from;
     }
     live_report(live);
+    if (now->state == OPEN && now->delivered && now->watch.until - PLYLESS_MIN > now->ply_shown_at)
+        live->plyless[live->plyless_ever++ % PLYLESS_WATCHES_MAX] =
+            (struct plyless_watch){now->watch.from, {now->ply_shown_at, now->watch.until}};
     for (size_t req = 0; req < now->reqs; req++)
         upstream_send_close(live->upstream, "CLOSE", id_of(live, req).text);
     live->lapses += now->state == OPEN;
@@ -190,10 +233,8 @@ void live_confirm(struct live *live, int64_t sent_at)
 void live_report(struct live *live)
 {
     struct attempt *now = &live->now;
-    struct request request = {REQUEST_WATCH, .watch = {live->submitter->relay, now->watch}};
     if (now->state == OPEN && now->delivered && now->watch.until >= now->watch.from &&
-        now->watch.until != now->reported_until &&
-        submit_request(live->submitter, &request, text_of(""), false))
+        now->watch.until != now->reported_until && report_watch(live, now->watch))
         now->reported_until = now->watch.until;
 }
 
@@ -221,7 +262,7 @@ static void take_eose(struct live *live, size_t req)
     /* Here the earlier of two clocks would claim too much. */
     now->watch =
         (struct span){relay_clock_own_ms(&timers->clock, timers->now) / 1000, now->asked_at};
-    now->pushed_at = now->watch.from;
+    now->ply_pushed_at = now->ply_shown_at = now->watch.from;
     if (now->delivered)
         limits_note_answer(live->limits, now->size);
     complaints_withdraw(live->complaints, HINDERS_SUBSCRIPTION);
@@ -252,7 +293,10 @@ static void take_event(struct live *live, const struct relay_message *message, b
             audit_pushed(&now->audit, message->event, timers_relay_time(live->timers));
         else
             audit_stored(&now->audit, message->event);
-        now->pushed_at = sent_after;
+        if (pushed && message->event->kind == KIND_PLY) {
+            now->ply_pushed_at = sent_after;
+            note_ply(live, message->event->created_at);
+        }
     }
     if (submit_event(live->submitter, message, pushed ? WAY_PUSHED : WAY_FETCHED, sent_after) ==
         OUTCOME_FAILED)
@@ -316,6 +360,12 @@ void live_doubt(struct live *live, const struct relay_message *message)
 void live_audit(struct live *live, const struct event *event)
 {
     struct attempt *now = &live->now;
+    if (event->kind == KIND_PLY) {
+        /* One that the relay took since we subscribed again may have been backdated. */
+        if (now->state != OPEN || event->created_at <= audit_first_floor(&now->audit))
+            cut_plyless_watches(live, event->created_at);
+        note_ply(live, event->created_at);
+    }
     if (now->state != OPEN)
         return;
     if (!now->delivered && live->failures < SUSPICIONS_MAX &&

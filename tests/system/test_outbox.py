@@ -141,7 +141,7 @@ def test_a_mined_notice_survives_a_restart_and_is_named_by_its_retraction(sankid
     game.play(FOOLS_MATE[:3])
     mating = game.ply(FOOLS_MATE[3], attest=False)
     game.conclude("checkmate", "second")
-    nip11 = {**CLOCK, "limitation": {"min_pow_difficulty": 8}}
+    nip11 = {**CLOCK, "limitation": {**CLOCK["limitation"], "min_pow_difficulty": 8}}
     with ScriptedRelay(without(game.events, mating), nip11=nip11) as relay:
         unanswered = []
         relay.on_message = lambda client, message: (

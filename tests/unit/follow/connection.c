@@ -149,6 +149,25 @@ START_TEST(an_event_that_was_not_pushed_cuts_the_watch_back_to_the_last_push)
     ck_assert_int_ge(spans[1].from, RIG_EPOCH + 200);
 }
 
+START_TEST(watches_in_which_plies_were_hidden_are_taken_back_when_they_show)
+{
+    struct span spans[4];
+    rig.hidden_kind = KIND_PLY;
+    rig_add(&rig, KIND_CONCLUSION, RIG_EPOCH - 1, 0);
+    for (uint64_t i = 0; i < 2; i++) {
+        rig_run(&rig, 50000);
+        rig_add(&rig, KIND_PLY, RIG_EPOCH + 100 * i + 50, 0);
+        rig_add(&rig, KIND_CONCLUSION, RIG_EPOCH + 100 * i + 50, 0);
+        rig_push(&rig);
+        rig_run(&rig, 50000);
+        follower_disconnected(rig.follower, "gone", rig.now);
+    }
+    rig.hidden_kind = 0;
+    rig_run(&rig, 10000);
+    ck_assert_uint_eq(rig_watches(&rig, spans, COUNT_OF(spans)), 3);
+    ck_assert(spans[0].until == spans[0].from && spans[1].until == spans[1].from);
+}
+
 START_TEST(no_date_that_a_stranger_picks_makes_a_gap)
 {
     static const int leads[] = {14, 800, 2000, 86400, -3600};
@@ -201,6 +220,7 @@ void unit_tests(TCase *tests)
     tcase_add_loop_test(tests, an_idle_relay_is_asked_at_most_four_filters_a_minute, 0, 3);
     tcase_add_test(tests, a_relay_that_has_shown_nothing_is_watched_once_it_pushes);
     tcase_add_test(tests, an_event_that_was_not_pushed_cuts_the_watch_back_to_the_last_push);
+    tcase_add_test(tests, watches_in_which_plies_were_hidden_are_taken_back_when_they_show);
     tcase_add_test(tests, no_date_that_a_stranger_picks_makes_a_gap);
     tcase_add_test(tests, what_is_read_after_a_freeze_may_have_been_sent_before_it);
 }
