@@ -217,7 +217,9 @@ static void end_pass(struct backfill *backfill)
     if (backfill->first_pass_ended) {
         backfill->rereads = still_unread ? backfill->rereads + 1 : 0;
         backfill->reread_ms = timers_retry_at(timers, backfill->rereads + 2);
-        if (backfill->rereads > 1)
+        if (backfill->rereads == 0)
+            complaints_withdraw(backfill->complaints, HINDERS_FINDING_GAMES);
+        else if (backfill->rereads > 1)
             complain(backfill->complaints, HINDERS_FINDING_GAMES,
                      "it answers a filter of kinds alone with nothing, though it has such events "
                      "(nostr-rs-relay's limit_scrapers usually causes this)",
@@ -320,7 +322,7 @@ static void begin_requery(struct backfill *backfill)
                                .floor = floor > 0 ? (uint64_t)floor : 0,
                                .first_limit = 2 * requery->expected + REQUERY_SPARE},
                               .begun_at = now,
-                              .hindrance = HINDERS_FINDING_GAMES};
+                              .hindrance = HINDERS_REQUERY};
     plan.submits_from = plan.paging.floor;
     if (!(requery->query = query_create(backfill->queries, &plan)))
         return;
@@ -348,7 +350,7 @@ static void end_requery(struct backfill *backfill)
         requery->expected = outcome->recent;
         backfill->cursor.position = requery->begun_at;
         save(backfill);
-        complaints_withdraw(backfill->complaints, HINDERS_FINDING_GAMES);
+        complaints_withdraw(backfill->complaints, HINDERS_REQUERY);
     }
     if (!backfill->cursor.backfilling && (unread & KINDS_OF_SESSIONS) == KINDS_GAME_SESSION &&
         !(backfill->kinds_seen & KINDS_GAME_SESSION))

@@ -223,11 +223,15 @@ static void take_refusal(struct query *query, const struct relay_message *messag
 {
     if ((query->slot->rebuked = relay_says_slow_down(message)))
         limits_slow_down(query->queries->limits);
-    give_up(query, ENDED_BY_RELAY,
-            !relay_reason_is(message, "auth-required:") && !relay_reason_is(message, "restricted:"),
-            "it refused a query (a list of members, or strfry's filterValidation, usually causes "
-            "this)",
-            message->text.raw);
+    if (relay_reason_is(message, "auth-required:") || relay_reason_is(message, "restricted:"))
+        give_up(query, ENDED_BY_RELAY, false,
+                "it denies us a query (a list of members, or a Sanki kind in strfry's "
+                "auth.restrictedReadKinds, usually causes this)",
+                message->text.raw);
+    else
+        give_up(query, ENDED_BY_RELAY, true,
+                "it refused a query (strfry's filterValidation usually causes this)",
+                message->text.raw);
 }
 
 static void take_list(struct query *query, const struct relay_message *message)

@@ -78,10 +78,14 @@ START_TEST(a_hidden_kind_is_a_problem_within_half_a_minute_and_ends_with_it)
 {
     rig_init(&rig, 0);
     struct inquiry game = add_game(1000, 4, 0, false);
-    rig.hidden_kind = KIND_PLY;
+    rig.hidden_kind = _i ? KIND_GAME_SESSION : KIND_PLY;
     rig_inquire(&rig, &game);
-    rig_run(&rig, 30000);
-    ck_assert_ptr_nonnull(strstr(follower_status(rig.follower).problem, "no Ply"));
+    rig_run(&rig, 25000);
+    for (int second = 0; second < 200; second++) {
+        rig_run(&rig, 1000);
+        ck_assert_ptr_nonnull(
+            strstr(follower_status(rig.follower).problem, _i ? "no Game Session" : "no Ply"));
+    }
     rig.hidden_kind = 0;
     rig_run(&rig, 30000);
     ck_assert_uint_eq(grade(&game), 1);
@@ -151,7 +155,8 @@ void unit_tests(TCase *tests)
 {
     log_set_level(LOG_ERR);
     tcase_add_test(tests, with_faults_in_combination_every_proof_is_true_and_comes);
-    tcase_add_test(tests, a_hidden_kind_is_a_problem_within_half_a_minute_and_ends_with_it);
+    tcase_add_loop_test(tests, a_hidden_kind_is_a_problem_within_half_a_minute_and_ends_with_it, 0,
+                        2);
     tcase_add_loop_test(tests, any_load_of_games_is_kept_up_with_at_twenty_filters_a_minute, 0, 3);
     tcase_add_loop_test(tests, a_crowded_second_limits_an_answer_only_if_we_were_not_subscribed, 0,
                         2);
