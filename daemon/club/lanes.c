@@ -169,7 +169,8 @@ static void looked_again(struct item *item)
 static void refuse_unless_held(struct sender *sender, struct item *item,
                                const struct refusal *refusal)
 {
-    struct request request = {REQUEST_LOOK_UP, .look_up = {item->row.subject, item->row.kind}};
+    struct request request = {REQUEST_LOOK_UP,
+                              .look_up = {.subject = item->row.subject, .kind = item->row.kind}};
     memcpy(&request.look_up.head, item->row.packed.bytes, sizeof request.look_up.head);
     struct item *look =
         item_of_long_request(&request, (struct text){refusal->text, sizeof refusal->text});

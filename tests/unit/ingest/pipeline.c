@@ -95,7 +95,8 @@ static struct item *forged(struct item *item)
 static struct item *look_up(uint64_t number)
 {
     struct item *event = event_numbered(number);
-    struct request request = {REQUEST_LOOK_UP, .look_up = {event->row.subject, event->row.kind}};
+    struct request request = {REQUEST_LOOK_UP,
+                              .look_up = {.subject = event->row.subject, .kind = event->row.kind}};
     memcpy(&request.look_up.head, event->data, sizeof request.look_up.head);
     free(event);
     return item_of_request(&request);
