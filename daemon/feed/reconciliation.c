@@ -4,6 +4,7 @@
 #include "nostr/negentropy_relay.h"
 #include "storage/feed_query.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
@@ -11,7 +12,8 @@ enum {
     RECONCILIATIONS_MAX = 32,
     RECORDS_MAX = 1000000,
 
-    RECONCILIATIONS_EACH_MAX = 4, /* for a connection */
+    CLOSING_MAX = 128,            /* closed, but still with the reader */
+    RECONCILIATIONS_EACH_MAX = 4, /* for a connection, with those */
     GATHERING_EFFORT = 256,       /* a millisecond or two of the reader */
     ANSWER_SIZE = 100000          /* under the 128 KiB that strfry takes */
 };
@@ -19,7 +21,8 @@ enum {
 struct reconciliation {
     struct job job;
     lws_dll2_t link;
-    struct connection *connection; /* NULL once closed: it is freed when the reader is done */
+    struct connection *connection; /* NULL once it has gone */
+    atomic_bool closed;            /* it is freed when the reader is done */
     struct buffer name;
     size_t counted; /* records, as the loop last saw */
     bool with_reader;
@@ -55,7 +58,7 @@ static void close_one(struct reconciliation *reconciliation)
     if (reconciliation->with_reader) {
         lws_dll2_add_tail(&reconciliation->link,
                           &reconciliation->connection->feed->reconciliations_closing);
-        reconciliation->connection = NULL;
+        reconciliation->closed = true;
         return;
     }
     end_query(reconciliation);
@@ -100,6 +103,8 @@ static void gather(struct reconciliation *reconciliation, struct store *store)
 static void work(struct job *job, struct store *store)
 {
     struct reconciliation *reconciliation = (struct reconciliation *)job;
+    if (reconciliation->closed)
+        return;
     if (reconciliation->query)
         gather(reconciliation, store);
     if (!reconciliation->query &&
@@ -142,7 +147,7 @@ static void worked(struct job *job)
     struct connection *connection = reconciliation->connection;
     reconciliation->with_reader = false;
     reconciliation->counted = record_count(reconciliation);
-    if (!connection) {
+    if (reconciliation->closed) {
         close_one(reconciliation);
         return;
     }
@@ -161,11 +166,13 @@ static void worked(struct job *job)
     bound_records(feed);
 }
 
-/* Also counts the connection's. */
+/* Also counts the connection's others. */
 static struct reconciliation *find(struct connection *connection, struct text name, size_t *count)
 {
     struct reconciliation *found = NULL;
     *count = 0;
+    for (lws_dll2_t *link = connection->feed->reconciliations_closing.head; link; link = link->next)
+        *count += of_link(link)->connection == connection;
     for (lws_dll2_t *link = connection->feed->reconciliations.head; link; link = link->next) {
         if (of_link(link)->connection != connection)
             continue;
@@ -214,7 +221,7 @@ void reconciliation_receive(struct connection *connection, struct client_message
         fault =
             reconciliation->with_reader ? "invalid: wait for the answer to the last message" : NULL;
     else if (others >= RECONCILIATIONS_EACH_MAX ||
-             connection->feed->reconciliations_closing.count >= RECONCILIATIONS_MAX)
+             connection->feed->reconciliations_closing.count >= CLOSING_MAX)
         fault = "rate-limited: too many reconciliations at once";
     else if (!(reconciliation = create(connection, message)))
         fault = "error: out of memory";
@@ -242,4 +249,7 @@ void reconciliations_close_all(struct connection *connection)
         if (of_link(link)->connection == connection)
             close_one(of_link(link));
     }
+    for (lws_dll2_t *link = connection->feed->reconciliations_closing.head; link; link = link->next)
+        if (of_link(link)->connection == connection)
+            of_link(link)->connection = NULL;
 }

@@ -7,6 +7,7 @@ import random
 import pytest
 
 from feeding import publish_all
+from programs import wait_for
 from signing import Key
 
 INFINITY = (2 ** 64 - 1, b"")
@@ -137,5 +138,6 @@ def test_reconciliations_are_bounded_and_end_with_their_connection(sankid):
         for _ in range(50):
             client.send("NEG-OPEN", "a", {}, "6100000200")
         client.socket.shutdown()
+    wait_for(lambda: daemon.status()["feed"]["connections"] == 0)
     with daemon.client() as client:
         assert reconcile(client, {"kinds": [3]}, [])[:2] == (set(), set())
