@@ -5,6 +5,7 @@ import json
 import re
 import signal
 import socket
+import sqlite3
 import time
 
 import pytest
@@ -181,6 +182,18 @@ def test_a_founding_outlives_other_strays_until_its_deadline(sankid):
     assert brief["id"] in held(daemon) or time.time() > brief["created_at"] + 4
     wait_for(lambda: held(daemon) == ids(lasting))
     daemon.publish(paired.accept())
+
+
+def test_a_founding_is_kept_for_ninety_days_at_most(sankid):
+    daemon = sankid({"retention": {"stray_age": "1s"}})
+    older, younger = challenge(daemon.url, 365 * DAY), challenge(daemon.url, 365 * DAY)
+    daemon.publish(older, younger)
+    daemon.stop()
+    with contextlib.closing(sqlite3.connect(daemon.database)) as database, database:
+        database.execute("UPDATE events SET received_at = received_at - (93 - 2 * no) * ?", [DAY])
+        database.execute("UPDATE offers SET until = 0")
+    daemon.start().publish(Key().sign(0))
+    wait_for(lambda: held(daemon) == {younger["id"]})
 
 
 def test_foundings_for_later_days_are_refused_once_they_fill_the_quota(sankid):

@@ -5,6 +5,7 @@
 #include "storage/events.h"
 #include "storage/id_index.h"
 #include "storage/listings.h"
+#include "storage/refusals.h"
 #include "storage/subjects.h"
 #include "tests/unit/empty_store.h"
 #include "validator/kinds.h"
@@ -22,7 +23,10 @@ static const struct id session = {{2}};
 static struct id add(uint16_t kind, const struct id *subject, int64_t received_at)
 {
     int64_t serial = store_last_event(store);
-    struct event event = {.id = sha256(&serial, sizeof serial), .pubkey = player, .kind = kind};
+    struct event event = {.id = sha256(&serial, sizeof serial),
+                          .pubkey = player,
+                          .created_at = (uint64_t)received_at,
+                          .kind = kind};
     struct buffer packed = {0};
     event_begin(&event);
     ck_assert(event_end(&event, text_of("")));
@@ -126,6 +130,21 @@ START_TEST(events_are_found_by_id_before_during_and_after_a_merge)
     ck_assert_int_eq(sql_number(store, "SELECT count(*) FROM ids", NULL), 0);
 }
 
+START_TEST(a_refusal_for_space_concerns_only_foundings_that_may_be_older)
+{
+    struct id old = add(KIND_DIRECT_CHALLENGE, NULL, NOW);
+    struct id young = add(KIND_DIRECT_CHALLENGE, NULL, NOW + 86400);
+    const struct id *foundings[] = {&old, &young, &session};
+    for (size_t i = 0; i < COUNT_OF(foundings); i++)
+        add(KIND_GAME_SESSION, foundings[i], NOW + 86400);
+    ck_assert(!store_may_have_refused_rival(store, 3));
+    store_note_refusal(store, NOW + 1);
+    store_note_refusal(store, NOW - YEAR);
+    ck_assert(store_may_have_refused_rival(store, 3));
+    ck_assert(!store_may_have_refused_rival(store, 4));
+    ck_assert(store_may_have_refused_rival(store, 5));
+}
+
 START_TEST(a_stray_that_was_replaced_leaves_the_list)
 {
     add(0, NULL, NOW);
@@ -167,6 +186,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, junk_leaves_no_row_behind);
     tcase_add_test(tests, the_quota_counts_what_strays_take_on_disk);
     tcase_add_test(tests, events_are_found_by_id_before_during_and_after_a_merge);
+    tcase_add_test(tests, a_refusal_for_space_concerns_only_foundings_that_may_be_older);
     tcase_add_test(tests, a_stray_that_was_replaced_leaves_the_list);
     tcase_add_test(tests, a_long_session_is_pruned_in_steps_and_its_conclusions_first);
 }
