@@ -246,6 +246,7 @@ static void tick_parts(struct follower *follower)
         return;
     if (access == ACCESS_CHANGED) {
         live_close(follower->live);
+        live_expect_late_access(follower->live);
         backfill_start_over(follower->backfill);
         inquirer_close(follower->inquirer, false);
     }

@@ -57,7 +57,7 @@ struct live {
     uint64_t attempts, lapses;
     unsigned failures;
     int64_t due_ms;
-    bool ever_delivered;
+    bool ever_delivered, access_may_be_late;
     struct plyless_watch plyless[PLYLESS_WATCHES_MAX];
     size_t plyless_ever;
 };
@@ -223,6 +223,11 @@ void live_close(struct live *live)
     live->due_ms = 0;
 }
 
+void live_expect_late_access(struct live *live)
+{
+    live->access_may_be_late = true;
+}
+
 void live_confirm(struct live *live, int64_t sent_at)
 {
     struct attempt *now = &live->now;
@@ -381,6 +386,12 @@ void live_tick(struct live *live, bool wants_deletions)
     struct attempt *now = &live->now;
     if (now->state != CLOSED && wants_deletions && !now->with_deletions)
         end_attempt(live);
+    if (now->state == OPEN && live->access_may_be_late &&
+        timers_reached(live->timers, now->opened_ms + NOTICE_DELAY)) {
+        live->access_may_be_late = false;
+        if (!now->delivered)
+            end_attempt(live);
+    }
     if (upstream_read_to(live->upstream) - PUSH_DELAY_MAX >= audit_waits_since(&now->audit))
         lose(live, "it did not push events that it holds", text_of(""));
     if (now->state == OPENING && timers_overdue(live->timers, now->answer_by)) {

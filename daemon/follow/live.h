@@ -18,6 +18,9 @@ void live_tick(struct live *live, bool wants_deletions);
 /* Reports the watch. The next tick subscribes again. */
 void live_close(struct live *live);
 
+/* The relay may admit us a moment after saying so: if the next brings nothing, try once more. */
+void live_expect_late_access(struct live *live);
+
 /* False when the message is for another subscription. */
 bool live_receive(struct live *live, const struct relay_message *message);
 

@@ -30,6 +30,7 @@ struct part {
     bool controlled;   /* the next page is expected to be empty, and goes with a control */
     bool control_came; /* in a REQ of its own, so the page must be empty once more */
     unsigned misses, empties, contradictions;
+    size_t overlap_size; /* how many of that second it had */
     size_t events;
 };
 
@@ -467,6 +468,8 @@ static void go_on_from(struct paging *paging, uint64_t second)
                           is_short(paging),
                           .events = part->events + paging->page.size};
     part->selection.until = second;
+    if (second == paging->page.sound.oldest)
+        part->overlap_size = paging->page.tail.size / sizeof(struct sighting);
     if (paging->parts.size == sizeof *part)
         paging->outcome.reached = second;
     if (paging->page.finish || !part->selection.kinds || second < part->floor ||
@@ -484,11 +487,13 @@ static void weigh_last_page(struct paging *paging)
 {
     const struct page *page = &paging->page;
     struct part *part = last_part(paging);
-    if (page->finish || (is_short(paging) && part->was_short)) {
+    bool agrees = page->sound.count >= part->overlap_size;
+    part->overlap_size = page->sound.count;
+    if (page->finish || (is_short(paging) && part->was_short && agrees)) {
         drop_part(paging);
     } else if (is_short(paging)) {
         /* After a full page, a read that broke off would look the same. */
-        part->was_short = true;
+        part->was_short = agrees;
     } else if (!page->more && page->size > paging->probed_for) {
         paging->need = PAGING_PROBE;
     } else if (page->overlaps && page->unsound.count > 0 && !page->unsound_out_of_order &&

@@ -19,8 +19,8 @@ FOREVER = 2**64 - 1
     ("", None),
 ], ids=["caught up", "catching up", "reading the history", "never read"])
 def test_following_resumes_no_later_than_it_had_read(sankid, numbers, complete_to):
-    daemon = sankid(following(f"ws://127.0.0.1:{free_port()}", public_url="wss://relay.example.org"),
-                    start=False)
+    url = f"ws://127.0.0.1:{free_port()}"
+    daemon = sankid(following(url, public_url="wss://relay.example.org"), start=False)
     daemon.state.mkdir()
     (daemon.state / "key").write_text("01" * 32)
     daemon.database.write_bytes(

@@ -70,7 +70,8 @@ def test_an_attested_game_with_more_plies_than_a_filter_may_name(sankid, most, r
     with ScriptedRelay(game.events) as relay:
         relay.on_request = lambda client, name, filters: (
             len(filters[0].get("#e", [])) > most and not refuse(client, name))
-        follow(sankid, relay, timestamper=timestamper.pubkey).wait_for_reason(claim, "wrong_verdict")
+        daemon = follow(sankid, relay, timestamper=timestamper.pubkey)
+        daemon.wait_for_reason(claim, "wrong_verdict")
 
 
 def test_a_limit_on_filters_is_kept_to(sankid):

@@ -108,6 +108,22 @@ def test_what_was_read_before_auth_was_through_is_read_again(sankid, delay, ok_c
         assert_all_valid(sankid(following(relay.url)), relay, games)
 
 
+def test_a_subscription_that_was_ignored_just_after_auth_is_made_again(sankid):
+    with ScriptedRelay() as relay:
+        ignored = []
+
+        def ignore_the_first(client, name, filters):
+            if not client.authenticated or (name.startswith("live") and not ignored):
+                ignored.extend([name] if client.authenticated else [])
+                client.send("EOSE", name)
+                return True
+        relay.on_connect = lambda client: client.send("AUTH", "who?")
+        relay.on_request = ignore_the_first
+        follow(sankid, relay)
+        relay.wait_until_followed()
+        assert ignored and relay.connections == 1
+
+
 def test_a_relay_that_treats_its_bounds_as_exclusive(sankid):
     with ScriptedRelay(cap=5) as relay:
         games = [mate(relay.url, at=ago(600)) for _ in range(3)]
