@@ -8,7 +8,7 @@ from sanki import FOOLS_MATE, Game
 from scripted_relay import WINDOW
 from signing import Key
 from verdicts import (DeletingRelay, accused, ever_accused, finding, frozen, judged, result,
-                      stopped, wait_until)
+                      side_by_side, stopped, wait_until)
 
 
 def begun(relay, moves=2, seconds=300, **options):
@@ -32,7 +32,7 @@ def black_mates(relay, game):
     return send(relay, game, game.conclude, "checkmate", "second")
 
 
-@pytest.mark.parametrize("how", ["deleted", "expired"])
+@side_by_side("deleted", "expired")
 def test_a_move_that_is_taken_back_does_not_undo_the_mate(sankid, how):
     with DeletingRelay() as relay:
         daemon = follow(sankid, relay)
@@ -101,7 +101,7 @@ VETOES = [premoves, claims_a_draw, deletes_all_his_moves, deletes_his_challenge,
           deletes_what_nobody_saw, asks_to_delete_for_the_winner, floods_deletion_requests]
 
 
-@pytest.mark.parametrize("gap", ["none", "before he acts", "while he acts"])
+@side_by_side("none", "before he acts", "while he acts")
 def test_nothing_that_the_loser_does_keeps_the_winner_from_his_result(sankid, gap):
     with DeletingRelay(cap=50) as relay:
         daemon = follow(sankid, relay)
@@ -188,7 +188,7 @@ def test_a_move_played_and_deleted_within_a_gap_accuses_nobody_and_wins_nothing(
         assert daemon.results() == [] and ever_accused(relay) == set()
 
 
-@pytest.mark.parametrize("seconds", [6, 75])
+@side_by_side(6, 64)
 def test_time_in_which_we_were_frozen_was_not_watched(sankid, seconds):
     with DeletingRelay() as relay:
         daemon = follow(sankid, relay)

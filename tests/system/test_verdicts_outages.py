@@ -4,14 +4,12 @@ import shutil
 import sqlite3
 import time
 
-import pytest
-
 from faults import Faults
 from feeding import LiveGame
 from operating import held, output, stamp
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
-from verdicts import accused, finding, frozen, judged, result, stopped, wait_until
+from verdicts import accused, finding, frozen, judged, result, side_by_side, stopped, wait_until
 
 DAY = 86400
 
@@ -51,7 +49,7 @@ def claim_time(daemon, game):
     return claim
 
 
-@pytest.mark.parametrize("outage", [stopped, killed, frozen, locked])
+@side_by_side(stopped, killed, frozen, locked)
 def test_nobody_loses_on_time_while_the_relay_is_out(sankid, outage):
     daemon = sankid()
     short, long = black_to_move(daemon, 8), LiveGame(daemon.url)
@@ -95,22 +93,23 @@ def test_a_clock_that_is_put_forward_flags_nobody(sankid, tmp_path):
         assert result(daemon, game) is None
 
 
-@pytest.mark.parametrize("copied", ["while it ran", "while it was stopped"])
-def test_an_old_copy_of_the_database_gives_the_mated_player_no_win(sankid, tmp_path, copied):
+@side_by_side("while it ran", "while it was stopped")
+def test_an_old_copy_of_the_database_gives_the_mated_player_no_win(sankid, copied):
     daemon = sankid()
+    (copy := daemon.directory / "copy").mkdir()
     game = LiveGame(daemon.url, time_control=[("8",)])
     game.play(FOOLS_MATE[:3])
     daemon.publish(*game.events)
     with stopped(daemon) if "stopped" in copied else frozen(daemon):
         for file in daemon.state.glob("sankid.db*"):
-            shutil.copy(file, tmp_path)
+            shutil.copy(file, copy)
     daemon.publish(game.ply(FOOLS_MATE[3]), mate := game.conclude("checkmate", "second"))
     daemon.wait_for_reason(mate, "canonical")
 
     with stopped(daemon):
         for file in daemon.state.glob("sankid.db*"):
             file.unlink()
-        for file in tmp_path.iterdir():
+        for file in copy.iterdir():
             shutil.copy(file, daemon.state)
     wait_until(mate["created_at"] + 6)
     daemon.publish(theft := game.conclude("timeout", "first"),

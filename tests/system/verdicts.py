@@ -1,4 +1,5 @@
 """What the test_verdicts files share: what a daemon has made public, and a relay that deletes."""
+import concurrent.futures
 import contextlib
 import signal
 import time
@@ -15,6 +16,19 @@ from signing import tag_values
 def wait_until(moment):
     """For scenes in which time itself must pass, as for a flag to fall."""
     time.sleep(max(0, moment - time.time()))
+
+
+def side_by_side(*cases):
+    """Like parametrize, but all at once, since such a scene spends its time waiting."""
+    def decorate(scene):
+        def test(sankid):
+            with concurrent.futures.ThreadPoolExecutor(len(cases)) as pool:
+                runs = [pool.submit(scene, sankid, case) for case in cases]
+            for case, run in zip(cases, runs):
+                if run.exception():
+                    raise AssertionError(f"in the case {case}") from run.exception()
+        return test
+    return decorate
 
 
 def judged(daemon, claim):
