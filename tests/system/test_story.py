@@ -42,7 +42,7 @@ def test_a_clock_is_the_time_that_the_next_move_may_take(sankid, time_control, t
         game.ply("c2c3", at=at + clocks[2] + excess)
         story = story_of(daemon, game)
         assert story["half_moves"][-1]["late"] == bool(excess) == bool(story["verdict"])
-        assert (story["clocks_at_cutoff"]["first"] == 0) >= excess
+    assert story["clocks_at_cutoff"]["first"] == 0
 
 
 def test_a_game_goes_on_past_a_false_claim(sankid):
@@ -86,7 +86,8 @@ def test_a_deleted_ply_is_left_out_and_named(sankid):
         daemon = follow(sankid, relay)
         game = Game(relay.url, time_control=[["2"]])
         ply = game.ply("e2e4")
-        relay.add(*game.events)
+        # Another game's Ply shows that the relay does not simply hide them all.
+        relay.add(*game.events, Game(relay.url).ply("d2d4"))
         with Spectator(daemon, game.id) as spectator:
             spectator.until_moves(game, 1)
             relay.remove(ply)
