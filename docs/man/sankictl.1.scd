@@ -80,7 +80,7 @@ time, or a duration before now (2h, 7d).
 	Write the received events, one a line, to a new file or to standard output. The options
 	select what one relay delivered, one session's evidence, or the daemon's own events.
 
-*export --pgn* [*--session* _ID_ | *--player* _KEY_ *--variant* _NAME_] [_FILE_]
+*export* *--pgn* [*--session* _ID_ | *--player* _KEY_ *--variant* _NAME_] [_FILE_]
 	Write the games that have a result as PGN, latest first; or one session's game, with or
 	without one. *--variant chess/chess* keeps to those that a chess program can replay.
 

@@ -1,16 +1,18 @@
 """A club's members, kinds, roles and names."""
 import itertools
 import json
+import os
 
 import pytest
 
 from daemon import NOTICE, RESULT, following
 from feeding import get
 from operating import dead_relay, mated, output, reconfigure, rule_system, stamp
-from programs import dump_of, wait_for
+from programs import dump_of, needs_localhost, wait_for
 from sanki import FOOLS_MATE, NONCE, RULES, Game
 from scripted_relay import ScriptedRelay
 from signing import Key, event_id
+from test_follow_connection import certificate
 
 OLD, NEW = "wss://old.example.org", "wss://new.example.org"
 
@@ -136,6 +138,17 @@ def test_one_command_brings_in_the_rule_system_event_for_good(sankid, tmp_path, 
         output(daemon, "rules", "add", *([file] if source == "file" else [relay.url, wanted["id"]]))
     daemon.publish(strangers)
     wait_for(lambda: daemon.query({"kinds": [3417]}) == [wanted])
+
+
+@needs_localhost
+def test_the_rule_system_event_comes_over_tls_only_from_a_trusted_relay(sankid, tmp_path):
+    daemon = sankid()
+    tls, public = certificate(tmp_path, "relay", "localhost")
+    with ScriptedRelay([wanted := rule_system()], tls=tls) as relay:
+        command = ("rules", "add", relay.url, wanted["id"])
+        assert daemon.ctl(*command).returncode == 1
+        assert daemon.ctl(*command, env={**os.environ, "SSL_CERT_FILE": public}).returncode == 0
+    assert daemon.query({"kinds": [3417]}) == [wanted]
 
 
 def test_a_rule_system_that_is_absent_or_forged_is_not_added(sankid):
