@@ -56,9 +56,9 @@ function onKey(event, view) {
 
 // A link to a claim opens where it was made, unless the game is still being played.
 function openingLength(id, story) {
-  const {judgement} = story;
-  if (!story.start || isOpen(story) || id === story.session || !judgement.cutoff) return Infinity;
-  const length = lengthAt(story, judgement.cutoff);
+  const {cutoff} = story.judgement || {};
+  if (isOpen(story) || id === story.session || !cutoff) return Infinity;
+  const length = lengthAt(story, cutoff);
   return length < story.half_moves.length ? length : Infinity;
 }
 
