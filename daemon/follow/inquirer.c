@@ -84,7 +84,7 @@ static void free_batch(struct inquirer *inquirer, struct inquiry_batch *batch)
     for (size_t i = 0; i < batch->count; i++)
         id_map_remove(&inquirer->busy, &batch->sessions[i]);
     session_query_destroy(batch->query);
-    *batch = (struct inquiry_batch){BATCH_FREE};
+    *batch = (struct inquiry_batch){.state = BATCH_FREE};
     inquirer->stale = true;
 }
 

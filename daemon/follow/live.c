@@ -162,7 +162,7 @@ static void end_attempt(struct live *live)
     live->lapses += now->state == OPEN;
     audit_finish(&now->audit);
     buffer_finish(&now->filters);
-    *now = (struct attempt){CLOSED};
+    *now = (struct attempt){.state = CLOSED};
 }
 
 static void lose(struct live *live, const char *why, struct text said)

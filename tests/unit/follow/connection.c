@@ -114,7 +114,7 @@ START_TEST(an_idle_relay_is_asked_at_most_four_filters_a_minute)
     size_t before = rig.filters;
     rig.ticks = 0;
     rig_run(&rig, 3600000);
-    ck_assert_uint_le(rig.filters - before, 4 * 60);
+    ck_assert_uint_le(rig.filters - before, 240);
     ck_assert_uint_le(rig.ticks, 3 * 3600);
     ck_assert_uint_eq(rig.drops, 0);
     ck_assert_str_eq(follower_status(rig.follower).problem, "");
@@ -170,7 +170,7 @@ START_TEST(watches_in_which_plies_were_hidden_are_taken_back_when_they_show)
 
 START_TEST(no_date_that_a_stranger_picks_makes_a_gap)
 {
-    static const int leads[] = {14, 800, 2000, 86400, -3600};
+    static const int64_t leads[] = {14, 800, 2000, 86400, -3600};
     struct span span;
     for (size_t i = 0; i < 2 * COUNT_OF(leads); i++)
         rig_add(&rig, i % 2 ? KIND_PLY : KIND_RULE_SYSTEM, (uint64_t)(RIG_EPOCH + leads[i / 2]), 0);
