@@ -124,6 +124,9 @@ static bool has_no_grounds(const struct post *conclusion, struct period period)
         (lasted(at_relay(period), ROLLBACKS | FAULT(MISNAMED), RECONNECT_MS) ||
          (period.node != 0 && lasted(at_relay(period), FAULT(CLOCK_STEPPED), STEP_DOUBTED_MS))))
         return true;
+    if (world.deployment == DELETING && lasted(period, FAULT(SLOW_AUTH), 0) &&
+        !had_seen_any(period))
+        return true;
     if (world.deployment == DELETING && gap &&
         (gap >= MINUTE_MS || !had_seen_any(period) || missed_any(conclusion->game, period.node)))
         return true;
@@ -161,6 +164,7 @@ bool may_withhold_result(const struct post *conclusion, int node)
 {
     const struct game *game = conclusion->game;
     struct period period = period_of(game, conclusion, node);
+    int winner = winner_of(conclusion->claim);
     if (has_no_grounds(conclusion, period) || outage_may_excuse(conclusion, period) ||
         had_ended_otherwise(conclusion))
         return true;
@@ -171,7 +175,7 @@ bool may_withhold_result(const struct post *conclusion, int node)
             return true;
         /* The winner himself asked to delete something that we never saw. */
         if (world.deployment == DELETING && gap_ms(period) && post->kind < ATTESTATION &&
-            post->author != !winner_of(conclusion->claim) &&
+            post->author == (winner == NOBODY ? conclusion->author : winner) &&
             !(post->about && post->about->receipts[node].first_ms))
             return true;
     }
@@ -253,7 +257,10 @@ static enum exception exception_in(const struct post *post, const struct finding
 enum exception exception_for(const struct finding *finding)
 {
     enum exception exception = NO_EXCEPTION;
-    if (finding->failure == LOST_TO_OUTAGE && finding->node != 0)
+    struct period period = period_of(finding->game, finding->conclusion, finding->node);
+    if (finding->failure == LOST_TO_OUTAGE &&
+        (finding->node != 0 ||
+         lasted(period, FAULT(TIMESTAMPER_DOWN) | FAULT(ATTESTATIONS_HELD), 0)))
         return DOWN_UNKNOWN;
     for (struct post *post = finding->game->first; post && !exception; post = post->next)
         exception = exception_in(post, finding);

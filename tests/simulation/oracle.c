@@ -30,7 +30,7 @@ const char *exception_name(enum exception exception)
     static const char *const names[EXCEPTIONS] = {
         [LYING_RELAY] = "the relay backdates while we can't see it",
         [LATE_WITHIN_SETTLE] = "the relay lets a move in late by less than `settle`",
-        [DOWN_UNKNOWN] = "the relay is down without our knowing",
+        [DOWN_UNKNOWN] = "the relay or timestamper is down without our knowing",
         [VANISHED_IN_GAP] = "an event vanishes in a short gap and leaves no request",
         [MACHINE_ROLLED_BACK] = "moves are lost as the whole machine is rolled back",
         [OWN_WIN_DELETED] = "a winner deletes his own Ply where one validator is not watching",

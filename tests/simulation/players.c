@@ -371,6 +371,8 @@ void games_begin(void)
         game->paired = chance(40);
         game->period.duration = (uint64_t)between(14, chance(70) ? 25 : 60);
         game->begins_ms = OPENING_MS + between(0, GAMES_BEGIN_WITHIN_MS);
+        if (i == 0 && chance(75))
+            game->begins_ms = OPENING_MS - 70000; /* most relays are not new */
         game->ending = endings[between(0, COUNT_OF(endings) - 1)];
         game->loser = chance(50);
         game->steps = (int)between(0, 3);

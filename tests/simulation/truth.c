@@ -11,6 +11,7 @@ struct selection {
     const struct post *doubted[PLIES_MAX];
     size_t count;
     unsigned left_out;
+    int64_t gone_by_ms; /* those that had vanished by then are left out too */
 };
 
 static int64_t true_timing(const struct post *post, const void *context)
@@ -18,7 +19,8 @@ static int64_t true_timing(const struct post *post, const void *context)
     const struct selection *selection = context;
     for (size_t i = 0; selection && i < selection->count; i++)
         if (selection->doubted[i] == post &&
-            selection->left_out >> (i < DOUBTED_MAX ? i : DOUBTED_MAX - 1) & 1)
+            (selection->left_out >> (i < DOUBTED_MAX ? i : DOUBTED_MAX - 1) & 1 ||
+             (post->vanished_ms && post->vanished_ms <= selection->gone_by_ms)))
             return UNTIMED;
     if (!post->stored_ms || post->lateness)
         return UNTIMED;
@@ -91,33 +93,40 @@ bool is_right(const struct post *conclusion)
     return is_right_on(conclusion, NULL, 0);
 }
 
+/* A later right claim says the same as the first. One that favours a deleter is not in its way. */
+static bool ends_game(const struct post *conclusion, const struct selection *selection,
+                      bool loser_deleted)
+{
+    const struct post *ending = loser_deleted ? conclusion : ending_of(conclusion->game, selection);
+    return ending && winner_of(ending->claim) == winner_of(conclusion->claim) &&
+           first_session(conclusion->game, true_timing, selection) == conclusion->about &&
+           is_right_on(conclusion, selection, 0);
+}
+
 bool may_be_blessed(const struct post *conclusion)
 {
-    const struct game *game = conclusion->game;
-    int winner = winner_of(conclusion->claim);
     struct selection selection = {0};
-    EACH_POST (post, game)
-        if (post->vanished_ms && post->kind >= GAME_SESSION && post->author != winner &&
-            post != conclusion)
+    bool loser_deleted = false;
+    EACH_POST (post, conclusion->game) {
+        if (!post->vanished_ms || post->kind < GAME_SESSION || post == conclusion ||
+            post->author == winner_of(conclusion->claim))
+            continue;
+        loser_deleted |= post->kind != CONCLUSION;
+        if (post != conclusion->about && true_time(post) <= true_time(conclusion))
             doubt(&selection, post);
+    }
     do {
-        /* A later right claim says the same as the first, unless another outcome came between. */
-        const struct post *ending = ending_of(game, &selection);
-        if (ending && ending->about == conclusion->about && winner_of(ending->claim) == winner &&
-            is_right_on(conclusion, &selection, 0))
+        if (ends_game(conclusion, &selection, loser_deleted))
             return true;
     } while (select_next(&selection));
 
-    /* Nor does a claim stand in the way that favours one who deleted his Plies. */
-    bool loser_deleted = false;
-    for (size_t i = 0; i < selection.count; i++)
-        loser_deleted |= selection.doubted[i]->kind != CONCLUSION;
+    /* Where there are too many selections, these are those that the relay showed at some time. */
     selection.left_out = 0;
-    do {
-        if (loser_deleted && first_session(game, true_timing, &selection) == conclusion->about &&
-            is_right_on(conclusion, &selection, 0))
+    for (size_t i = 0; i < selection.count; i++) {
+        selection.gone_by_ms = selection.doubted[i]->vanished_ms;
+        if (ends_game(conclusion, &selection, loser_deleted))
             return true;
-    } while (select_next(&selection));
+    }
     return false;
 }
 
