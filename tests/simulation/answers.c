@@ -164,7 +164,12 @@ static void answer_filters(struct client *client, struct subscription *subscript
     for (int64_t i = 0; i < (int64_t)subscription->filter_count; i++) {
         int64_t percent = 100;
         if ((cut || fails) && i >= spoilt && i <= spoilt_to)
-            percent = i == spoilt && chance(30) ? between(0, 99) : 0;
+            percent = 0;
+        /* Two pages in a row that break off and end in EOSE are a lie that nothing can show. */
+        if (percent == 0 && i == spoilt && chance(50) && now_ms() > client->cut_short_ms + 3000) {
+            percent = between(0, 99);
+            client->cut_short_ms = now_ms();
+        }
         more |= answer_filter(client, name, subscription->filters[i], percent);
     }
     if (!cut)

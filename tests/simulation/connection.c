@@ -43,6 +43,10 @@ static void put(struct connection *connection, struct wire *wire, enum packet_ty
 {
     struct packet *packet = malloc(sizeof *packet + text.size);
     REQUIRE(packet);
+    if (type == PACKET_TEXT && getenv("SIMULATION_WIRE"))
+        printf("%.2f node %d %s %.*s\n", (double)(now_ms() - OPENING_MS) / 1000,
+               connection->node->number, wire == &connection->up ? "sends" : "gets", (int)text.size,
+               text.bytes);
     int64_t delay_ms = between(2, client_suffers(&connection->client, ERRATIC, 200) ? 8000 : 80);
     *packet = (struct packet){NULL, now_ms() + delay_ms, type, text.size};
     memcpy(packet->text, text.bytes, text.size);

@@ -270,7 +270,7 @@ static void add_any_of(uint64_t mask)
 void faults_begin(uint64_t wanted)
 {
     count = 0;
-    if (wanted)
+    for (int i = 0; wanted && i < 4; i++)
         add_any_of(wanted);
     if (wanted || chance(25))
         return;

@@ -61,7 +61,7 @@ struct fault {
     int64_t from_ms, until_ms, amount;
 };
 
-/* Chooses this world's faults, and schedules them. With any in `wanted`, it has one of those. */
+/* Chooses this world's faults, and schedules them. With any in `wanted`, it has a few of those. */
 void faults_begin(uint64_t wanted);
 size_t faults_list(const struct fault **faults);
 const char *fault_name(enum fault_type type);

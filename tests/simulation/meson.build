@@ -14,3 +14,15 @@ simulation = executable('simulation',
   ) + follow_logic_sources + files('../../daemon/club/clock.c'),
   dependencies: ingest, link_args: simulation_link_args,
 )
+test('simulation', simulation, args: ['800', '1'], suite: 'simulation', timeout: 600)
+
+# Each stops at the first world that shows the lack.
+foreach mechanism : [
+  'waiting', 'settling', 'provenance', 'start-of-trust', 'late-pushes', 'closings',
+  'excuse-unseen', 'excuse-deleted', 'excuse-unattested', 'excuse-grace', 'excuse-gap',
+  'excuse-outage', 'vanished-events', 'deleted-plies', 'deletion-requests', 'outages',
+  'rollback-counter', 'controls',
+]
+  test('simulation without ' + mechanism, simulation,
+    args: ['20000', '1', '--without', mechanism], suite: 'simulation', timeout: 600)
+endforeach

@@ -121,7 +121,7 @@ WRAP(struct span, outage_that_flagged, const struct judging *judging, int loser)
 }
 
 /* While a fault is weighed, the rules of the views that would excuse it. */
-static bool is_excusing;
+static const struct invocation *weighed_claim;
 static const struct view_rules *excuses;
 
 WRAP(bool, fault_weigh, struct judging *judging, struct invocation *invocation,
@@ -132,9 +132,9 @@ WRAP(bool, fault_weigh, struct judging *judging, struct invocation *invocation,
         told.coverage = COVERAGE_WHOLE;
     if (without(EXCUSE_OUTAGE))
         judging->record.trust.long_outage.from = NEVER;
-    is_excusing = true;
+    weighed_claim = invocation;
     bool weighed = __real_fault_weigh(judging, invocation, &told);
-    is_excusing = false;
+    weighed_claim = NULL;
     return weighed;
 }
 
@@ -153,8 +153,10 @@ static enum presence with_an_excuse_less(const struct view_rules *rules,
 
 WRAP(enum view_search, views_search, const struct view_rules *rules, bool *used, size_t *length)
 {
-    if (!is_excusing)
+    if (!weighed_claim)
         return without(DELETED_PLIES) ? VIEW_NONE : __real_views_search(rules, used, length);
+    if (without(EXCUSE_GRACE) && rules->invocation != weighed_claim)
+        return VIEW_NONE;
     struct view_rules narrowed = *rules;
     excuses = rules;
     narrowed.presence = with_an_excuse_less;
