@@ -93,10 +93,12 @@ static void excuse_for_loss(struct invocation *invocation, const char *what, str
 static enum view_search search_as_signed(struct view_rules rules)
 {
     struct invocation as_signed = *rules.invocation;
-    if (as_signed.created_at < rules.record->play.start ||
-        as_signed.created_at >= (uint64_t)(as_signed.timing.at - A_MOMENT))
+    /* Whatever its date, he cannot have known the attestations of its last moment. */
+    as_signed.timing.at -= A_MOMENT;
+    if (as_signed.created_at < (uint64_t)as_signed.timing.at)
+        as_signed.timing.at = (int64_t)as_signed.created_at;
+    if (as_signed.timing.at < (int64_t)rules.record->play.start)
         return VIEW_NONE;
-    as_signed.timing.at = (int64_t)as_signed.created_at;
     rules.invocation = &as_signed;
     rules.since = unseen_since(rules.record, &as_signed);
     rules.earliest = later((int64_t)rules.record->play.start, as_signed.timing.at - STAMP_AHEAD);

@@ -77,13 +77,17 @@ bool had_fault(const struct game *game, int node)
 /* Whether the relay was seen, or could be seen, to be no clock for some of the time. */
 static bool clock_is_in_doubt(struct period period)
 {
+    bool is_delayed = lasted(period, FAULT(ERRATIC), RECOVERY_MS);
     for (const struct game *game = games; game < games + GAMES && !world.attested; game++)
-        EACH_POST (post, game)
+        EACH_POST (post, game) {
+            const struct receipt *receipt = &post->receipts[period.node];
+            int64_t came_ms = is_delayed && receipt->pushed ? receipt->first_ms : post->stored_ms;
             if (post->kind >= DIRECT_CHALLENGE && post->stored_ms &&
-                (post->lateness || post->stored_ms > (post->stamp + SETTLE + 1) * 1000) &&
-                post->stamp * 1000 <= period.until_ms && post->stored_ms + 2000 >= period.from_ms &&
+                (post->lateness || came_ms > (post->stamp + SETTLE + 1) * 1000) &&
+                post->stamp * 1000 <= period.until_ms && came_ms + 2000 >= period.from_ms &&
                 (world.deployment != BUILT_IN || period.node != 0))
                 return true;
+        }
     return false;
 }
 
@@ -192,6 +196,8 @@ bool may_withhold_notice(const struct post *conclusion, int node)
     struct period before = {node, conclusion->sent_ms - 20000, conclusion->stored_ms};
     if (lasted(period, FAULT(FROZEN) | FAULT(ATTESTATIONS_HELD), 0) >= 5000 ||
         (node == 0 && outage_ms(before)))
+        return true;
+    if (world.pruning && lasted(period, FAULT(CLOCK_STEPPED), 0))
         return true;
     return has_no_grounds(conclusion, period) || (world.deployment == DELETING && gap_ms(period)) ||
            outage_ms(period) >= MINUTE_MS ||

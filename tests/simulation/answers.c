@@ -158,18 +158,19 @@ static void answer_filters(struct client *client, struct subscription *subscript
     bool cut = client_suffers(client, ERRATIC, 15);
     bool fails = client_suffers(client, FAILED_READS, 4);
     bool more = false;
-    /* A read that fails spoils one filter, or every one from there on. */
-    int64_t spoilt = chance(50) ? 0 : between(0, (int64_t)subscription->filter_count - 1);
-    int64_t spoilt_to = chance(70) ? FILTERS_MAX : spoilt;
+    /*
+     * A read that fails spoils one filter, or all from there on, and may break off midway. One that
+     * answers in part just after another failure is a lie that no control can show.
+     */
+    bool in_part = now_ms() > client->failed_ms + 3000;
+    int64_t spoilt = in_part ? between(0, (int64_t)subscription->filter_count - 1) : 0;
+    int64_t spoilt_to = in_part && chance(40) ? spoilt : FILTERS_MAX;
+    if (cut || fails)
+        client->failed_ms = now_ms();
     for (int64_t i = 0; i < (int64_t)subscription->filter_count; i++) {
         int64_t percent = 100;
         if ((cut || fails) && i >= spoilt && i <= spoilt_to)
-            percent = 0;
-        /* Two pages in a row that break off and end in EOSE are a lie that nothing can show. */
-        if (percent == 0 && i == spoilt && chance(50) && now_ms() > client->cut_short_ms + 3000) {
-            percent = between(0, 99);
-            client->cut_short_ms = now_ms();
-        }
+            percent = in_part && i == spoilt && chance(60) ? between(0, 99) : 0;
         more |= answer_filter(client, name, subscription->filters[i], percent);
     }
     if (!cut)

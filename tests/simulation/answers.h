@@ -26,7 +26,7 @@ struct client {
     int node;
     bool elsewhere;
 
-    int64_t member_from_ms, cut_short_ms;
+    int64_t member_from_ms, failed_ms;
     struct allowance filters, messages;
     struct subscription subscriptions[SUBSCRIPTIONS_MAX];
 };

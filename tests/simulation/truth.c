@@ -165,7 +165,7 @@ bool is_plain_lie(const struct post *conclusion)
         bool is_recent = later_of(timing, post->stored_ms / 1000) >= cutoff - SURELY_SEEN - slack;
         /* By its date, he may have counted on one that was attested only after his claim. */
         if (world.attested && post->kind == PLY && post->stamp <= cutoff + WINDOW_AHEAD &&
-            (timing == UNTIMED || timing > earlier_of(cutoff, conclusion->stamp)))
+            (timing == UNTIMED || timing > earlier_of(cutoff - 2, conclusion->stamp)))
             return false;
         if (timing == UNTIMED || timing > cutoff || !(is_recent || was_withdrawn(post)))
             continue;
