@@ -6,8 +6,8 @@ import time
 import pytest
 
 from daemon import NOTICE, following
-from followed import (ago, asks_for_plies_of, follow, lie, mate, state_of, wait_until_held,
-                      wait_until_live, without)
+from followed import (ago, asks_for_plies_of, filler, follow, lie, mate, state_of,
+                      wait_until_held, wait_until_live, without)
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
 from scripted_relay import CLOCK, WINDOW, ScriptedRelay
@@ -60,7 +60,7 @@ def test_a_pairing_that_names_a_stranger_gives_no_result(sankid):
     with ScriptedRelay() as relay:
         game = Game(relay.url, at=ago(400), matchmaker=Key())
         claim = game.conclude("timeout", "second", at=ago(20))
-        relay.add(*without(game.events, game.open_challenges[0]))
+        relay.add(*without(game.events, game.open_challenges[0]), *filler(1, ago(100)))
         daemon = follow(sankid, relay)
         daemon.wait_for_reason(claim, "no_consent")
         assert daemon.results() == [] and relay.writes == []
