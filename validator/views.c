@@ -20,7 +20,7 @@ struct search {
     struct sanki_ply *plies; /* the view being replayed */
     size_t *places;          /* of those, among the candidates */
     bool by_invocation;      /* the claim is one that a chain which stops short can make right */
-    size_t length;
+    size_t length, longest;  /* of the chain in this view, and in any */
 };
 
 static size_t slot_of(const struct sanki_ply *ply)
@@ -61,6 +61,8 @@ static bool is_right(struct search *search, const struct sanki_replay *replay)
     int64_t cutoff = search->rules->invocation->timing.at;
     struct sanki_half_move move;
     search->length = sanki_replay_state(replay, (uint64_t)cutoff).length;
+    if (search->length > search->longest)
+        search->longest = search->length;
     bool right = is_right_at(search, replay, cutoff) ||
                  is_right_at(search, replay, search->rules->earliest) ||
                  is_right_at(search, replay, cutoff + search->rules->leeway);
@@ -155,6 +157,22 @@ static bool gather(struct search *search, size_t held_count)
     return differs;
 }
 
+/*
+ * Past the cap, a Ply that is never selected still decides which others are tried. A signer who
+ * crowds his own slot, or one that no chain reaches, gains nothing by it.
+ */
+static bool is_crowded(const struct search *search)
+{
+    uint32_t cap = sanki_rules_info(search->rules->record->rulebook.native).candidate_cap;
+    for (const struct candidate *candidate = search->candidates;
+         candidate < search->candidates + search->count; candidate++)
+        if (candidate->optional && (int)candidate->ply.seat != search->rules->invocation->seat &&
+            slot_of(&candidate->ply) <= search->longest &&
+            candidates_in_slot(search, &candidate->ply) > cap)
+            return true;
+    return false;
+}
+
 static enum view_search run(struct search *search, size_t held_count)
 {
     const struct view_rules *rules = search->rules;
@@ -170,19 +188,13 @@ static enum view_search run(struct search *search, size_t held_count)
         if (slot_of(&search->candidates[i].ply) < search->count)
             slots[slot_of(&search->candidates[i].ply)]++;
 
-    /* Past the cap, a Ply that is never selected still decides which others are tried. */
-    uint32_t cap = rulebook->native ? sanki_rules_info(rulebook->native).candidate_cap : 0;
-    bool crowded = false;
-    for (size_t i = 0; i < search->count; i++) {
-        const struct candidate *candidate = &search->candidates[i];
-        worth_trying |= could_matter(search, candidate);
-        crowded |= candidate->optional && candidates_in_slot(search, &candidate->ply) > cap;
-    }
+    for (size_t i = 0; i < search->count; i++)
+        worth_trying |= could_matter(search, &search->candidates[i]);
     if (!worth_trying)
         return VIEW_NONE;
     /* A module answers too slowly to be asked about views. */
     enum view_search outcome = rulebook->native ? explore(search, NULL) : VIEW_TOO_MANY;
-    return outcome == VIEW_NONE && crowded ? VIEW_TOO_MANY : outcome;
+    return outcome == VIEW_NONE && is_crowded(search) ? VIEW_TOO_MANY : outcome;
 }
 
 enum view_search views_search(const struct view_rules *rules, bool *used, size_t *length)
