@@ -13,11 +13,12 @@ plugin_sources = files(
   'strfry/memory.c',
   'strfry/next.c',
   'strfry/policy.c',
-  'strfry/request.c',
-)
+  'strfry/receipts.c',
+  'strfry/input.c',
+) + receipt_file_source
 plugin = declare_dependency(
-  link_with: static_library('plugin', plugin_sources, dependencies: validator),
-  dependencies: validator,
+  link_with: static_library('plugin', plugin_sources, dependencies: [validator, threads]),
+  dependencies: [validator, threads],
 )
 sankid_strfry = executable('sankid-strfry', 'strfry/main.c', lines_source,
   dependencies: plugin,

@@ -8,6 +8,7 @@
 #include "daemon/key.h"
 #include "daemon/state_dir.h"
 #include "nostr/nip19.h"
+#include "storage/receipt_file.h"
 #include "validator/library.h"
 
 #include <libwebsockets.h>
@@ -30,7 +31,7 @@ enum {
 
 struct service {
     struct daemon daemon;
-    int lock, alive;
+    int lock, alive, receipts;
     bool misconfigured;
     struct signer *signer;
     struct buffer database;
@@ -135,6 +136,7 @@ static bool open_state(struct service *service, struct buffer *error)
     const char *directory = daemon->config->state_dir;
     return (service->lock = state_dir_lock(directory, error)) >= 0 &&
            (service->alive = alive_open(directory, error)) >= 0 &&
+           (service->receipts = receipt_file_create(directory, error)) >= 0 &&
            (service->writer = store_open(daemon->database, STORE_WRITE, error)) &&
            (daemon->store = store_open(daemon->database, STORE_READ, error)) &&
            open_key(service, error) &&
@@ -147,6 +149,7 @@ static bool configure_ingest(struct service *service, struct buffer *error)
     config_name_feed(daemon->config, daemon->port.number);
     service->ingest.now = clock_now();
     service->ingest.alive_file = service->alive;
+    service->ingest.receipt_file = service->receipts;
     service->ingest.alive = alive_read(service->alive);
     store_begin(service->writer);
     ingest_configure(&service->ingest, daemon->config, daemon->library);
@@ -165,14 +168,23 @@ static void pet_watchdog(lws_sorted_usec_list_t *timer)
                      (lws_usec_t)service->watchdog_us / 3);
 }
 
+/* With the plugin's relay. Until a probe has shown which that is, any live one may be it. */
 static bool is_caught_up(void *context)
 {
     struct daemon *daemon = context;
-    bool caught_up = !pipeline_status(daemon->pipeline).failure[0];
-    for (size_t i = 0; i < daemon->config->relay_count; i++)
-        caught_up &= daemon->config->relays[i].publish_only ||
-                     followers_status(daemon->followers, i).state == FOLLOWER_LIVE;
-    return caught_up;
+    bool followed = false, any_live = false;
+    if (pipeline_status(daemon->pipeline).failure[0])
+        return false;
+    for (size_t i = 0; i < daemon->config->relay_count; i++) {
+        if (daemon->config->relays[i].publish_only)
+            continue;
+        struct follower_status follower = followers_status(daemon->followers, i);
+        if (follower.has_plugin && follower.state != FOLLOWER_LIVE)
+            return false;
+        followed = true;
+        any_live |= follower.state == FOLLOWER_LIVE;
+    }
+    return any_live || !followed;
 }
 
 static bool start_feed(struct daemon *daemon, struct buffer *error)
@@ -322,6 +334,8 @@ static void stop(struct service *service)
     port_close(&daemon->port);
     if (service->alive >= 0)
         close(service->alive);
+    if (service->receipts >= 0)
+        close(service->receipts);
     if (service->lock >= 0)
         close(service->lock);
 }
@@ -331,7 +345,8 @@ int daemon_run(const struct config_arguments *arguments, struct buffer *error)
     struct service service = {
         .daemon = {.arguments = arguments, .port.socket = -1, .started = clock_now()},
         .lock = -1,
-        .alive = -1};
+        .alive = -1,
+        .receipts = -1};
     umask(0077);
     /* Bursts reuse their memory; the writer gives it back once all is quiet. */
     mallopt(M_TRIM_THRESHOLD, 64 << 20);

@@ -37,6 +37,8 @@ static void read_record(struct relay_status *relay, struct store *store)
     relay->tolerance = declared->tolerance;
     relay->clock_since = declared->clock_since != NEVER ? declared->clock_since : -1;
     relay->keeps_evidence = declared->keeps_evidence;
+    if (store_receipts_since(store, record.no) != NEVER)
+        store_last_run_at(store, record.no, &relay->plugin);
     relay->outbox = store_outbox_size(store, record.no);
 }
 

@@ -5,12 +5,14 @@
 #include "storage/id_index.h"
 #include "storage/ledger.h"
 #include "storage/names.h"
+#include "storage/receipts.h"
 #include "storage/refusals.h"
 #include "storage/sql.h"
 #include "storage/subjects.h"
 
 /* A row of `copies` has the first four too. */
-#define EVENT_ROWS "SELECT way, received_at, sent_after, no, relay, vanished_at, body FROM events"
+#define EVENT_ROWS                                                                                 \
+    "SELECT way, received_at, sent_after, no, relay, vanished_at, receipted, body FROM events"
 enum column {
     WAY,
     RECEIVED_AT,
@@ -18,6 +20,7 @@ enum column {
     SERIAL,
     RELAY,
     VANISHED_AT,
+    RECEIPTED,
     BODY
 };
 
@@ -32,6 +35,8 @@ static void read_arrival(struct delivery *delivery, sqlite3_stmt *row)
 static struct delivery delivery_of(struct store *store, sqlite3_stmt *row, int64_t relay)
 {
     struct delivery delivery = {.by_relay = relay && sqlite3_column_int64(row, RELAY) == relay,
+                                .first_serial = sqlite3_column_int64(row, SERIAL),
+                                .receipted = sqlite3_column_int(row, RECEIPTED),
                                 .vanished = sqlite3_column_type(row, VANISHED_AT) != SQLITE_NULL,
                                 .vanished_at = sqlite3_column_int64(row, VANISHED_AT)};
     read_arrival(&delivery, row);
@@ -89,13 +94,13 @@ static bool visit_event(void *context, const struct id *id, int64_t relay, event
     return visit_rows(archive, rows, relay, visit, reader);
 }
 
-static bool visit_about(void *context, const struct id *subject, int64_t relay,
+static bool visit_about(void *context, const struct id *subject, unsigned kind, int64_t relay,
                         event_visitor *visit, void *reader)
 {
     struct store_archive *archive = context;
     note_asked(archive, subject);
-    sqlite3_stmt *rows = sql_query(archive->store, EVENT_ROWS " WHERE subject = ?",
-                                   ARGS(INT(store_subject(archive->store, subject).no)));
+    sqlite3_stmt *rows = sql_query(archive->store, EVENT_ROWS " WHERE subject = ? AND kind = ?",
+                                   ARGS(INT(store_subject(archive->store, subject).no), INT(kind)));
     return visit_rows(archive, rows, relay, visit, reader);
 }
 
@@ -140,16 +145,23 @@ static void read_proofs(struct store *store, struct subject session,
     }
     if (!store_may_have_refused_rival(store, session.event))
         relay->scanned_at = record->scanned_at;
-    sqlite3_stmt *row = sql_query(store,
-                                  "SELECT begun_at, deletions, unlisted, crowded_at FROM proofs "
-                                  "WHERE session = ? AND relay = ?",
-                                  ARGS(INT(session.no), INT(record->no)));
+    sqlite3_stmt *row =
+        sql_query(store,
+                  "SELECT begun_at, deletions, unlisted, crowded_at, flushed FROM proofs "
+                  "WHERE session = ? AND relay = ?",
+                  ARGS(INT(session.no), INT(record->no)));
     while (sql_row(store, row)) {
         relay->queried_at = sqlite3_column_int64(row, 0);
         relay->deletions_queried = sqlite3_column_int(row, 1);
         relay->unlisted = (unsigned)sqlite3_column_int(row, 2);
         relay->crowded_at = sqlite3_column_int64(row, 3);
+        relay->flushed = sqlite3_column_int(row, 4);
     }
+    /* An event is dated at most the widest window before its receipt. */
+    int64_t awaited =
+        relay->receipts_since == NEVER ? NEVER : store_first_awaited(store, relay->queried_at);
+    if (awaited != NEVER)
+        relay->crowded_at = earlier(relay->crowded_at, awaited - STAMP_AHEAD);
 }
 
 static bool find_relay(void *context, const struct id *session,
@@ -165,6 +177,7 @@ static bool find_relay(void *context, const struct id *session,
                                .scanned_at = -1,
                                .queried_at = -1,
                                .crowded_at = NEVER,
+                               .receipts_since = NEVER,
                                .closings = (const struct closing *)archive->closings.bytes,
                                .closing_count = archive->closings.size / sizeof(struct closing)};
     /* What was closed stays so, though its timestamper or its relay's name is no longer ours. */
@@ -176,6 +189,7 @@ static bool find_relay(void *context, const struct id *session,
         relay->nip11_read = record->nip11_read_at >= 0;
         relay->settle = record->settle;
         relay->grace = record->grace;
+        relay->receipts_since = store_receipts_since(store, record->no);
     }
     if (designated)
         read_proofs(store, own, record, relay);

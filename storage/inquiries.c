@@ -92,10 +92,10 @@ void store_drop_inquiries(struct store *store, int64_t session, int64_t except_r
 
 void store_add_proof(struct store *store, int64_t session, int64_t relay, struct proof proof)
 {
-    sql_run(
-        store,
-        "INSERT INTO proofs VALUES(?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE"
-        " SET (begun_at, crowded_at, deletions, unlisted) = (?3, ?4, ?5, ?6) WHERE begun_at <= ?3",
-        ARGS(INT(session), INT(relay), INT(proof.begun_at), INT(proof.crowded_at),
-             INT(proof.deletions), INT(proof.unlisted)));
+    sql_run(store,
+            "INSERT INTO proofs VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE"
+            " SET (begun_at, crowded_at, deletions, unlisted, flushed) = (?3, ?4, ?5, ?6, ?7) "
+            "WHERE begun_at <= ?3",
+            ARGS(INT(session), INT(relay), INT(proof.begun_at), INT(proof.crowded_at),
+                 INT(proof.deletions), INT(proof.unlisted), INT(proof.flushed)));
 }

@@ -36,6 +36,7 @@ struct proof {
     int64_t begun_at, crowded_at;
     bool deletions;
     unsigned unlisted;
+    bool flushed;
 };
 
 void store_add_proof(struct store *store, int64_t session, int64_t relay, struct proof proof);

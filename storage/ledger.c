@@ -119,12 +119,29 @@ bool store_remove_span(struct store *store, int64_t relay, enum fact fact, struc
     return old.from != NEVER;
 }
 
+static bool set_span(struct store *store, int64_t relay, struct ledger_entry entry)
+{
+    bool known =
+        sql_number(store, "SELECT 1" OF_FACT " AND since = ?3 AND source = ?4",
+                   ARGS(INT(relay), INT(entry.fact), INT(entry.span.from), INT(entry.source)));
+    put(store, relay, entry);
+    return !known;
+}
+
 bool store_set_watch(struct store *store, int64_t relay, struct span span)
 {
-    bool known = sql_number(store, "SELECT 1" OF_FACT " AND since = ?3",
-                            ARGS(INT(relay), INT(FACT_WATCHED), INT(span.from)));
-    put(store, relay, (struct ledger_entry){FACT_WATCHED, SOURCE_SEEN, span, 0});
-    return !known;
+    return set_span(store, relay, (struct ledger_entry){FACT_WATCHED, SOURCE_SEEN, span, 0});
+}
+
+bool store_set_plugin_run(struct store *store, int64_t relay, struct span span)
+{
+    return set_span(store, relay, (struct ledger_entry){FACT_KEEPS, SOURCE_PLUGIN, span, 1});
+}
+
+int64_t store_plugin_ran_until(struct store *store, int64_t relay)
+{
+    return sql_number(store, "SELECT coalesce(max(until), -1)" OF_FACT " AND source = ?3",
+                      ARGS(INT(relay), INT(FACT_KEEPS), INT(SOURCE_PLUGIN)));
 }
 
 void store_add_loss(struct store *store, int64_t relay, struct span span)

@@ -29,6 +29,12 @@ bool store_remove_span(struct store *store, int64_t relay, enum fact fact, struc
 /* Adds a watch, or replaces the one that begins at the same time. True when it is new. */
 bool store_set_watch(struct store *store, int64_t relay, struct span span);
 
+/* The same for a run of the relay's plugin, during which it kept evidence. */
+bool store_set_plugin_run(struct store *store, int64_t relay, struct span span);
+
+/* When the last of those ended; -1 if there is none. */
+int64_t store_plugin_ran_until(struct store *store, int64_t relay);
+
 /* All that is stored until now counts as held before the loss. */
 void store_add_loss(struct store *store, int64_t relay, struct span span);
 

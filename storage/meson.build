@@ -1,4 +1,6 @@
-storage_sources = files(
+# The strfry plugin writes this file, and has no database.
+receipt_file_source = files('receipt_file.c')
+storage_sources = receipt_file_source + files(
   'agenda.c',
   'archive.c',
   'backup.c',
@@ -33,6 +35,7 @@ storage_sources = files(
   'pruning.c',
   'refusals.c',
   'publications.c',
+  'receipts.c',
   'relays.c',
   'republication.c',
   'schema.c',

@@ -237,6 +237,20 @@ static const char closings[] =
     " FROM judgements JOIN sessions ON sessions.no = session"
     " WHERE judgements.state <= 1 GROUP BY session;";
 
+static const char receipts[] =
+    /* See storage/receipts.h. awaited_until is 0 for an event from one of the relay's clients. */
+    "CREATE TABLE plugin_runs(no INTEGER PRIMARY KEY, process INTEGER NOT NULL,"
+    " count INTEGER NOT NULL, since_ms INTEGER NOT NULL, until_ms INTEGER NOT NULL,"
+    " serves_clients INTEGER NOT NULL, relay INTEGER NOT NULL, past INTEGER NOT NULL,"
+    " future INTEGER NOT NULL, version TEXT NOT NULL);"
+    "CREATE INDEX plugin_runs_by_process ON plugin_runs(process);"
+    "CREATE INDEX plugin_runs_by_relay ON plugin_runs(relay, until_ms);"
+    "CREATE TABLE receipts(id BLOB PRIMARY KEY, run INTEGER NOT NULL, at_ms INTEGER NOT NULL,"
+    " awaited_until INTEGER NOT NULL) WITHOUT ROWID;"
+    "CREATE INDEX awaited_receipts ON receipts(awaited_until) WHERE awaited_until > 0;"
+    "ALTER TABLE events ADD receipted INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE proofs ADD flushed INTEGER NOT NULL DEFAULT 0;";
+
 static const char games[] =
     "CREATE TABLE players(no INTEGER PRIMARY KEY, pubkey BLOB NOT NULL UNIQUE);"
     "CREATE TABLE categories(no INTEGER PRIMARY KEY, first_variant TEXT NOT NULL,"
@@ -300,6 +314,7 @@ static const char *const *const migrations[] = {
     (const char *const[]){
         ledger,
         closings,
+        receipts,
         lookups,
         cursors,
         listings,

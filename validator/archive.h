@@ -40,10 +40,12 @@ struct session_relay {
     bool followed;    /* configured now; if not, only what is already proved counts */
     bool nip11_read;  /* or found to be absent */
     int64_t settle, grace;
+    int64_t receipts_since; /* from when its plugin has given receipts; else NEVER */
 
     /* When the latest query began that ran to its true end: of its history, and of this session. */
     int64_t scanned_at, queried_at;
     int64_t crowded_at;     /* the query speaks only for what is dated before; else NEVER */
+    bool flushed;           /* before that query, the relay had stored all that it had admitted */
     bool deletions_queried; /* that query of the session asked for the deletion requests too */
     unsigned unlisted;      /* and has a bit for each seat whose requests it could not list */
     const char *doubt;      /* if no query can help: what a verdict waits for instead; else NULL */
@@ -64,8 +66,10 @@ struct delivery {
     bool by_relay; /* if false, only others delivered it and the rest is our first copy's */
     enum way way;
     int64_t received_at;
-    int64_t sent_after; /* the relay sent it no earlier: see struct arrival */
-    int64_t serial;     /* grows with each delivery that the archive stores */
+    int64_t sent_after;   /* the relay sent it no earlier: see struct arrival */
+    int64_t serial;       /* grows with each delivery that the archive stores */
+    int64_t first_serial; /* that of its first delivery, by whichever relay */
+    bool receipted;
     bool vanished;
     int64_t vanished_at; /* when the query began that no longer returned it */
 
@@ -91,9 +95,9 @@ struct archive {
     bool (*event)(void *context, const struct id *id, int64_t relay, event_visitor *visit,
                   void *reader);
 
-    /* Visits, once each and in any order, the events whose event_subject() is `subject`. */
-    bool (*about)(void *context, const struct id *subject, int64_t relay, event_visitor *visit,
-                  void *reader);
+    /* Visits, once each and in any order, the events of a kind with that event_subject(). */
+    bool (*about)(void *context, const struct id *subject, unsigned kind, int64_t relay,
+                  event_visitor *visit, void *reader);
 
     bool (*relay)(void *context, const struct id *session, const struct designation *designation,
                   struct session_relay *relay);

@@ -120,10 +120,17 @@ static bool clock_fails(const struct record *record, int64_t horizon, struct fin
 {
     const struct trust *trust = &record->trust;
     const char *name = record->relay.name;
-    if (trust->clock_since == NEVER)
+    if (record->timing.unreceipted)
         find(finding, REASON_LOOSE_RELAY,
-             "%.160s is no clock, since it may accept backdated events: its NIP-11 needs a "
-             "created_at_lower_limit of 1 to 5, or the operator can vouch with past_tolerance",
+             "%.160s has the Game Session, but its plugin gave no receipt for it, so the game's "
+             "times cannot be trusted",
+             name);
+    else if (trust->clock_since == NEVER)
+        find(finding, REASON_LOOSE_RELAY,
+             "%.160s is no clock, since it may accept backdated events: it needs the plugin "
+             "sankid-strfry, or a "
+             "created_at_lower_limit of 1 to 5 in its NIP-11, or the operator's word in "
+             "past_tolerance",
              name);
     else if (trust->clock_until < 0 && record->date < trust->clock_since)
         find(finding, REASON_LOOSE_RELAY,

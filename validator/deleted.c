@@ -150,8 +150,8 @@ static bool try_without_removed(struct judging *judging, struct invocation *invo
 static void find_suspect(struct invocation *invocation, const struct record *record, int seat)
 {
     struct span gap = record->trust.gap;
-    /* He has no veto by this: a later claim against him is judged by itself. */
-    invocation->dismissed = true;
+    /* Only a claim that is right on what is left may have ended the game. Others block nothing. */
+    invocation->dismissed = invocation->finding.reason != REASON_CANONICAL;
     find(&invocation->finding, REASON_UNWATCHED,
          "the %s player deleted an event that this validator never saw, which may have been a move "
          "made while it was not watching the relay, from %s for %s; on what is left, it %s",

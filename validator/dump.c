@@ -128,11 +128,14 @@ const struct id *dump_session(const struct dump *dump, size_t index)
     return index < dump->sessions.size / sizeof *sessions ? &sessions[index] : NULL;
 }
 
+/* With a `kind` of 0, those of any. */
 static bool visit_entries(const struct dump_view *view, const struct entry *entry, size_t limit,
-                          event_visitor *visit, void *reader)
+                          unsigned kind, event_visitor *visit, void *reader)
 {
     struct event event = {0};
     for (; entry && limit > 0; entry = entry->next, limit--) {
+        if (kind && entry->kind != kind)
+            continue;
         if (!event_unpack(&event, (struct text){entry->packed, entry->size}))
             break;
         struct withholding said = {REASON_CANONICAL, false, false};
@@ -154,16 +157,17 @@ static bool visit_event(void *context, const struct id *id, int64_t relay, event
 {
     (void)relay;
     const struct entry *entry = entry_at(&((const struct dump_view *)context)->dump->by_id, id);
-    return !entry || !kind_sets_up(entry->kind) || visit_entries(context, entry, 1, visit, reader);
+    return !entry || !kind_sets_up(entry->kind) ||
+           visit_entries(context, entry, 1, 0, visit, reader);
 }
 
-static bool visit_about(void *context, const struct id *subject, int64_t relay,
+static bool visit_about(void *context, const struct id *subject, unsigned kind, int64_t relay,
                         event_visitor *visit, void *reader)
 {
     (void)relay;
     return visit_entries(context,
                          entry_at(&((const struct dump_view *)context)->dump->by_subject, subject),
-                         SIZE_MAX, visit, reader);
+                         SIZE_MAX, kind, visit, reader);
 }
 
 static bool give_relay(void *context, const struct id *session,
@@ -176,6 +180,7 @@ static bool give_relay(void *context, const struct id *session,
         .name = "",
         .followed = true,
         .nip11_read = true,
+        .receipts_since = NEVER,
         .grace = GRACE,
         .scanned_at = -1,
         .queried_at = doubted ? -1 : NEVER,
@@ -198,7 +203,7 @@ bool dump_visit_all(const struct dump *dump, event_visitor *visit, void *reader)
 {
     for (size_t i = 0; i < dump->by_subject.capacity; i++) {
         const struct entry *latest = (const void *)(uintptr_t)dump->by_subject.slots[i].value;
-        if (!visit_entries(&dump->plain, latest, SIZE_MAX, visit, reader))
+        if (!visit_entries(&dump->plain, latest, SIZE_MAX, 0, visit, reader))
             return false;
     }
     return true;

@@ -25,14 +25,12 @@ static void export_rival(void *reader, const struct event *event, const struct d
         export_timed(reader, event, delivery);
 }
 
-static void export_play(void *reader, const struct event *event, const struct delivery *delivery)
+static void export_ply(void *reader, const struct event *event, const struct delivery *delivery)
 {
     const struct record *record = ((const struct exporter *)reader)->record;
     struct ply ply;
-    if (event->kind == KIND_CONCLUSION ||
-        (event->kind == KIND_PLY && record->seated && !ply_read(&ply, event) &&
-         player_index(record->session.players, &event->pubkey) >= 0 &&
-         player_index(record->session.players, &ply.opponent) >= 0))
+    if (!ply_read(&ply, event) && player_index(record->session.players, &event->pubkey) >= 0 &&
+        player_index(record->session.players, &ply.opponent) >= 0)
         export_timed(reader, event, delivery);
 }
 
@@ -68,14 +66,18 @@ static bool export_all(struct exporter *exporter)
     const struct archive *archive = record->archive;
     int64_t relay = record->relay.no;
     if (!export_setup(exporter, relay) ||
-        (record->seated && !archive->about(archive->context, &record->inquiry.founding, relay,
-                                           export_rival, exporter)) ||
-        !archive->about(archive->context, &record->id, relay, export_play, exporter) ||
+        (record->seated && !archive->about(archive->context, &record->inquiry.founding,
+                                           KIND_GAME_SESSION, relay, export_rival, exporter)) ||
+        (record->seated &&
+         !archive->about(archive->context, &record->id, KIND_PLY, relay, export_ply, exporter)) ||
+        !archive->about(archive->context, &record->id, KIND_CONCLUSION, relay, export_timed,
+                        exporter) ||
         exporter->timed.failed)
         return false;
     const struct id *ids = (const struct id *)exporter->timed.bytes;
     for (size_t i = 0; record_attested(record) && i < exporter->timed.size / sizeof *ids; i++)
-        if (!archive->about(archive->context, &ids[i], relay, export_attestation, exporter))
+        if (!archive->about(archive->context, &ids[i], KIND_ATTESTATION, relay, export_attestation,
+                            exporter))
             return false;
     return true;
 }

@@ -7,9 +7,9 @@
 /* What is worked out once for all of a session's Conclusions. */
 struct finality {
     struct judging *judging;
-    int64_t first_late;             /* the timing of the first Ply that we may have missed */
-    int64_t late_rival;             /* or of such a Game Session; NEVER if there is none */
-    struct sanki_replay *with_late; /* if there is such a Ply, and the kernel is native */
+    const struct timing *first_late; /* of the Plies that are LATE, or NULL */
+    const struct timing *late_rival; /* or of such a Game Session */
+    struct sanki_replay *with_late;  /* if there is such a Ply, and the kernel is native */
     struct buffer late_plies;
     struct span flagging[2]; /* by seat: see outage_that_flagged */
 
@@ -21,16 +21,16 @@ struct finality {
 static bool late_read(struct finality *finality)
 {
     const struct record *record = &finality->judging->record;
-    finality->first_late = finality->late_rival = NEVER;
     for (size_t i = 1; i < record->session_count; i++)
         if (record->sessions[i].timing.lateness == LATE)
-            finality->late_rival = record->sessions[i].timing.at;
+            finality->late_rival = &record->sessions[i].timing;
     for (size_t i = 0; i < record->stray_count; i++) {
         const struct held_ply *held = &record->plies[record->play.ply_count + i];
-        if (held->timing.lateness == LATE)
-            finality->first_late = earlier(finality->first_late, held->timing.at);
+        if (held->timing.lateness == LATE &&
+            (!finality->first_late || held->timing.at < finality->first_late->at))
+            finality->first_late = &held->timing;
     }
-    if (finality->first_late == NEVER || !record->rulebook.native)
+    if (!finality->first_late || !record->rulebook.native)
         return true;
 
     struct buffer *all = &finality->late_plies;
@@ -57,12 +57,15 @@ static bool is_right_with_late(const struct finality *finality, const struct inv
     return claim_equal(&claim, &invocation->claimed);
 }
 
-static void find_late(struct invocation *invocation, const char *what, int64_t timing)
+static void find_late(struct invocation *invocation, const char *what, const struct timing *timing)
 {
-    find(&invocation->finding, REASON_LOOSE_RELAY,
-         "%s dated %s turned up after the game's record was closed past that time, so the relay "
-         "backdated it or held it back; on the closed record, it %s",
-         what, time_text(timing).text, invocation->finding.message);
+    find(&invocation->finding, REASON_LOOSE_RELAY, "%s dated %s %s; otherwise it %s", what,
+         time_text(timing->at).text,
+         timing->unreceipted
+             ? "is on the relay with no receipt from its plugin, so it may be backdated"
+             : "turned up after the game's record was closed past that time, so the relay "
+               "backdated it or held it back",
+         invocation->finding.message);
 }
 
 /* A verdict that an event which we may have missed would change is withdrawn, never reversed. */
@@ -70,13 +73,13 @@ static void weigh_late(const struct finality *finality, struct invocation *invoc
 {
     enum reason reason = invocation->finding.reason;
     bool right = reason == REASON_CANONICAL;
-    bool ply_matters = finality->first_late <= invocation->timing.at &&
+    bool ply_matters = finality->first_late && finality->first_late->at <= invocation->timing.at &&
                        (right || reason == REASON_WRONG_VERDICT) &&
                        is_right_with_late(finality, invocation, !right) != right;
     if (invocation->timing.lateness != ON_TIME) {
         invocation->dismissed = invocation->timing.lateness == BACKDATED || !(right || ply_matters);
-        find_late(invocation, "this Conclusion, which is", invocation->timing.at);
-    } else if (finality->late_rival != NEVER && reason != REASON_VOID_SESSION) {
+        find_late(invocation, "this Conclusion", &invocation->timing);
+    } else if (finality->late_rival && reason != REASON_VOID_SESSION) {
         find_late(invocation, "a rival Game Session", finality->late_rival);
     } else if (ply_matters) {
         find_late(invocation, "a move", finality->first_late);

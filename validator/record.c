@@ -7,9 +7,9 @@ enum {
     STRAY_CONTENT_MAX = 4 * SANKI_CONTENT_MAX
 };
 
-static void take_ply(struct record *record, const struct event *event,
-                     const struct delivery *delivery)
+static void take_ply(void *reader, const struct event *event, const struct delivery *delivery)
 {
+    struct record *record = reader;
     int seat = player_index(record->session.players, &event->pubkey);
     if (seat < 0)
         return;
@@ -31,9 +31,10 @@ static void take_ply(struct record *record, const struct event *event,
     buffer_add(&record->ply_list, &held, sizeof held);
 }
 
-static void take_conclusion(struct record *record, const struct event *event,
+static void take_conclusion(void *reader, const struct event *event,
                             const struct delivery *delivery)
 {
+    struct record *record = reader;
     struct conclusion form;
     struct invocation invocation = {.id = event->id,
                                     .signer = event->pubkey,
@@ -57,15 +58,6 @@ static void take_conclusion(struct record *record, const struct event *event,
         invocation.claimed = form.claim;
     if (!record->newcomer || event == record->newcomer)
         buffer_add(&record->invocation_list, &invocation, sizeof invocation);
-}
-
-static void take_play(void *reader, const struct event *event, const struct delivery *delivery)
-{
-    struct record *record = reader;
-    if (event->kind == KIND_CONCLUSION)
-        take_conclusion(record, event, delivery);
-    else if (event->kind == KIND_PLY && record->playable)
-        take_ply(record, event, delivery);
 }
 
 bool record_arrange(struct record *record)
@@ -132,13 +124,28 @@ static bool invocations_sort(struct record *record)
     return true;
 }
 
+static void receipts_apply(struct record *record)
+{
+    struct session_relay *relay = &record->relay;
+    record->by_receipts = relay->receipts_since != NEVER &&
+                          (record->deliveries[SETUP_SESSION].receipted ||
+                           date_of(record->session.event) > relay->receipts_since + STAMP_AHEAD);
+    if (!record->by_receipts || record_attested(record))
+        return;
+    /* In place of waiting for a stall that rarely comes, we know when there is none. */
+    relay->settle = 0;
+    relay->scanned_at = -1;
+    relay->queried_at = relay->flushed ? relay->queried_at : -1;
+}
+
 static bool start_read(struct record *record)
 {
     const struct game_session *session = &record->session;
     const struct archive *archive = record->archive;
-    if (!archive->relay(archive->context, &record->id, &session->terms.designation,
-                        &record->relay) ||
-        !rivals_read(record))
+    if (!archive->relay(archive->context, &record->id, &session->terms.designation, &record->relay))
+        return false;
+    receipts_apply(record);
+    if (!rivals_read(record))
         return false;
     record->date = record->timing.at == UNTIMED ? date_of(session->event) : record->timing.at;
     time_control_read(record->founding.event, &record->periods);
@@ -161,7 +168,8 @@ static bool trust_read(struct record *record)
     span.until += LONG_ABSENCE + record->relay.settle;
     struct beginning beginning = {record->date, record->deliveries[SETUP_SESSION],
                                   earlier(record->deliveries[SETUP_SESSION].serial,
-                                          record->deliveries[SETUP_FOUNDING].serial)};
+                                          record->deliveries[SETUP_FOUNDING].serial),
+                                  record->by_receipts};
     if (!archive->ledger(archive->context, record->relay.no, span, &record->ledger))
         return false;
     record->trust = trust_for(&record->ledger, &beginning, span.until);
@@ -181,8 +189,12 @@ static bool read_overlooking(struct record *record, unsigned challenges)
                               .overlooked = challenges,
                               .timing.at = UNTIMED,
                               .late = {NEVER, -1}};
-    if (!setup_read(record) || (record->playable && !start_read(record)) ||
-        !archive->about(archive->context, &record->id, record->relay.no, take_play, record))
+    if (!setup_read(record) ||
+        (record->playable &&
+         !(start_read(record) && archive->about(archive->context, &record->id, KIND_PLY,
+                                                record->relay.no, take_ply, record))) ||
+        !archive->about(archive->context, &record->id, KIND_CONCLUSION, record->relay.no,
+                        take_conclusion, record))
         return false;
     if (record->newcomer)
         take_conclusion(record, record->newcomer,

@@ -7,11 +7,11 @@
 
 #define UNTIMED ((int64_t)-1)
 
-/* Whether an event turned up after the record was closed past its timing. */
+/* Whether an event turned up after the record was closed past its timing, or without a receipt. */
 enum lateness {
     ON_TIME,
-    LATE,     /* we may have missed it */
-    BACKDATED /* it was pushed so long after its date that it has no timing */
+    LATE,     /* it may belong to the record, so it can withdraw a verdict but make none */
+    BACKDATED /* it does not: it was pushed long after its date, or is late with no receipt */
 };
 
 /* An event's canonical timing, and how we learned of it: by the event, or by its attestations. */
@@ -21,6 +21,7 @@ struct timing {
     int64_t received_at, serial; /* of the first to give it a timing */
     int64_t pushed_at;           /* of the one that gives it this timing; -1 unless pushed */
     enum lateness lateness;
+    bool unreceipted;
     bool retimed; /* its attestations differ */
     bool revised; /* the earliest came after the record was closed past it */
 };
@@ -100,6 +101,7 @@ struct record {
 
     /* The play, when playable. */
     struct session_relay relay;
+    bool by_receipts; /* it began under the plugin, whose receipts override all that is declared */
     struct ledger ledger;
     struct trust trust;
     struct timing timing;          /* the Game Session's */

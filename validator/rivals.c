@@ -92,8 +92,8 @@ bool rivals_read(struct record *record)
         return true;
     record->session_count = 1;
     record->session_list.size = sizeof *record->sessions;
-    return archive->about(archive->context, &record->inquiry.founding, record->relay.no,
-                          take_session, record) &&
+    return archive->about(archive->context, &record->inquiry.founding, KIND_GAME_SESSION,
+                          record->relay.no, take_session, record) &&
            keep_earlier(record);
 }
 

@@ -26,10 +26,15 @@ static bool was_closed(const struct record *record, int64_t timing, int64_t seri
     return before > 0 && closings[before - 1].reach >= timing;
 }
 
-/* The operator's imports join even a closed record, as if it had always held them. */
-static int64_t serial_of(const struct delivery *delivery)
+/*
+ * The operator's imports join even a closed record, as if it had always held them. Attested timing
+ * is the same by whichever relay it came.
+ */
+static int64_t serial_of(const struct record *record, const struct delivery *delivery)
 {
-    return delivery->way == WAY_IMPORTED ? 0 : delivery->serial;
+    return delivery->way == WAY_IMPORTED ? 0
+           : record_attested(record)     ? delivery->first_serial
+                                         : delivery->serial;
 }
 
 struct timing timing_of(struct record *record, const struct event *event,
@@ -41,11 +46,17 @@ struct timing timing_of(struct record *record, const struct event *event,
     struct timing timing = {.at = !attested && delivery->by_relay ? date_of(event) : UNTIMED,
                             .arrival = pushed ? settled : delivery->sent_after,
                             .received_at = delivery->received_at,
-                            .serial = serial_of(delivery),
+                            .serial = serial_of(record, delivery),
                             .pushed_at = pushed ? delivery->received_at : -1};
     if (timing.at == UNTIMED || delivery->way == WAY_IMPORTED)
         return timing;
-    if (was_closed(record, timing.at, timing.serial)) {
+    bool closed = was_closed(record, timing.at, timing.serial);
+    if (record->by_receipts) {
+        timing.unreceipted = !delivery->receipted;
+        timing.lateness = closed && timing.unreceipted   ? BACKDATED
+                          : closed || timing.unreceipted ? LATE
+                                                         : ON_TIME;
+    } else if (closed) {
         bool backdated = pushed && delivery->sent_after - timing.at > BACKDATED_AFTER;
         timing.lateness = backdated ? BACKDATED : LATE;
         record->late.from = earlier(record->late.from, timing.at);
@@ -81,8 +92,9 @@ static void take_attestation(void *reader, const struct event *event,
     timing->retimed |= !first && date != timing->at;
     timing->received_at =
         first ? delivery->received_at : earlier(timing->received_at, delivery->received_at);
-    timing->serial = first ? serial_of(delivery) : earlier(timing->serial, serial_of(delivery));
-    bool revises = was_closed(attester->record, date, serial_of(delivery));
+    int64_t serial = serial_of(attester->record, delivery);
+    timing->serial = first ? serial : earlier(timing->serial, serial);
+    bool revises = was_closed(attester->record, date, serial);
     if (first || date < timing->at || (date == timing->at && timing->revised && !revises)) {
         timing->at = date;
         timing->pushed_at = delivery->way == WAY_PUSHED ? delivery->received_at : -1;
@@ -96,7 +108,7 @@ bool timing_attest(struct record *record, const struct id *id, struct timing *ti
         return true;
     int64_t own_serial = timing->serial;
     const struct archive *archive = record->archive;
-    if (!archive->about(archive->context, id, record->relay.no, take_attestation,
+    if (!archive->about(archive->context, id, KIND_ATTESTATION, record->relay.no, take_attestation,
                         &(struct attester){record, timing}))
         return false;
     /* A late attestation revises the record. An event held back behind its own does not. */

@@ -17,43 +17,62 @@ static struct run run_of(const struct ledger *ledger, enum fact fact)
     return run;
 }
 
-/* A declared fact: `trusted_since` drops what ended before it, and moves the start of the rest. */
-static struct run declarations(const struct ledger *ledger, enum fact fact)
+/* The clock and the keeping of evidence, as either the plugin or all the others have them. */
+struct grounds {
+    const struct ledger *ledger;
+    bool by_receipts;
+};
+
+/*
+ * The entry after `entry` that counts, or with NULL the first, and when it starts: `trusted_since`
+ * drops the declarations that ended before it, and moves the start of the rest.
+ */
+static const struct ledger_entry *next_ground(struct grounds grounds, enum fact fact,
+                                              const struct ledger_entry *entry, int64_t *start)
 {
-    struct run run = run_of(ledger, fact);
-    while (run.begin < run.end && run.begin->span.until < ledger->trusted_since)
-        run.begin++;
-    return run;
+    const struct ledger_entry *end = grounds.ledger->entries + grounds.ledger->count;
+    int64_t since = grounds.by_receipts ? -1 : grounds.ledger->trusted_since;
+    bool first = !entry;
+    for (entry = first ? grounds.ledger->entries : entry + 1; entry < end && entry->fact <= fact;
+         entry++) {
+        if (entry->fact == fact && entry->span.until >= since &&
+            (entry->source == SOURCE_PLUGIN) == grounds.by_receipts) {
+            *start = first && since >= 0 ? since : later(entry->span.from, since);
+            return entry;
+        }
+    }
+    return NULL;
 }
 
-static int64_t start_of(const struct ledger *ledger, struct run run,
-                        const struct ledger_entry *entry)
+/* Until when the fact holds without a break from that moment; -1 if it doesn't hold then. */
+static int64_t holds_until(struct grounds grounds, enum fact fact, int64_t from)
 {
-    return entry == run.begin && ledger->trusted_since >= 0
-               ? ledger->trusted_since
-               : later(entry->span.from, ledger->trusted_since);
-}
-
-/* Until when a declared fact holds without a break from that moment; -1 if it doesn't hold then. */
-static int64_t holds_until(const struct ledger *ledger, enum fact fact, int64_t from)
-{
-    struct run run = declarations(ledger, fact);
     int64_t until = -1;
-    for (const struct ledger_entry *entry = run.begin; entry < run.end; entry++)
-        if (start_of(ledger, run, entry) <= later(from, until) && entry->span.until >= from)
+    int64_t start;
+    for (const struct ledger_entry *entry = NULL;
+         (entry = next_ground(grounds, fact, entry, &start));)
+        if (start <= later(from, until) && entry->span.until >= from)
             until = later(until, entry->span.until);
     return until;
 }
 
-static void read_clock(struct trust *trust, const struct ledger *ledger, struct span session)
+static void read_clock(struct trust *trust, struct grounds grounds, struct span session)
 {
-    struct run run = declarations(ledger, FACT_CLOCK);
+    int64_t start;
     trust->tolerance = 1;
-    trust->clock_since = run.begin < run.end ? start_of(ledger, run, run.begin) : NEVER;
-    for (const struct ledger_entry *entry = run.begin; entry < run.end; entry++)
-        if (entry->span.until >= session.from && start_of(ledger, run, entry) <= session.until)
+    trust->clock_since = NEVER;
+    for (const struct ledger_entry *entry = NULL;
+         (entry = next_ground(grounds, FACT_CLOCK, entry, &start));) {
+        trust->clock_since = earlier(trust->clock_since, start);
+        if (entry->span.until >= session.from && start <= session.until)
             trust->tolerance = later(trust->tolerance, entry->value);
-    trust->clock_until = holds_until(ledger, FACT_CLOCK, session.from + trust->tolerance);
+    }
+    trust->clock_until = grounds.by_receipts
+                             ? NEVER
+                             : holds_until(grounds, FACT_CLOCK, session.from + trust->tolerance);
+    if (trust->clock_since == NEVER &&
+        next_ground((struct grounds){grounds.ledger, true}, FACT_CLOCK, NULL, &start))
+        trust->clock_since = start;
 }
 
 /* From when we must have been watching. A Game Session that was pushed shows that we were. */
@@ -66,29 +85,33 @@ static int64_t watch_start(const struct beginning *beginning, int64_t tolerance)
                  earlier(beginning->delivery.received_at, beginning->date + tolerance) + 1);
 }
 
-static void read_watch(struct trust *trust, const struct ledger *ledger,
+static void read_watch(struct trust *trust, struct grounds grounds,
                        const struct beginning *beginning)
 {
     int64_t start = watch_start(beginning, trust->tolerance);
     int64_t keep_from = beginning->date + trust->tolerance;
     int64_t watched = -1;
-    struct run run = run_of(ledger, FACT_WATCHED);
+    struct run run = run_of(grounds.ledger, FACT_WATCHED);
     trust->gap = trust->long_gap = nothing;
     for (const struct ledger_entry *watch = run.begin; watch < run.end; watch++) {
         /* Two watches that meet in one second still had a moment between them. */
         struct span gap = {watched, watch->span.from};
         bool open = gap.until >= gap.from && gap.until >= start + (watched < 0) &&
-                    holds_until(ledger, FACT_KEEPS, later(gap.from, keep_from)) < gap.until;
+                    holds_until(grounds, FACT_KEEPS, later(gap.from, keep_from)) < gap.until;
         if (open && trust->gap.from == NEVER)
             trust->gap = gap;
-        if (open && trust->long_gap.from == NEVER &&
+        /* Where the plugin did not run, the relay most likely did not either. */
+        if (open && trust->long_gap.from == NEVER && !grounds.by_receipts &&
             (watched < 0 || gap.until - gap.from >= LONG_ABSENCE))
             trust->long_gap = gap;
         watched = later(watched, watch->span.until);
     }
-    trust->kept = holds_until(ledger, FACT_KEEPS, keep_from) == NEVER;
+    trust->kept = holds_until(grounds, FACT_KEEPS, keep_from) == NEVER;
     trust->known_until =
-        holds_until(ledger, FACT_KEEPS, later(watched, keep_from)) == NEVER ? NEVER : watched;
+        later(watched, holds_until(grounds, FACT_KEEPS, later(watched, keep_from)));
+    /* A declaration that has ended says nothing of what we have yet to fetch. */
+    if (!grounds.by_receipts && trust->known_until != NEVER)
+        trust->known_until = watched;
 }
 
 static struct span first_after(const struct ledger *ledger, enum fact fact, int64_t time,
@@ -118,35 +141,45 @@ struct trust trust_for(const struct ledger *ledger, const struct beginning *begi
                        int64_t until)
 {
     int64_t date = beginning->date;
-    struct trust trust = {.no_clock = first_after(ledger, FACT_NO_CLOCK, date, 0),
-                          .distrusted = first_after(ledger, FACT_DISTRUSTED, date, 0),
-                          .lost = first_loss(ledger, beginning),
-                          .outage = first_after(ledger, FACT_OUTAGE, date - STAMP_AHEAD, 0),
-                          .long_outage = first_after(ledger, FACT_OUTAGE, date, LONG_ABSENCE + 1)};
-    read_clock(&trust, ledger, (struct span){date, until});
-    read_watch(&trust, ledger, beginning);
+    struct grounds grounds = {ledger, beginning->by_receipts};
+    struct trust trust = {
+        .no_clock = grounds.by_receipts ? nothing : first_after(ledger, FACT_NO_CLOCK, date, 0),
+        .distrusted = first_after(ledger, FACT_DISTRUSTED, date, 0),
+        .lost = first_loss(ledger, beginning),
+        .outage = first_after(ledger, FACT_OUTAGE, date - STAMP_AHEAD, 0),
+        .long_outage = first_after(ledger, FACT_OUTAGE, date, LONG_ABSENCE + 1)};
+    read_clock(&trust, grounds, (struct span){date, until});
+    read_watch(&trust, grounds, beginning);
     return trust;
 }
 
 struct declared declared_now(const struct ledger *ledger)
 {
     struct declared declared = {.clock_since = NEVER};
-    struct run run = declarations(ledger, FACT_CLOCK);
-    for (const struct ledger_entry *entry = run.begin; entry < run.end; entry++) {
-        int64_t start = start_of(ledger, run, entry);
-        if (holds_until(ledger, FACT_CLOCK, start) == NEVER)
-            declared.clock_since = earlier(declared.clock_since, start);
-    }
     for (size_t i = 0; i < ledger->count; i++) {
         const struct ledger_entry *entry = &ledger->entries[i];
         if (entry->fact > FACT_KEEPS || entry->span.until != NEVER)
             continue;
+        bool plugin = entry->source == SOURCE_PLUGIN;
         declared.advertised |= entry->source == SOURCE_NIP11;
-        declared.keeps_evidence |= entry->fact == FACT_KEEPS;
-        if (entry->fact == FACT_CLOCK && entry->value > declared.tolerance) {
+        declared.keeps_evidence |= entry->fact == FACT_KEEPS || plugin;
+        if (entry->fact != FACT_CLOCK)
+            continue;
+        if (entry->source == SOURCE_NIP11)
+            declared.advertised_tolerance = entry->value;
+        if (plugin ||
+            (declared.clock_source != SOURCE_PLUGIN && entry->value > declared.tolerance)) {
             declared.tolerance = entry->value;
             declared.clock_source = entry->source;
         }
+    }
+    for (int by_receipts = 0; by_receipts < 2; by_receipts++) {
+        struct grounds grounds = {ledger, by_receipts};
+        int64_t start;
+        for (const struct ledger_entry *entry = NULL;
+             (entry = next_ground(grounds, FACT_CLOCK, entry, &start));)
+            if (holds_until(grounds, FACT_CLOCK, start) == NEVER)
+                declared.clock_since = earlier(declared.clock_since, start);
     }
     return declared;
 }

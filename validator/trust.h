@@ -17,6 +17,7 @@ struct beginning {
     int64_t date;             /* the Game Session's timing, or its own date if it has none */
     struct delivery delivery; /* the Game Session's */
     int64_t founding_serial;
+    bool by_receipts; /* only the plugin's entries count; otherwise they don't */
 };
 
 /*
@@ -43,6 +44,7 @@ struct declared {
     int64_t clock_since;
     enum ledger_source clock_source;
     bool keeps_evidence;
+    int64_t advertised_tolerance;
     bool advertised; /* its NIP-11 declares either */
 };
 

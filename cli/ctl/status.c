@@ -118,6 +118,11 @@ static void print_relay(const cJSON *relay)
                   since > 0 ? spell_time(since).text : "");
     if (number_at(relay, "clock_lag") > 0)
         say_field("", "runs %lld s behind ours", number_at(relay, "clock_lag"));
+    const cJSON *plugin = item_at(relay, "plugin");
+    if (cJSON_IsObject(plugin))
+        say_field("plugin", "version %s, seen %s; admits events from %lld s old to %lld s ahead",
+                  string_at(plugin, "version"), spell_time(number_at(plugin, "seen")).text,
+                  number_at(plugin, "past"), number_at(plugin, "future"));
     say_field("evidence", "%s",
               cJSON_IsTrue(item_at(relay, "keeps_evidence"))
                   ? "kept"

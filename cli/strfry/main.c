@@ -20,7 +20,7 @@ static const char usage[] =
     "usage: sankid-strfry [OPTION]...\n"
     "A write-policy plugin that makes strfry a Sanki clock that keeps the evidence.\n\n"
     "  --socket PATH       sankid's socket (/var/lib/sankid/plugin.sock)\n"
-    "  --memory FILE       keep recent ids there, across restarts and strfry's processes\n"
+    "  --memory FILE       keep recent ids there, not beside the socket\n"
     "  --past SECONDS      how far back a timed event may be stamped (1)\n"
     "  --future SECONDS    how far ahead (5)\n"
     "  --refuse-invalid    refuse a Conclusion that sankid can already prove invalid\n"

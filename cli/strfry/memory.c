@@ -15,7 +15,7 @@
 typedef _Atomic uint64_t row[MEMORY_COLUMNS];
 
 /* All zeros is empty. */
-struct ledgers {
+struct tables {
     row evidence[MEMORY_ROWS];
     row doomed[MEMORY_ROWS];
     _Atomic uint64_t salt;
@@ -27,50 +27,66 @@ struct place {
     uint64_t mark;
 };
 
-static struct ledgers *map(int flags, int descriptor)
+static struct tables *map(int flags, int descriptor)
 {
-    void *bytes = mmap(NULL, sizeof(struct ledgers), PROT_READ | PROT_WRITE, flags, descriptor, 0);
+    void *bytes = mmap(NULL, sizeof(struct tables), PROT_READ | PROT_WRITE, flags, descriptor, 0);
     return bytes == MAP_FAILED ? NULL : bytes;
 }
 
-static struct ledgers *map_file(const char *path)
+static struct tables *map_file(const char *path, int flags)
 {
-    struct ledgers *ledgers = NULL;
+    struct tables *tables = NULL;
     struct stat file;
-    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    int descriptor = open(path, flags | O_RDWR | O_CLOEXEC | O_NOFOLLOW, 0600);
     if (descriptor >= 0 && fstat(descriptor, &file) == 0) {
         /* Some other file is left alone. Space is reserved, or a full disk would be a SIGBUS. */
-        if (file.st_size != 0 && file.st_size != sizeof *ledgers)
+        if (file.st_size != 0 && file.st_size != sizeof *tables)
             errno = EEXIST;
-        else if (ftruncate(descriptor, sizeof *ledgers) == 0 &&
-                 (errno = posix_fallocate(descriptor, 0, sizeof *ledgers)) == 0)
-            ledgers = map(MAP_SHARED, descriptor);
+        else if (ftruncate(descriptor, sizeof *tables) == 0 &&
+                 (errno = posix_fallocate(descriptor, 0, sizeof *tables)) == 0)
+            tables = map(MAP_SHARED, descriptor);
     }
-    if (!ledgers)
-        warn("deletions by id are refused, since the memory cannot be kept in %s", path);
     if (descriptor >= 0)
         close(descriptor);
-    return ledgers;
+    return tables;
 }
 
 bool memory_init(struct memory *memory, const char *path)
 {
-    *memory = (struct memory){.ledgers = path ? map_file(path) : NULL};
-    memory->file_missing = path && !memory->ledgers;
-    if (!memory->ledgers)
-        memory->ledgers = map(MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    *memory = (struct memory){.tables = path ? map_file(path, O_CREAT) : NULL};
+    memory->shared = memory->tables;
+    memory->file_missing = path && !memory->tables;
+    if (memory->file_missing)
+        warn("deletions by id are refused, since the memory cannot be kept in %s", path);
+    if (!memory->tables)
+        memory->tables = map(MAP_PRIVATE | MAP_ANONYMOUS, -1);
     uint64_t salt;
-    if (!memory->ledgers || getrandom(&salt, sizeof salt, 0) != sizeof salt)
+    if (!memory->tables || getrandom(&salt, sizeof salt, 0) != sizeof salt)
         return false;
     memory->harmless[0].seed = memory->harmless[1].seed = salt;
-    atomic_compare_exchange_strong(&memory->ledgers->salt, &(uint64_t){0}, salt | 1);
+    atomic_compare_exchange_strong(&memory->tables->salt, &(uint64_t){0}, salt | 1);
     return true;
+}
+
+void memory_share(struct memory *memory, const char *path)
+{
+    struct tables *own = memory->tables;
+    struct tables *shared = map_file(path, 0);
+    if (!shared)
+        return;
+    atomic_compare_exchange_strong(&shared->salt, &(uint64_t){0}, own->salt);
+    /* What we knew is not carried over. */
+    if (memory->last_added > shared->forgotten)
+        shared->forgotten = memory->last_added;
+    munmap(own, sizeof *own);
+    memory->tables = shared;
+    memory->shared = true;
 }
 
 void memory_finish(struct memory *memory)
 {
-    if (memory->ledgers)
-        munmap(memory->ledgers, sizeof *memory->ledgers);
+    if (memory->tables)
+        munmap(memory->tables, sizeof *memory->tables);
     id_map_finish(&memory->harmless[0]);
     id_map_finish(&memory->harmless[1]);
 }
@@ -81,25 +97,25 @@ static struct place place_of(const struct memory *memory, const struct id *id,
     struct {
         uint64_t salt;
         struct id id, author;
-    } key = {memory->ledgers->salt, *id, author ? *author : *id};
+    } key = {memory->tables->salt, *id, author ? *author : *id};
     uint64_t words[2];
     struct id digest = sha256(&key, author ? sizeof key : sizeof key - sizeof key.author);
     memcpy(words, digest.bytes, sizeof words);
     return (struct place){words[0] % MEMORY_ROWS, words[1] % UINT32_MAX + 1};
 }
 
-static bool has(row *ledger, struct place place)
+static bool has(row *table, struct place place)
 {
     for (size_t i = 0; i < MEMORY_COLUMNS; i++)
-        if (ledger[place.row][i] >> 32 == place.mark)
+        if (table[place.row][i] >> 32 == place.mark)
             return true;
     return false;
 }
 
 /* The cell that has the mark, or else the oldest, and what it holds. */
-static _Atomic uint64_t *cell_for(row *ledger, struct place place, uint64_t *held)
+static _Atomic uint64_t *cell_for(row *table, struct place place, uint64_t *held)
 {
-    _Atomic uint64_t *cells = ledger[place.row];
+    _Atomic uint64_t *cells = table[place.row];
     _Atomic uint64_t *chosen = cells;
     *held = *chosen;
     for (size_t i = 1; i < MEMORY_COLUMNS && *held >> 32 != place.mark; i++) {
@@ -125,27 +141,28 @@ static bool is_recent(uint64_t time, int64_t now)
 
 void memory_add_evidence(struct memory *memory, const struct id *id, int64_t now)
 {
-    struct ledgers *ledgers = memory->ledgers;
+    struct tables *tables = memory->tables;
+    memory->last_added = (uint32_t)now;
     struct place place = place_of(memory, id, NULL);
     _Atomic uint64_t *cell;
     uint64_t held;
     do {
-        cell = cell_for(ledgers->evidence, place, &held);
+        cell = cell_for(tables->evidence, place, &held);
         uint64_t lost = time_lost(held, place);
-        uint64_t known = ledgers->forgotten;
-        while (known < lost && !atomic_compare_exchange_weak(&ledgers->forgotten, &known, lost))
+        uint64_t known = tables->forgotten;
+        while (known < lost && !atomic_compare_exchange_weak(&tables->forgotten, &known, lost))
             continue;
     } while (!atomic_compare_exchange_strong(cell, &held, place.mark << 32 | (uint32_t)now));
 }
 
 bool memory_has_evidence(const struct memory *memory, const struct id *id)
 {
-    return has(memory->ledgers->evidence, place_of(memory, id, NULL));
+    return has(memory->tables->evidence, place_of(memory, id, NULL));
 }
 
 bool memory_is_complete(const struct memory *memory, int64_t now)
 {
-    return !memory->file_missing && !is_recent(memory->ledgers->forgotten, now);
+    return !memory->file_missing && !is_recent(memory->tables->forgotten, now);
 }
 
 bool memory_add_doomed(struct memory *memory, const struct id *id, const struct id *author,
@@ -155,7 +172,7 @@ bool memory_add_doomed(struct memory *memory, const struct id *id, const struct 
     _Atomic uint64_t *cell;
     uint64_t held;
     do {
-        cell = cell_for(memory->ledgers->doomed, place, &held);
+        cell = cell_for(memory->tables->doomed, place, &held);
         if (is_recent(time_lost(held, place), now))
             return false;
     } while (!atomic_compare_exchange_strong(cell, &held, place.mark << 32 | (uint32_t)now));
@@ -164,7 +181,7 @@ bool memory_add_doomed(struct memory *memory, const struct id *id, const struct 
 
 bool memory_has_doomed(const struct memory *memory, const struct id *id, const struct id *author)
 {
-    return has(memory->ledgers->doomed, place_of(memory, id, author));
+    return has(memory->tables->doomed, place_of(memory, id, author));
 }
 
 void memory_add_harmless(struct memory *memory, const struct id *id)

@@ -9,19 +9,23 @@
 
 enum {
     MEMORY_SECONDS = 60,   /* nothing younger is forgotten unnoticed */
-    MEMORY_ROWS = 1 << 15, /* a ledger holds rows * columns ids */
+    MEMORY_ROWS = 1 << 15, /* a table holds rows * columns ids */
     MEMORY_COLUMNS = 16,
     MEMORY_HARMLESS = 49152 /* at least so many of the latest other events are known */
 };
 
 struct memory {
-    struct ledgers *ledgers;
+    struct tables *tables;
     struct id_map harmless[2]; /* the newer first */
-    bool file_missing;
+    uint32_t last_added;
+    bool shared, file_missing;
 };
 
 /* `path` may be NULL. An unusable file is reported, and leaves the memory incomplete for good. */
 bool memory_init(struct memory *memory, const char *path);
+
+/* Goes on in that file if it can be used, and otherwise as before. */
+void memory_share(struct memory *memory, const char *path);
 void memory_finish(struct memory *memory);
 
 void memory_add_evidence(struct memory *memory, const struct id *id, int64_t now);

@@ -61,13 +61,13 @@ static void stop(struct next *next)
 
 static bool same_string(struct json_string a, struct json_string b)
 {
-    char scratch[2][REQUEST_ID_MAX];
-    struct text value = json_value(a, scratch[0], REQUEST_ID_MAX);
-    return value.bytes && text_equal(value, json_value(b, scratch[1], REQUEST_ID_MAX));
+    char scratch[2][INPUT_ID_MAX];
+    struct text value = json_value(a, scratch[0], INPUT_ID_MAX);
+    return value.bytes && text_equal(value, json_value(b, scratch[1], INPUT_ID_MAX));
 }
 
 /* Anything else would make strfry restart us as well. */
-static bool strfry_takes(struct text line, const struct request *request)
+static bool strfry_takes(struct text line, const struct plugin_input *input)
 {
     struct json json = json_of(line);
     struct json_string key;
@@ -76,7 +76,7 @@ static bool strfry_takes(struct text line, const struct request *request)
     bool known_action = false;
     for (bool more = json_object(&json, &key); more; more = json_next_member(&json, &key)) {
         if (json_string_is(key, "id"))
-            same_id = json_string(&json, &value) && same_string(value, request->id);
+            same_id = json_string(&json, &value) && same_string(value, input->id);
         else if (json_string_is(key, "action"))
             known_action = json_string(&json, &value) &&
                            (json_string_is(value, "accept") || json_string_is(value, "reject") ||
@@ -87,13 +87,13 @@ static bool strfry_takes(struct text line, const struct request *request)
     return json_end(&json) && same_id && known_action && line.size < ANSWER_MAX;
 }
 
-bool next_ask(struct next *next, const struct request *request, struct text *answer)
+bool next_ask(struct next *next, const struct plugin_input *input, struct text *answer)
 {
     struct channel *channel = &next->channel;
     int64_t deadline = clock_now().monotonic_ms + next->deadline_ms;
-    bool alive = (channel->open || start(next)) && channel_send(channel, request->line, deadline);
+    bool alive = (channel->open || start(next)) && channel_send(channel, input->line, deadline);
     while (alive && channel_receive(channel, answer, deadline)) {
-        if (strfry_takes(*answer, request))
+        if (strfry_takes(*answer, input))
             return true;
         /* strfry, too, passes over stray output. */
         alive = !json_is_valid(*answer);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/strfry/channel.h"
-#include "cli/strfry/request.h"
+#include "cli/strfry/input.h"
 
 #include <signal.h>
 
@@ -20,7 +20,7 @@ struct next {
 };
 
 /* False when it crashed, stalled or answered wrongly; it is then stopped, to be started anew. */
-bool next_ask(struct next *next, const struct request *request, struct text *answer);
+bool next_ask(struct next *next, const struct plugin_input *input, struct text *answer);
 
 /* Asks it to end, and does not wait. Safe in a signal handler. */
 void next_dismiss(const struct next *next);

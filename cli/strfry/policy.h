@@ -4,6 +4,7 @@
 #include "cli/strfry/adviser.h"
 #include "cli/strfry/memory.h"
 #include "cli/strfry/next.h"
+#include "cli/strfry/receipts.h"
 #include "nostr/keys.h"
 #include "validator/admission.h"
 
@@ -14,6 +15,7 @@ struct policy {
     struct next next; /* unused while it has no command */
 
     struct memory memory;
+    struct receipts *receipts;
     struct verifier *verifier;
     struct event event;
     struct buffer scratch;

@@ -1,6 +1,7 @@
 /* The two questions that the strfry plugin may ask. */
 #include "daemon/admin/verbs.h"
 #include "storage/id_index.h"
+#include "storage/receipts.h"
 #include "storage/subjects.h"
 
 enum {
@@ -11,8 +12,9 @@ enum {
 
 static bool is_evidence(struct store *store, const struct id *id, struct event *event)
 {
-    return store_load_event(store, store_find_event(store, id), event) &&
-           kind_is_sanki(event->kind) && event->kind != KIND_RULE_SYSTEM &&
+    if (!store_load_event(store, store_find_event(store, id), event))
+        return store_has_receipt(store, id);
+    return kind_is_sanki(event->kind) && event->kind != KIND_RULE_SYSTEM &&
            event->kind != KIND_OPEN_CHALLENGE;
 }
 

@@ -7,6 +7,7 @@
 /* What a complaint keeps us from doing, the most telling first. */
 enum hindrance {
     HINDERS_START,
+    HINDERS_FLUSHING,
     HINDERS_PROOFS,
     HINDERS_SUBSCRIPTION,
     HINDERS_BACKFILL,

@@ -7,6 +7,7 @@
 #include "daemon/follow/backfill.h"
 #include "daemon/follow/inquirer.h"
 #include "daemon/follow/outbox.h"
+#include "daemon/follow/probe.h"
 #include "daemon/follow/relay_info.h"
 #include "storage/ledger.h"
 #include "storage/relays.h"
@@ -33,6 +34,7 @@ struct follower {
     struct live *live;
     struct queries *queries;
     struct backfill *backfill;
+    struct probe *probe;
     struct inquirer *inquirer;
     struct outbox *outbox;
 };
@@ -80,12 +82,13 @@ static bool create_parts(struct follower *follower, struct store *store,
         queries_create(upstream, timers, complaints, limits, submitter, live);
     follower->backfill = backfill_create(timers, complaints, submitter, live, queries,
                                          &follower->timestampers, resumed ? &cursor : NULL);
-    follower->inquirer =
-        inquirer_create(timers, complaints, limits, submitter, live, queries, store);
+    follower->probe = probe_create(upstream, timers, complaints, submitter, store, signer);
+    follower->inquirer = inquirer_create(timers, complaints, limits, submitter, live, queries,
+                                         follower->probe, store);
     follower->outbox =
         outbox_create(upstream, timers, complaints, limits, submitter, queries, store, signer);
     return upstream && follower->info && follower->auth && live && queries && follower->backfill &&
-           follower->inquirer && follower->outbox;
+           follower->probe && follower->inquirer && follower->outbox;
 }
 
 struct follower *follower_create(const struct relay_config *config, struct store *store,
@@ -119,6 +122,7 @@ void follower_destroy(struct follower *follower)
         upstream_stop(follower->upstream);
     outbox_destroy(follower->outbox);
     inquirer_destroy(follower->inquirer);
+    probe_destroy(follower->probe);
     backfill_destroy(follower->backfill);
     queries_destroy(follower->queries);
     live_destroy(follower->live);
@@ -151,6 +155,7 @@ static void close_parts(struct follower *follower, bool lost)
     live_close(follower->live);
     backfill_close(follower->backfill);
     inquirer_close(follower->inquirer, lost);
+    probe_close(follower->probe);
     outbox_close(follower->outbox);
     auth_reset(follower->auth);
     relay_info_reset(follower->info);
@@ -232,7 +237,8 @@ void follower_receive(struct follower *follower, struct text text, bool whole, s
     } else if (message.verb != RELAY_OK) {
         deliver(follower, &message);
     } else if (hex_decode_any_case(id.bytes, sizeof id, message.subject) &&
-               !auth_take_ok(follower->auth, &id, &message)) {
+               !auth_take_ok(follower->auth, &id, &message) &&
+               !probe_take_ok(follower->probe, &id, &message)) {
         outbox_take_ok(follower->outbox, &id, &message);
     }
     upstream_hear(follower->upstream, text.size);
@@ -251,8 +257,10 @@ static void tick_parts(struct follower *follower)
         inquirer_close(follower->inquirer, false);
     }
     if (!follower->publish_only)
-        live_tick(follower->live,
-                  !follower->keeps_evidence && !relay_info_keeps_evidence(follower->info));
+        probe_tick(follower->probe);
+    if (!follower->publish_only)
+        live_tick(follower->live, !follower->keeps_evidence && !probe_has_plugin(follower->probe) &&
+                                      !relay_info_keeps_evidence(follower->info));
     if (!follower->publish_only && relay_info_is_current(follower->info)) {
         backfill_tick(follower->backfill);
         inquirer_tick(follower->inquirer, backfill_will_prove(follower->backfill));
@@ -280,6 +288,7 @@ int64_t follower_tick(struct follower *follower, struct moment now)
 void follower_wake(struct follower *follower)
 {
     inquirer_wake(follower->inquirer);
+    probe_wake(follower->probe);
     outbox_wake(follower->outbox);
     timers_wake(&follower->timers);
 }
@@ -335,6 +344,7 @@ struct follower_status follower_status(const struct follower *follower)
                          !(queries_all_kinds(follower->queries) & KINDS_SANKI);
     return (struct follower_status){
         .state = follower_state(follower),
+        .has_plugin = probe_has_plugin(follower->probe),
         .last_error = follower->complaints.last,
         .problem = complaints_problem(&follower->complaints),
         .no_event_for =

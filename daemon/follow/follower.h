@@ -99,6 +99,7 @@ struct follower_status {
     int64_t complete_to;    /* we have asked for all that it held by then; -1 at first */
     int64_t reconnections;
     size_t items_in_flight;
+    bool has_plugin; /* which writes its receipts here */
 };
 
 struct follower_status follower_status(const struct follower *follower);

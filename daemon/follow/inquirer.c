@@ -28,7 +28,7 @@ struct inquiry_batch {
     struct session_query *query;
     struct id sessions[BATCH_MAX];
     size_t count;
-    bool fresh;
+    bool fresh, flushed;
     int64_t begun_at, ended_at;
     uint64_t report;
 };
@@ -40,6 +40,7 @@ struct inquirer {
     struct submitter *submitter;
     struct live *live;
     struct queries *queries;
+    struct probe *probe;
     struct store *store;
 
     struct inquiry_batch batches[INQUIRY_BATCHES];
@@ -52,13 +53,14 @@ struct inquirer {
 
 struct inquirer *inquirer_create(struct timers *timers, struct complaints *complaints,
                                  struct relay_limits *limits, struct submitter *submitter,
-                                 struct live *live, struct queries *queries, struct store *store)
+                                 struct live *live, struct queries *queries, struct probe *probe,
+                                 struct store *store)
 {
     struct inquirer *inquirer = malloc(sizeof *inquirer);
     if (!inquirer)
         return NULL;
-    *inquirer = (struct inquirer){timers, complaints, limits, submitter,
-                                  live,   queries,    store,  .stale = true};
+    *inquirer = (struct inquirer){timers,  complaints, limits, submitter,    live,
+                                  queries, probe,      store,  .stale = true};
     inquirer->busy.seed = inquirer->widths.seed = dice_roll(&timers->dice);
     return inquirer;
 }
@@ -97,8 +99,8 @@ static void rest(struct inquirer *inquirer)
 static void report(struct inquirer *inquirer, struct inquiry_batch *batch, bool proved)
 {
     struct submitter *submitter = inquirer->submitter;
-    struct request request = {REQUEST_ANSWERS,
-                              .answers = {submitter->relay, batch->begun_at, proved, batch->count}};
+    struct request request = {REQUEST_ANSWERS, .answers = {submitter->relay, batch->begun_at,
+                                                           proved, batch->count, batch->flushed}};
     struct buffer tail = {0};
     session_query_write_answers(batch->query, &tail);
     session_query_destroy(batch->query);
@@ -170,12 +172,21 @@ static void choose(struct inquirer *inquirer, struct inquiry_batch *batch,
     }
 }
 
+/* A query speaks for this time. A relay with the plugin must have stored what it took until then.
+ */
+static int64_t provable_to(const struct inquirer *inquirer)
+{
+    int64_t now = timers_relay_time(inquirer->timers);
+    return probe_has_plugin(inquirer->probe) ? earlier(now, probe_flushed_at(inquirer->probe))
+                                             : now;
+}
+
 /* Starts a batch of inquiries due after that time, if there are any. */
 static bool fill(struct inquirer *inquirer, struct inquiry_batch *batch, int64_t after, bool fresh)
 {
     struct store *store = inquirer->store;
     int64_t relay = inquirer->submitter->relay;
-    int64_t now = timers_relay_time(inquirer->timers);
+    int64_t now = provable_to(inquirer);
     size_t capacity = inquirer->busy.count + BATCH_MAX;
     struct inquiry *inquiries = malloc(capacity * sizeof *inquiries);
     store_begin_reading(store);
@@ -192,6 +203,7 @@ static bool fill(struct inquirer *inquirer, struct inquiry_batch *batch, int64_t
     if (batch->query) {
         batch->state = BATCH_ASKING;
         batch->fresh = fresh;
+        batch->flushed = probe_has_plugin(inquirer->probe);
         batch->begun_at = now;
         advance(inquirer, batch);
     } else if (!read || batch->count > 0) {
@@ -235,14 +247,17 @@ void inquirer_tick(struct inquirer *inquirer, int64_t answered_to)
         advance(inquirer, &inquirer->batches[i]);
     inquirer->stale |= answered_to != inquirer->answered_to;
     inquirer->answered_to = answered_to;
-    if (inquirer->next_due >= 0 && inquirer->next_due <= timers_relay_time(timers)) {
+    if (inquirer->next_due >= 0 && inquirer->next_due <= provable_to(inquirer)) {
         inquirer->next_due = -1;
         inquirer->stale = true;
     }
     if (inquirer->stale && live_is_settled(inquirer->live) &&
         timers_reached(timers, inquirer->rest_ms) && limits_allow_query(inquirer->limits))
         fill_batches(inquirer);
-    if (inquirer->next_due >= 0 && inquirer->next_due < INT64_MAX / 2000)
+    if (inquirer->next_due > provable_to(inquirer) &&
+        inquirer->next_due <= timers_relay_time(timers))
+        probe_flush(inquirer->probe);
+    else if (inquirer->next_due >= 0 && inquirer->next_due < INT64_MAX / 2000)
         timers_wake_at(timers, timers->now.monotonic_ms + inquirer->next_due * 1000 -
                                    relay_clock_ms(&timers->clock, timers->now));
 }

@@ -1,13 +1,15 @@
 /* Gathers the inquiries that are due into batches, and reports what the relay answered. */
 #pragma once
 
+#include "daemon/follow/probe.h"
 #include "daemon/follow/query.h"
 
 struct inquirer;
 
 struct inquirer *inquirer_create(struct timers *timers, struct complaints *complaints,
                                  struct relay_limits *limits, struct submitter *submitter,
-                                 struct live *live, struct queries *queries, struct store *store);
+                                 struct live *live, struct queries *queries, struct probe *probe,
+                                 struct store *store);
 void inquirer_destroy(struct inquirer *inquirer);
 
 /* Leaves aside the inquiries that were due by `answered_to`. */

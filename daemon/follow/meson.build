@@ -11,6 +11,7 @@ follow_logic_sources = files(
   'outbox.c',
   'page.c',
   'paging.c',
+  'probe.c',
   'query.c',
   'reissue.c',
   'relay_clock.c',

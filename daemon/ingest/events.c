@@ -174,7 +174,8 @@ enum outcome ingest_event(struct ingest *ingest, struct item *item)
 
     if (holding.no) {
         if (store_add_copy(ingest->store, &holding, &item->row)) {
-            check_push(ingest, item);
+            if (!check_receipt(ingest, item, holding.no))
+                check_push(ingest, item);
             touch_sessions(ingest, item, item->row.arrival.relay);
         }
         if (item->row.served && !holding.served)
@@ -185,7 +186,8 @@ enum outcome ingest_event(struct ingest *ingest, struct item *item)
     if (outcome != OUTCOME_STORED)
         return outcome;
     int64_t no = store_add_event(ingest->store, &item->row);
-    check_push(ingest, item);
+    if (!check_receipt(ingest, item, no))
+        check_push(ingest, item);
     touch_sessions(ingest, item, 0);
     store_touch_games(ingest->store, item->row.kind, &item->id, &item->row.subject);
     if (item->row.served)

@@ -24,8 +24,11 @@ void news_finish(struct news *news)
 
 bool ingest_init(struct ingest *ingest, struct store *store, const struct signer *signer)
 {
-    *ingest = (struct ingest){
-        .store = store, .alive_file = -1, .signer = signer, .verifier = verifier_create()};
+    *ingest = (struct ingest){.store = store,
+                              .alive_file = -1,
+                              .receipt_file = -1,
+                              .signer = signer,
+                              .verifier = verifier_create()};
     store_archive_init(&ingest->archive, store);
     return ingest->verifier && getrandom(&ingest->in_flight.seed, sizeof(uint64_t), 0) > 0;
 }
@@ -91,6 +94,7 @@ bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clo
     /* A transaction that writes nothing succeeds on a full disk too, and would pass for recovery.
      */
     store_add_to_counter(ingest->store, "recoveries", ingest->failing);
+    read_receipts(ingest, items);
     for (struct item *item = items; item; item = item->next) {
         if (item_is_offered(item))
             ingest->brisk_until_ms = ingest->now.monotonic_ms + BRISK_FOR_MS;

@@ -8,6 +8,7 @@ ingest_sources = files(
   'ingest.c',
   'item.c',
   'publishing.c',
+  'receipts.c',
   'reports.c',
   'republishing.c',
   'requests.c',

@@ -8,6 +8,7 @@
 #include "storage/deletions.h"
 #include "storage/inquiries.h"
 #include "storage/ledger.h"
+#include "storage/receipts.h"
 #include "storage/subjects.h"
 
 enum {
@@ -31,8 +32,9 @@ static void advise_once(struct ingest *ingest, const struct relay_record *relay)
     if (declared.tolerance == 0)
         log_line(
             LOG_WARNING,
-            "%s is not a clock, so its games are loose_relay: make it refuse Sanki events "
-            "stamped over 1 s ago (for strfry, run sankid-strfry), then advertise "
+            "%s is not a clock, so its games are loose_relay. On strfry, run the plugin "
+            "sankid-strfry. Otherwise "
+            "make it refuse Sanki events stamped over 1 s ago, then advertise "
             "created_at_lower_limit 1 in its NIP-11 or set past_tolerance = 1 in its [relay] "
             "section%s",
             relay->name,
@@ -42,7 +44,8 @@ static void advise_once(struct ingest *ingest, const struct relay_record *relay)
     else if (!declared.keeps_evidence)
         log_line(LOG_WARNING,
                  "%s may delete or expire moves, so games that we did not follow live are "
-                 "unwatched: make it keep them (for strfry, run sankid-strfry), then set "
+                 "unwatched. On strfry, run the plugin sankid-strfry. Otherwise make it keep them, "
+                 "then set "
                  "keeps_evidence = true in its [relay] section",
                  relay->name);
 }
@@ -83,8 +86,15 @@ void note_no_clock(struct ingest *ingest, int64_t no, struct span span)
 {
     struct relay_record relay;
     struct span last = store_last_span(ingest->store, no, FACT_NO_CLOCK);
-    if (store_add_span(ingest->store, no, FACT_NO_CLOCK, SOURCE_SEEN, span) &&
-        span.until - last.until >= LATE_WARNING_INTERVAL && store_relay(ingest->store, no, &relay))
+    if (!store_add_span(ingest->store, no, FACT_NO_CLOCK, SOURCE_SEEN, span) ||
+        span.until - last.until < LATE_WARNING_INTERVAL || !store_relay(ingest->store, no, &relay))
+        return;
+    if (store_receipts_since(ingest->store, no) != NEVER)
+        log_line(LOG_WARNING,
+                 "%s delivered an event dated %s with no receipt from its plugin: games played "
+                 "since then that have no verdict yet are loose_relay",
+                 relay.name, time_text(span.from).text);
+    else
         log_line(LOG_WARNING,
                  "%s delivered an event %s after its date, so it backdates or stalls: games played "
                  "since %s that have no verdict yet are loose_relay",
@@ -142,7 +152,7 @@ static void take_proof(struct ingest *ingest, const struct request *request, int
                        const struct session_answer *answer, const struct id_map *returned)
 {
     struct proof proof = {request->answers.begun_at, answer->crowded ? answer->crowded_at : NEVER,
-                          answer->deletions_asked, 0};
+                          answer->deletions_asked, 0, request->answers.flushed};
     for (unsigned seat = 0; seat < 2; seat++)
         proof.unlisted |= (unsigned)!answer->deletions_listed[seat] << seat;
     store_add_proof(ingest->store, session, request->answers.relay, proof);

@@ -65,6 +65,9 @@ void ingest_request(struct ingest *ingest, struct item *item)
     case REQUEST_ANSWERS:
         take_answers(ingest, item);
         break;
+    case REQUEST_PROBE:
+        take_probe(ingest, request);
+        break;
     case REQUEST_TICK:
         take_tick(ingest, request);
         break;

@@ -19,6 +19,7 @@ enum request_type {
     REQUEST_CURSOR,
     REQUEST_SCAN,
     REQUEST_ANSWERS,
+    REQUEST_PROBE,
     REQUEST_TICK,
     REQUEST_DISTRUST,
     REQUEST_OUTBOX,
@@ -109,7 +110,15 @@ struct request {
             int64_t relay, begun_at;
             bool proved;
             size_t count;
+            bool flushed; /* the relay had stored all that its plugin admitted before then */
         } answers;
+
+        /* The relay answered a probe: see daemon/follow/probe.h. */
+        struct {
+            int64_t relay, sent_at;
+            bool by_plugin;
+            uint32_t process;
+        } probe;
 
         /* The built-in relay's clock has reached this second: see daemon/club/clock.h. */
         struct {

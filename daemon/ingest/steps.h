@@ -31,6 +31,13 @@ void note_no_clock(struct ingest *ingest, int64_t no, struct span span);
 /* Notes that the relay is no clock if it pushed this new event later than its window allows. */
 void check_push(struct ingest *ingest, const struct item *item);
 
+/* receipts.c: what the strfry plugin has witnessed. The first runs as a transaction begins. */
+void read_receipts(struct ingest *ingest, const struct item *items);
+void take_probe(struct ingest *ingest, const struct request *request);
+
+/* Whether the stored event has a receipt. If it should have one, the relay was no clock. */
+bool check_receipt(struct ingest *ingest, const struct item *item, int64_t event);
+
 /* retention.c */
 void run_retention(struct ingest *ingest, struct retention_slice *slice);
 

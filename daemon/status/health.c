@@ -8,6 +8,8 @@
 
 enum {
     WRITER_SLOW_MS = 30000,
+    /* In seconds. The writer may take ten to read a receipt, and a probe as long again. */
+    PLUGIN_SILENCE_MAX = 30,
     /* Seconds for which a broken window stays a problem, so that the operator learns of it. */
     NO_CLOCK_REMEMBERED = 3600
 };
@@ -22,11 +24,41 @@ __attribute__((format(printf, 2, 3))) static void add(cJSON *problems, const cha
     cJSON_AddItemToArray(problems, cJSON_CreateString(problem));
 }
 
+static void add_plugin_problems(cJSON *problems, const struct relay_status *relay, int64_t now)
+{
+    const struct plugin_run *run = &relay->plugin;
+    int64_t advertised = relay->standing.declared.advertised_tolerance;
+    if (relay_is_connected(relay) && now - run->until_ms / 1000 > PLUGIN_SILENCE_MAX)
+        add(problems,
+            "the plugin of %s has written no receipt since %s, so no game there is timed: its line "
+            "is gone from strfry.conf, "
+            "or it cannot write to sankid's state directory",
+            relay->public_url, time_text(run->until_ms / 1000).text);
+    else if (run->version[0] && strcmp(run->version, SANKID_VERSION) != 0)
+        add(problems,
+            "%s still runs version %s of the plugin, and sankid is version %s: restart strfry",
+            relay->public_url, run->version, SANKID_VERSION);
+    if (advertised > 0 && run->past > 0 && advertised != run->past)
+        add(problems,
+            "the NIP-11 document of %s has created_at_lower_limit %lld, but its plugin's window is "
+            "%lld: serve what `sankictl nip11` prints",
+            relay->public_url, (long long)advertised, (long long)run->past);
+}
+
 /* A relay goes by its public URL, since the one that we connect to may hold a token. */
 static void add_relay_problems(cJSON *problems, const struct relay_status *relay, int64_t now)
 {
     struct span late = relay->standing.no_clock;
-    if (late.from >= 0 && now - late.until < NO_CLOCK_REMEMBERED)
+    bool broken = late.from >= 0 && now - late.until < NO_CLOCK_REMEMBERED;
+    if (relay->plugin.no)
+        add_plugin_problems(problems, relay, now);
+    if (broken && relay->plugin.no)
+        add(problems,
+            "%s has an event dated %s with no receipt from its plugin: the plugin's line is gone "
+            "from strfry.conf, "
+            "or a router or stream runs without it, or the event came by strfry import",
+            relay->public_url, time_text(late.from).text);
+    else if (broken)
         add(problems,
             "%s broke its time window: it delivered an event dated %s as late as %s, so it "
             "backdates or stalls",

@@ -25,6 +25,19 @@ static void add_text(cJSON *object, const char *name, const char *text)
         cJSON_AddNullToObject(object, name);
 }
 
+static void add_plugin(cJSON *json, const struct plugin_run *run)
+{
+    if (!run->no) {
+        cJSON_AddNullToObject(json, "plugin");
+        return;
+    }
+    cJSON *plugin = cJSON_AddObjectToObject(json, "plugin");
+    add_number(plugin, "seen", run->until_ms / 1000);
+    add_number(plugin, "past", run->past);
+    add_number(plugin, "future", run->future);
+    add_text(plugin, "version", run->version);
+}
+
 static cJSON *relay_json(const struct relay_status *relay)
 {
     static const char *const states[] = {[FOLLOWER_DOWN] = "down",
@@ -53,6 +66,7 @@ static cJSON *relay_json(const struct relay_status *relay)
     add_number(json, "outage_seconds", relay->standing.outage_seconds);
     add_if_known(json, "last_outage_at", relay->standing.outage.until);
     add_number(json, "outbox", relay->outbox);
+    add_plugin(json, &relay->plugin);
     return json;
 }
 

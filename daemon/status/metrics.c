@@ -107,6 +107,18 @@ static void write_relays(struct buffer *out, const struct status *status)
     each = family(out, "relay_outage_seconds_total", "relay", "How long it was out of service.");
     for (const struct relay_status *relay = first; relay < end; relay++)
         sample(each, relay->public_url, relay->standing.outage_seconds);
+    each = family(out, "plugin_seen_timestamp_seconds", "relay", "The last receipt that was read.");
+    for (const struct relay_status *relay = first; relay < end; relay++)
+        if (relay->plugin.no)
+            sample(each, relay->public_url, relay->plugin.until_ms / 1000);
+    each = family(out, "plugin_window_seconds", "relay", "How old a move the plugin admits.");
+    for (const struct relay_status *relay = first; relay < end; relay++)
+        if (relay->plugin.no)
+            sample(each, relay->public_url, relay->plugin.past);
+    each = family(out, "plugin_is_current", "relay", "1 when the plugin has the daemon's version.");
+    for (const struct relay_status *relay = first; relay < end; relay++)
+        if (relay->plugin.no)
+            sample(each, relay->public_url, strcmp(relay->plugin.version, SANKID_VERSION) == 0);
     each = family(out, "relay_outbox", "relay", "Our events that it has yet to accept.");
     for (const struct relay_status *relay = first; relay < end; relay++)
         sample(each, relay->public_url, relay->outbox);

@@ -5,6 +5,7 @@
 #include "daemon/ingest/pipeline.h"
 #include "storage/ledger.h"
 #include "storage/listings.h"
+#include "storage/receipts.h"
 
 #include <cJSON.h>
 
@@ -18,6 +19,7 @@ struct relay_status {
     int64_t tolerance;
     int64_t clock_since; /* -1: it is no clock yet */
     struct relay_standing standing;
+    struct plugin_run plugin; /* the latest, if its number is not 0 */
     int64_t outbox;
 };
 

@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct json event = {0};
     struct json_string id;
     if (json_is_valid(line) && only_member(json_of(line), "event", &event) && id_of(event, &id) &&
-        id.raw.size <= REQUEST_ID_MAX)
+        id.raw.size <= INPUT_ID_MAX)
         require(text_equal(id.raw, echoed.raw));
     buffer_finish(&out);
     return 0;

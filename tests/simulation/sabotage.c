@@ -82,10 +82,10 @@ static void misreport(void *reader, const struct event *event, const struct deli
     detour->visit(detour->reader, event, &reported);
 }
 
-static bool visit_about(void *context, const struct id *subject, int64_t relay,
+static bool visit_about(void *context, const struct id *subject, unsigned kind, int64_t relay,
                         event_visitor *visit, void *reader)
 {
-    return real.about(context, subject, relay, misreport, &(struct detour){visit, reader});
+    return real.about(context, subject, kind, relay, misreport, &(struct detour){visit, reader});
 }
 
 static bool find_relay(void *context, const struct id *session,

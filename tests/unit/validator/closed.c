@@ -109,7 +109,7 @@ START_TEST(a_move_held_back_behind_its_attestation_only_withdraws)
     ASSERT_REASON(claim, "canonical");
     close_record();
     hidden->withheld = false;
-    hidden->delivery.serial = ++scene.serial;
+    hidden->delivery.first_serial = ++scene.serial;
     ASSERT_REASON(claim, "loose_relay");
 }
 

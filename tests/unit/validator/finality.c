@@ -145,7 +145,7 @@ START_TEST(a_relay_must_be_followed_read_and_a_clock)
     ASSERT_HAS(judge(claim)->message, "past_tolerance");
     scene.relay.nip11_read = false;
     ASSERT_REASON(claim, "incomplete");
-    scene.relay = (struct session_relay){0};
+    scene.relay = (struct session_relay){.receipts_since = NEVER};
     ASSERT_REASON(claim, "unfollowed_relay");
 }
 

@@ -8,11 +8,13 @@
 
 struct scene scene;
 
-static bool visit_where(bool by_id, const struct id *id, event_visitor *visit, void *reader)
+/* Those of that kind under the id, or with 0 the one that has it. */
+static bool visit_where(unsigned kind, const struct id *id, event_visitor *visit, void *reader)
 {
     for (const struct held *held = scene.events; held; held = held->next) {
-        struct id key = by_id ? held->event.id : event_subject(&held->event);
-        if (!held->withheld && id_equal(&key, id) && (!by_id || kind_sets_up(held->event.kind)))
+        struct id key = !kind ? held->event.id : event_subject(&held->event);
+        if (!held->withheld && id_equal(&key, id) &&
+            (kind ? held->event.kind == kind : kind_sets_up(held->event.kind)))
             visit(reader, &held->event, &held->delivery);
     }
     return scene.reads_left-- != 0;
@@ -22,14 +24,14 @@ static bool visit_event(void *context, const struct id *id, int64_t relay, event
                         void *reader)
 {
     (void)context, (void)relay;
-    return visit_where(true, id, visit, reader);
+    return visit_where(0, id, visit, reader);
 }
 
-static bool visit_about(void *context, const struct id *id, int64_t relay, event_visitor *visit,
-                        void *reader)
+static bool visit_about(void *context, const struct id *id, unsigned kind, int64_t relay,
+                        event_visitor *visit, void *reader)
 {
     (void)context, (void)relay;
-    return visit_where(false, id, visit, reader);
+    return visit_where(kind, id, visit, reader);
 }
 
 static bool give_relay(void *context, const struct id *session,
@@ -76,6 +78,7 @@ static void scene_begin(void)
                                      .name = "wss://relay.example.org",
                                      .followed = true,
                                      .nip11_read = true,
+                                     .receipts_since = NEVER,
                                      .settle = SETTLE,
                                      .grace = GRACE,
                                      .scanned_at = -1,
@@ -137,10 +140,12 @@ struct held *add(unsigned kind, char signer, int64_t at, const char *content, co
     struct held *held = malloc(sizeof *held);
     if (!held)
         abort();
+    scene.serial++;
     *held = (struct held){.delivery = {.by_relay = true,
                                        .received_at = at,
                                        .sent_after = at,
-                                       .serial = ++scene.serial},
+                                       .serial = scene.serial,
+                                       .first_serial = scene.serial},
                           .next = scene.events};
     scene.events = held;
     struct json json = json_of(buffer_text(&text));

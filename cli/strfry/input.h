@@ -4,10 +4,10 @@
 #include "base/json.h"
 
 enum {
-    REQUEST_ID_MAX = 4096 /* a longer id would not fit in an answer */
+    INPUT_ID_MAX = 4096 /* a longer id would not fit in an answer */
 };
 
-struct request {
+struct plugin_input {
     struct text line;
     struct text event;     /* its JSON */
     struct json_string id; /* as spelled; empty when there is none to echo */
@@ -17,4 +17,4 @@ struct request {
 };
 
 /* False when the line is no request; `id` may be known even so. */
-bool request_read(struct request *request, struct text line);
+bool input_read(struct plugin_input *input, struct text line);

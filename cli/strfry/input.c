@@ -1,4 +1,4 @@
-#include "cli/strfry/request.h"
+#include "cli/strfry/input.h"
 
 enum member {
     EVENT = 1,
@@ -54,16 +54,16 @@ static bool read_number(struct json *value, uint64_t *number)
     return json_uint(value, number) && json_end(value);
 }
 
-static bool read_id(struct request *request, struct json *value)
+static bool read_id(struct plugin_input *input, struct json *value)
 {
     struct json_string id;
-    if (!json_string(value, &id) || id.raw.size > REQUEST_ID_MAX)
+    if (!json_string(value, &id) || id.raw.size > INPUT_ID_MAX)
         return false;
-    request->id = id;
+    input->id = id;
     return true;
 }
 
-static unsigned read_event(struct request *request, struct json *json, unsigned seen)
+static unsigned read_event(struct plugin_input *input, struct json *json, unsigned seen)
 {
     const char *start = json->at;
     struct json_string key;
@@ -71,18 +71,18 @@ static unsigned read_event(struct request *request, struct json *json, unsigned 
     for (bool more = json_object(json, &key); more; more = json_next_member(json, &key)) {
         struct json value = pass_value(json);
         if (json_string_is(key, "id"))
-            seen = note(seen, ID, read_id(request, &value));
+            seen = note(seen, ID, read_id(input, &value));
         else if (json_string_is(key, "kind"))
             seen = note(seen, KIND, read_number(&value, &kind));
     }
-    request->kind = kind < UINT16_MAX ? (unsigned)kind : UINT16_MAX;
-    request->event = (struct text){start, (size_t)(json->at - start)};
+    input->kind = kind < UINT16_MAX ? (unsigned)kind : UINT16_MAX;
+    input->event = (struct text){start, (size_t)(json->at - start)};
     return note(seen, EVENT, true);
 }
 
-bool request_read(struct request *request, struct text line)
+bool input_read(struct plugin_input *input, struct text line)
 {
-    *request = (struct request){.line = line, .id.raw = text_of("")};
+    *input = (struct plugin_input){.line = line, .id.raw = text_of("")};
     struct json json = json_of(line);
     struct json_string key;
     struct json_string source;
@@ -90,16 +90,16 @@ bool request_read(struct request *request, struct text line)
     unsigned seen = 0;
     for (bool more = json_object(&json, &key); more; more = json_next_member(&json, &key)) {
         if (json_string_is(key, "event")) {
-            seen = read_event(request, &json, seen);
+            seen = read_event(input, &json, seen);
             continue;
         }
         struct json value = pass_value(&json);
         if (json_string_is(key, "receivedAt"))
             seen = note(seen, RECEIVED_AT, read_number(&value, &time) && time <= UINT32_MAX);
         else if (json_string_is(key, "sourceType"))
-            request->verified = json_string(&value, &source) &&
-                                (json_string_is(source, "IP4") || json_string_is(source, "IP6"));
+            input->verified = json_string(&value, &source) &&
+                              (json_string_is(source, "IP4") || json_string_is(source, "IP6"));
     }
-    request->received_at = (int64_t)(time & UINT32_MAX);
+    input->received_at = (int64_t)(time & UINT32_MAX);
     return json_end(&json) && seen == ALL;
 }
