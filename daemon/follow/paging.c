@@ -29,6 +29,7 @@ struct part {
     bool listed;       /* the relay has said that it holds its ids */
     bool controlled;   /* the next page is expected to be empty, and goes with a control */
     bool control_came; /* in a REQ of its own, so the page must be empty once more */
+    bool denied;       /* it was set aside from a page with nothing at all */
     unsigned misses, empties, contradictions;
     size_t overlap_size; /* how many of that second it had */
     size_t events;
@@ -264,6 +265,7 @@ static void set_lacking_kinds_aside(struct paging *paging)
     drop_part(paging);
     for (unsigned kind; (kind = kinds_trim(lacking, 1)); lacking ^= kind) {
         struct part alone = {part.selection, part.floor, .continued = true, .controlled = true};
+        alone.denied = paging->page.size == paging->page.strays;
         alone.selection.kinds = kind;
         part.selection.kinds ^= kind;
         push_part(paging, alone);
@@ -554,6 +556,8 @@ enum page_fault paging_end_page(struct paging *paging, const struct relay_messag
         limits_note_answer(limits, paging->page_req);
     if (page->more && !page->control_came && page->size == page->strays)
         return PAGE_CONTRADICTED;
+    /* Reads are failing, so this query's other empty pages may be false too. */
+    paging->outcome.cut |= last_part(paging)->denied && page->sound.count > 0;
     if (page->control)
         return weigh_controlled_page(paging);
     if (page->selection.lists[LIST_IDS].count > 0)
