@@ -153,7 +153,7 @@ def test_an_event_dated_ahead_on_a_quiet_relay_makes_no_gap(sankid):
         wait_until_held(daemon, [ahead])
         [client] = relay.clients
         live = {name for name in list(client.subscriptions) if name.startswith("live")}
-        wait_until(ahead["created_at"] + 8)
+        wait_until(ahead["created_at"] + 19)  # until a routine query has found it
         claim = send(relay, game, game.conclude, "checkmate", "second")
         assert finding(daemon, claim) == ("wrong_verdict", True)
         assert live and live <= set(client.subscriptions) and relay.connections == 1
