@@ -78,3 +78,13 @@ def test_no_folder_includes_another_that_leads_back_to_it():
         for path, folder in includes(top, r'"([^"]+)/'):
             uses[path.rpartition("/")[0]] |= {folder} - {path.rpartition("/")[0]}
     graphlib.TopologicalSorter(uses).prepare()
+
+
+def test_no_two_headers_define_the_same_type():
+    headers = collections.defaultdict(set)
+    for path in (path for top in (*MAY_USE, "tools") for path in (ROOT / top).rglob("*.h")):
+        for names in re.findall(r"\b(?:struct|enum|union) (\w+) {|typedef [^;({]*?\(?\*?(\w+)\)?[(;]",
+                                path.read_text()):
+            headers["".join(names)].add(str(path.relative_to(ROOT)))
+    assert "base/buffer.h" in headers["buffer"] and "line_handler" in headers
+    assert {name: paths for name, paths in headers.items() if len(paths) > 1} == {}
