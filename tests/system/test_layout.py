@@ -81,10 +81,10 @@ def test_no_folder_includes_another_that_leads_back_to_it():
 
 
 def test_no_two_headers_define_the_same_type():
+    definition = r"\b(?:struct|enum|union) (\w+) {|typedef [^;({]*?\(?\*?(\w+)\)?[(;]"
     headers = collections.defaultdict(set)
     for path in (path for top in (*MAY_USE, "tools") for path in (ROOT / top).rglob("*.h")):
-        for names in re.findall(r"\b(?:struct|enum|union) (\w+) {|typedef [^;({]*?\(?\*?(\w+)\)?[(;]",
-                                path.read_text()):
+        for names in re.findall(definition, path.read_text()):
             headers["".join(names)].add(str(path.relative_to(ROOT)))
     assert "base/buffer.h" in headers["buffer"] and "line_handler" in headers
     assert {name: paths for name, paths in headers.items() if len(paths) > 1} == {}
