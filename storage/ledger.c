@@ -186,6 +186,7 @@ struct relay_standing store_standing(struct store *store, int64_t relay)
     struct buffer entries = {0};
     struct ledger ledger = store_ledger(store, relay, (struct span){NEVER, NEVER}, &entries);
     struct relay_standing standing = {.declared = declared_now(&ledger),
+                                      .distrusted = store_last_span(store, relay, FACT_DISTRUSTED),
                                       .no_clock = store_last_span(store, relay, FACT_NO_CLOCK),
                                       .outage = store_last_span(store, relay, FACT_OUTAGE)};
     buffer_finish(&entries);

@@ -50,8 +50,9 @@ int64_t store_unbroken_since(struct store *store, int64_t relay);
 /* How a relay stands now. */
 struct relay_standing {
     struct declared declared;
-    struct span no_clock; /* the last time that it was seen to be none; or from -1 */
-    struct span outage;   /* its last; or from -1 */
+    struct span distrusted; /* the last such span; or from -1 */
+    struct span no_clock;   /* the last time that it was seen to be none; or from -1 */
+    struct span outage;     /* its last; or from -1 */
     int64_t outages, outage_seconds;
 };
 

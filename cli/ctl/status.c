@@ -118,6 +118,10 @@ static void print_relay(const cJSON *relay)
                   since > 0 ? spell_time(since).text : "");
     if (number_at(relay, "clock_lag") > 0)
         say_field("", "runs %lld s behind ours", number_at(relay, "clock_lag"));
+    if (cJSON_IsNumber(item_at(relay, "distrusted_from")))
+        say_field("distrusted", "last from %s until %s",
+                  spell_time(number_at(relay, "distrusted_from")).text,
+                  spell_time(number_at(relay, "distrusted_until")).text);
     const cJSON *plugin = item_at(relay, "plugin");
     if (cJSON_IsObject(plugin))
         say_field("plugin", "version %s, seen %s; admits events from %lld s old to %lld s ahead",

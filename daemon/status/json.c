@@ -62,6 +62,8 @@ static cJSON *relay_json(const struct relay_status *relay)
     add_if_known(json, "clock_since", relay->clock_since);
     cJSON_AddBoolToObject(json, "keeps_evidence", relay->keeps_evidence);
     add_if_known(json, "window_broken_at", relay->standing.no_clock.until);
+    add_if_known(json, "distrusted_from", relay->standing.distrusted.from);
+    add_if_known(json, "distrusted_until", relay->standing.distrusted.until);
     add_number(json, "outages", relay->standing.outages);
     add_number(json, "outage_seconds", relay->standing.outage_seconds);
     add_if_known(json, "last_outage_at", relay->standing.outage.until);

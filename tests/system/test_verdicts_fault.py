@@ -87,7 +87,7 @@ def lie_behind_the_liars_own_flood():
     game = opening()
     for number in range(200):
         game.ply(f"no move {number}", slot=3 + number % 20 * 2)
-    return game, game.conclude("checkmate", "second", at=game.clock + 30)
+    return game, game.conclude("checkmate", "second")
 
 
 def attested_lie():

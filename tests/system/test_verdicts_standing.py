@@ -245,7 +245,9 @@ def test_distrust_says_what_it_would_withdraw_and_can_be_undone(sankid):
         assert "distrust" in output(daemon, "explain", won.id)
 
         assert "already" in output(daemon, "distrust", "main", *words[2:], "--yes")
+        assert f"from {undo[3]} until {undo[5]}" in output(daemon, "relays")
         output(daemon, *undo)
+        assert "distrusted" not in output(daemon, "relays")
         daemon.wait_for_counts(valid=3, invalid=1)
         wait_for_result(daemon, won, ("checkmate", "second"))
         assert accused(daemon) == {false.claim["id"]}
