@@ -3,8 +3,10 @@
 
 #include "storage/events.h"
 #include "storage/id_index.h"
+#include "storage/identities.h"
 #include "storage/postings.h"
 #include "storage/sql.h"
+#include "validator/kinds.h"
 
 #include <stdlib.h>
 
@@ -246,6 +248,12 @@ static void open_next(struct feed_query *query, struct store *store, int *effort
     query->values_opened = 0;
 }
 
+bool store_is_foreign_verdict(struct store *store, const struct event *event)
+{
+    return (event->kind == KIND_RESULT || event->kind == KIND_LABEL) &&
+           !store_has_used_key(store, &event->pubkey);
+}
+
 /* Takes the newest posting. Its `filters` is 0 unless it is a new match, which fills `event`. */
 static struct match take_posting(struct feed_query *query, struct store *store, int *effort,
                                  struct event *event)
@@ -266,7 +274,9 @@ static struct match take_posting(struct feed_query *query, struct store *store, 
     if (query->filters->count > 1)
         tag_index_build(&tags, event);
     for (size_t i = 0; i < query->filters->count; i++)
-        if (filter_matches_indexed(&query->filters->each[i], event, &tags))
+        if (filter_matches_indexed(&query->filters->each[i], event, &tags) &&
+            (filter_names_source(&query->filters->each[i]) ||
+             !store_is_foreign_verdict(store, event)))
             match.filters |= UINT32_C(1) << i;
     tag_index_finish(&tags);
     *effort -= effort_of(event) + (int)(query->filters->count * event->tag_count / EFFORT_TAGS);

@@ -204,7 +204,8 @@ static bool wants(const struct subscription *subscription, const struct recent_e
     if (subscription->counting || subscription->connection->matched_count < subscription->live_from)
         return false;
     for (size_t i = 0; i < subscription->filters.count; i++)
-        if (filter_matches_indexed(&subscription->filters.each[i], &live->event, &live->tags))
+        if (filter_matches_indexed(&subscription->filters.each[i], &live->event, &live->tags) &&
+            (!live->is_foreign_verdict || filter_names_source(&subscription->filters.each[i])))
             return overlap_of(subscription, live->no) != OVERLAP_SENT;
     return false;
 }

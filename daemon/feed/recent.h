@@ -8,6 +8,7 @@ struct recent_event {
     int64_t no; /* 0 when empty */
     struct event event;
     struct tag_index tags;
+    bool is_foreign_verdict;
     struct buffer json; /* empty until it is first sent */
 };
 

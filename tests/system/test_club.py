@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from client import Client
 from daemon import NOTICE, RESULT, following
 from feeding import get
 from operating import dead_relay, mated, output, reconfigure, rule_system, stamp
@@ -112,9 +113,23 @@ def test_it_keeps_what_the_apps_use_within_the_budget_for_strays(sankid):
     assert len(daemon.query({"ids": [event["id"] for event in events]})) == len(events)
     assert offer(daemon, player.sign(4)) == "blocked"
     reconfigure(daemon, {"retention": {"stray_age": 1}})
-    wait_for(lambda: daemon.query({"kinds": kinds}) == [])
+    wait_for(lambda: daemon.query({"kinds": kinds, "authors": [player.pubkey]}) == [])
     assert daemon.query({"kinds": [10002]}) == events[-1:]
     assert offer(daemon, player.sign(1)) == "blocked"
+
+
+def test_a_strangers_result_or_notice_goes_only_to_those_who_name_him(sankid):
+    daemon = sankid()
+    stranger = Key()
+    forged = [stranger.sign(kind, [["d", "x"]]) for kind in (NOTICE, RESULT)]
+    marker = stranger.sign(7)
+    anyones = {"kinds": [NOTICE, RESULT, 7]}
+    with Client(daemon.url) as client:
+        name, _ = client.subscribe(anyones)
+        daemon.publish(*forged, marker)
+        assert client.next_event(name) == marker
+    assert daemon.query(anyones) == [marker]
+    assert len(daemon.query({**anyones, "authors": [stranger.pubkey]})) == 3
 
 
 def test_nobody_can_bring_back_what_our_keys_signed(sankid):

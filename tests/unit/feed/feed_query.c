@@ -24,7 +24,7 @@ enum {
     REQUESTS = 400
 };
 
-static const unsigned kinds[VALUES] = {0, 1985, 3423, 3425, 33425, 65535};
+static const unsigned kinds[VALUES] = {0, 7, 3423, 3425, 30420, 65535};
 
 static struct sample {
     struct id id;
