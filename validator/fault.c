@@ -40,6 +40,11 @@ static enum presence presence_to_signer(const struct view_rules *rules, const st
         *timing = later((int64_t)rules->record->play.start, earlier(held->created_at, cutoff));
         return PLY_OPTIONAL;
     }
+    /* It has no timing, but the relay showed it to the players like any other. */
+    if (held->timing.unreceipted) {
+        *timing = held->created_at;
+        return PLY_OPTIONAL;
+    }
     if (held->timing.lateness == BACKDATED)
         return PLY_ABSENT;
     bool opponents = (int)held->ply.seat != rules->invocation->seat;

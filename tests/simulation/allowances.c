@@ -17,7 +17,7 @@ enum {
 #define STOPS                                                                                      \
     (FAULT(KILLED) | FAULT(STOPPED) | FAULT(FROZEN) | FAULT(SLOW_DISK) | FAULT(FAILING_DISK) |     \
      FAULT(MISNAMED) | ROLLBACKS)
-#define GAPS (STOPS | FAULT(UNFOLLOWED) | FAULT(CUT_OFF))
+#define GAPS (STOPS | FAULT(RELAY_KILLED) | FAULT(UNFOLLOWED) | FAULT(CUT_OFF))
 /* After these, a follower can't tell for how long it was not shown everything. */
 #define BLINDINGS                                                                                  \
     (FAULT(UNPUSHED) | FAULT(ERRATIC) | FAULT(HIDES_PLIES) | FAULT(IGNORES_BROAD_FILTERS) |        \
@@ -53,6 +53,11 @@ static struct period at_relay(struct period period)
 /* For the built-in relay, which follows a step of the clock two minutes later. */
 static int64_t outage_ms(struct period period)
 {
+    if (world.deployment == GUARDED)
+        return lasted(period,
+                      FAULT(RELAY_STALLS) | FAULT(RELAY_KILLED) | FAULT(PLUGIN_DROPPED) |
+                          FAULT(ERRATIC),
+                      RECONNECT_MS);
     return world.deployment != BUILT_IN
                ? 0
                : lasted(at_relay(period), STOPS, RECONNECT_MS) +
@@ -68,6 +73,12 @@ static int64_t gap_ms(struct period period)
     return total_ms ? total_ms + lasted(period, FAULT(NIP11_BLIP), RECOVERY_MS) : 0;
 }
 
+/* While strfry was down, it may as well have run without the plugin. */
+static bool may_delete(struct period period)
+{
+    return world.deployment == DELETING || lasted(period, FAULT(RELAY_KILLED), RECOVERY_MS);
+}
+
 bool had_fault(const struct game *game, int node)
 {
     struct period period = period_of(game, NULL, node);
@@ -80,8 +91,8 @@ static bool clock_is_in_doubt(struct period period)
     bool is_delayed = lasted(period, FAULT(ERRATIC), RECOVERY_MS);
     for (const struct game *game = games; game < games + GAMES && !world.attested; game++)
         EACH_POST (post, game) {
-            const struct receipt *receipt = &post->receipts[period.node];
-            int64_t came_ms = is_delayed && receipt->pushed ? receipt->first_ms : post->stored_ms;
+            const struct known *known = &post->known[period.node];
+            int64_t came_ms = is_delayed && known->pushed ? known->first_ms : post->stored_ms;
             if (post->kind >= DIRECT_CHALLENGE && post->stored_ms &&
                 (post->lateness || came_ms > (post->stamp + SETTLE + 1) * 1000) &&
                 post->stamp * 1000 <= period.until_ms && came_ms + 2000 >= period.from_ms &&
@@ -94,7 +105,7 @@ static bool clock_is_in_doubt(struct period period)
 static bool missed_any(const struct game *game, int node)
 {
     EACH_POST (post, game)
-        if (post->vanished_ms && !post->receipts[node].first_ms && post->kind >= OPEN_CHALLENGE)
+        if (post->vanished_ms && !post->known[node].first_ms && post->kind >= OPEN_CHALLENGE)
             return true;
     return false;
 }
@@ -103,8 +114,8 @@ static bool missed_any(const struct game *game, int node)
 static bool had_seen_any(struct period period)
 {
     for (const struct game *game = games; game < games + GAMES; game++)
-        if (game->first->receipts[period.node].pushed &&
-            game->first->receipts[period.node].first_ms < period.from_ms - 15000)
+        if (game->first->known[period.node].pushed &&
+            game->first->known[period.node].first_ms < period.from_ms - 15000)
             return true;
     return false;
 }
@@ -121,6 +132,22 @@ static bool is_outside_trust(struct period period)
            lasted(period, FAULT(UNFOLLOWED) | FAULT(MISNAMED), RECOVERY_MS);
 }
 
+/* A flood that we did not watch fills a second, on a relay with no means to list one. */
+static bool is_unlistable(const struct game *game, int node)
+{
+    const struct fault *pages = fault_now(SMALL_PAGES, RELAY);
+    EACH_POST (unpushed, game) {
+        int64_t count = 0;
+        if (!pages || unpushed->kind != PLY || !unpushed->stored_ms || unpushed->known[node].pushed)
+            continue;
+        EACH_POST (post, game)
+            count += post->kind == PLY && post->stored_ms && post->stamp == unpushed->stamp;
+        if (count >= pages->amount)
+            return true;
+    }
+    return false;
+}
+
 static bool has_no_grounds(const struct post *conclusion, struct period period)
 {
     int64_t gap = gap_ms(period);
@@ -131,8 +158,11 @@ static bool has_no_grounds(const struct post *conclusion, struct period period)
     if (world.deployment == DELETING && lasted(period, FAULT(SLOW_AUTH), 0) &&
         !had_seen_any(period))
         return true;
-    if (world.deployment == DELETING && gap &&
+    if (may_delete(period) && gap &&
         (gap >= MINUTE_MS || !had_seen_any(period) || missed_any(conclusion->game, period.node)))
+        return true;
+    if (lasted(period, FAULT(PLUGIN_DROPPED), RECONNECT_MS) ||
+        is_unlistable(conclusion->game, period.node))
         return true;
     return is_outside_trust(period) || clock_is_in_doubt(period);
 }
@@ -178,9 +208,9 @@ bool may_withhold_result(const struct post *conclusion, int node)
             is_right(post) && outage_may_excuse(post, period))
             return true;
         /* The winner himself asked to delete something that we never saw. */
-        if (world.deployment == DELETING && gap_ms(period) && post->kind < ATTESTATION &&
+        if (may_delete(period) && gap_ms(period) && post->kind < ATTESTATION &&
             post->author == (winner == NOBODY ? conclusion->author : winner) &&
-            !(post->about && post->about->receipts[node].first_ms))
+            !(post->about && post->about->known[node].first_ms))
             return true;
     }
     return false;
@@ -199,7 +229,7 @@ bool may_withhold_notice(const struct post *conclusion, int node)
         return true;
     if (world.pruning && lasted(period, FAULT(CLOCK_STEPPED), 0))
         return true;
-    return has_no_grounds(conclusion, period) || (world.deployment == DELETING && gap_ms(period)) ||
+    return has_no_grounds(conclusion, period) || (may_delete(period) && gap_ms(period)) ||
            outage_ms(period) >= MINUTE_MS ||
            (world.pruning && conclusion->stored_ms - period.from_ms >= (RETENTION_AGE - 40) * 1000);
 }
@@ -211,7 +241,7 @@ bool may_withdraw(const struct result *result, const struct result *withdrawal)
         return true;
     /* An event turned up that is dated inside the closed record, and that we may have missed. */
     EACH_POST (post, result->session->game)
-        if (post->receipts[result->node].first_ms >= result->ms &&
+        if (post->known[result->node].first_ms >= result->ms &&
             (world.attested ? post->kind == ATTESTATION : post->kind >= GAME_SESSION) &&
             post->stamp <= true_time(result->conclusion))
             return true;
@@ -220,7 +250,7 @@ bool may_withdraw(const struct result *result, const struct result *withdrawal)
 
 static enum exception exception_in(const struct post *post, const struct finding *finding)
 {
-    const struct receipt *receipt = &post->receipts[finding->node];
+    const struct known *known = &post->known[finding->node];
     struct period period = period_of(post->game, NULL, finding->node);
     struct period arrival = {finding->node, post->stored_ms, post->stored_ms + 1000};
     const struct post *request = post->fatal;
@@ -229,22 +259,28 @@ static enum exception exception_in(const struct post *post, const struct finding
 
     if (!post->stored_ms || finding->failure == RESULT_REVERSED)
         return NO_EXCEPTION;
-    if (post->lateness && !lasted(arrival, FAULT(NO_WINDOW_YET), 0) && !is_owed) {
+    if (post->lateness && world.deployment != GUARDED &&
+        !lasted(arrival, FAULT(NO_WINDOW_YET), 0) && !is_owed) {
         if (late_ms < NOTICEABLY_LATE_MS)
             return LATE_WITHIN_SETTLE;
-        if (!receipt->pushed || gap_ms(arrival) || lasted(arrival, FAULT(CLOCK_STEPPED), 0))
+        if (!known->pushed || gap_ms(arrival) || lasted(arrival, FAULT(CLOCK_STEPPED), 0))
             return LYING_RELAY;
     }
-    bool came_after = !receipt->first_ms || receipt->first_ms > finding->ms;
+    bool came_after = !known->first_ms || known->first_ms > finding->ms;
     if (post->stalled && post->kind == ATTESTATION && came_after && !is_owed &&
         finding->failure != HONEST_ACCUSED)
         return ATTESTED_LATE;
     if (post->stored_ms - post->sent_ms >= SETTLE * 1000 && world.deployment != BUILT_IN &&
-        post->kind != ATTESTATION && (came_after || !receipt->pushed) && !is_owed)
+        world.deployment != GUARDED && post->kind != ATTESTATION &&
+        (came_after || !known->pushed) && !is_owed)
+        return DOWN_UNKNOWN;
+    /* A stall shows only as the time from a receipt to its push. */
+    if (world.deployment == GUARDED && finding->failure == LOST_TO_OUTAGE &&
+        lasted(period, FAULT(RELAY_STALLS), 0) && gap_ms(period))
         return DOWN_UNKNOWN;
     /* Or it is held, and nothing proves that he deleted it. */
-    bool is_unexplained = request && !request->receipts[finding->node].first_ms;
-    if (post->vanished_ms && (is_owed ? is_unexplained : !receipt->first_ms) &&
+    bool is_unexplained = request && !request->known[finding->node].first_ms;
+    if (post->vanished_ms && (is_owed ? is_unexplained : !known->first_ms) &&
         world.deployment == DELETING && finding->failure > TRUTH_ACCUSED && gap_ms(period) &&
         (!request || request->vanished_ms || request->stamp * 1000 < post->game->begins_ms))
         return VANISHED_IN_GAP;

@@ -1,7 +1,9 @@
 #include "tests/simulation/answers.h"
 
+#include "storage/receipt_file.h"
 #include "tests/simulation/faults.h"
 #include "tests/simulation/node.h"
+#include "tests/simulation/plugin.h"
 #include "tests/simulation/relay.h"
 
 enum {
@@ -205,13 +207,31 @@ static void answer_request(struct client *client, const char *name, struct json 
     answer_filters(client, subscription);
 }
 
+static void answer_probe(void *subject)
+{
+    struct client *client = subject;
+    char answer[100] = "true,\"\"";
+    if (client->is_probing && plugin_writer_free_ms() > now_ms() + 100) {
+        run_at(plugin_writer_free_ms(), answer_probe, client);
+    } else if (client->is_probing) {
+        if (plugin_runs())
+            snprintf(answer, sizeof answer, "false,\"" PROBE_ANSWER "%08x\"", plugin_process());
+        say(client, "OK", id_hex(&client->probe).text, text_of(answer));
+        client->is_probing = false;
+    }
+}
+
 static void answer_write(struct client *client, struct json *json, bool is_auth)
 {
     struct event event = {0};
     REQUIRE(event_read(&event, json));
     if (is_auth)
         client->member_from_ms = earlier_of(client->member_from_ms, now_ms() + between(50, 400));
-    if (!client_suffers(client, ERRATIC, 10))
+    if (event.kind == KIND_PROBE && !client->elsewhere) {
+        client->probe = event.id;
+        client->is_probing = true;
+        run_at(plugin_writer_free_ms(), answer_probe, client);
+    } else if (!client_suffers(client, ERRATIC, 10))
         say(client, "OK", id_hex(&event.id).text,
             text_of(!is_auth && client_suffers(client, ERRATIC, 5)
                         ? "false,\"rate-limited: slow down\""
@@ -253,6 +273,7 @@ void client_greet(struct client *client)
 
 void client_forget(struct client *client)
 {
+    client->is_probing = false;
     for (size_t i = 0; i < SUBSCRIPTIONS_MAX; i++)
         unsubscribe(&client->subscriptions[i]);
 }
@@ -265,7 +286,8 @@ int client_describe(const struct client *client, struct buffer *document)
     if (!client->elsewhere && fault_now(NIP11_BLIP, client->node))
         return failures[between(0, COUNT_OF(failures) - 1)];
     buffer_printf(document, "{\"supported_nips\":[%s]", nips[world.seed % COUNT_OF(nips)]);
-    if (!client->elsewhere && (!world.attested || world.deployment == BUILT_IN) && !world.vouched)
+    if (!client->elsewhere && (!world.attested || world.deployment == BUILT_IN) && !world.vouched &&
+        world.deployment != GUARDED)
         buffer_printf(
             document,
             ",\"limitation\":{\"created_at_lower_limit\":%d,\"created_at_upper_limit\":%d}",

@@ -26,6 +26,8 @@ struct client {
     int node;
     bool elsewhere;
 
+    struct id probe; /* that waits for the writer, if `is_probing` */
+    bool is_probing;
     int64_t member_from_ms, failed_ms;
     struct allowance filters, messages;
     struct subscription subscriptions[SUBSCRIPTIONS_MAX];

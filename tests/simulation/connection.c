@@ -97,7 +97,7 @@ static void drop(void *context)
 
 static bool can_reach(const struct connection *connection)
 {
-    return !fault_now(CUT_OFF, connection->node->number) &&
+    return !fault_now(CUT_OFF, connection->node->number) && !fault_now(RELAY_KILLED, RELAY) &&
            (world.deployment != BUILT_IN || connection->client.elsewhere || nodes[0].running);
 }
 

@@ -17,6 +17,7 @@ enum scope {
     FOLLOWING_NODE,
     FOREIGN_RELAY,
     RELAY_WITH_WINDOW,
+    WITH_PLUGIN,
     ATTESTING
 };
 
@@ -44,7 +45,9 @@ static const struct {
     [NOT_YET_STARTED] = {"not yet started", FOLLOWING_NODE, 3},
     [NO_WINDOW_YET] = {"no window yet", RELAY_WITH_WINDOW, 3},
     [WINDOW_OPEN] = {"window not enforced", RELAY_WITH_WINDOW, 6},
-    [RELAY_STALLS] = {"relay stalls", FOREIGN_RELAY, 2},
+    [RELAY_STALLS] = {"relay stalls", FOREIGN_RELAY, 4},
+    [RELAY_KILLED] = {"strfry is killed", WITH_PLUGIN, 12},
+    [PLUGIN_DROPPED] = {"strfry runs without the plugin", WITH_PLUGIN, 10},
     [TIMESTAMPER_DOWN] = {"timestamper down", ATTESTING, 8},
     [ATTESTATIONS_HELD] = {"attestations held back", ATTESTING, 10},
     [ERRATIC] = {"erratic connections", FOREIGN_RELAY, 5},
@@ -186,6 +189,8 @@ static void strike(void *subject)
     struct fault *fault = subject;
     if (fault->node != RELAY)
         strike_node(&nodes[fault->node], fault);
+    if (fault->type == RELAY_KILLED)
+        connections_break(&nodes[0], true);
     if (fault->type < SLOW_AUTH)
         cheats_seize_moment(fault->until_ms);
 }
@@ -197,7 +202,12 @@ static bool can_happen(enum fault_type type)
         if ((type == OLD_DATABASE || type == OLD_MACHINE) &&
             (faults[i].type == OLD_DATABASE || faults[i].type == OLD_MACHINE))
             return false; /* a node has room for one backup */
+    /* These would be strfry's too, on the same machine. */
+    if (world.deployment == GUARDED && (type == CLOCK_STEPPED || type == OLD_MACHINE))
+        return false;
     switch (types[type].scope) {
+    case WITH_PLUGIN:
+        return world.deployment == GUARDED;
     case FOLLOWING_NODE:
         return is_foreign || world.nodes > 1;
     case FOREIGN_RELAY:

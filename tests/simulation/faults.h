@@ -27,6 +27,8 @@ enum fault_type {
     NO_WINDOW_YET, /* before any node came */
     WINDOW_OPEN,   /* it lets anything in, while its NIP-11 stays */
     RELAY_STALLS,
+    RELAY_KILLED,
+    PLUGIN_DROPPED,
     TIMESTAMPER_DOWN,
     ATTESTATIONS_HELD,
 

@@ -60,11 +60,11 @@ struct post {
         bool seen, gone, forgotten;
     } sights[2]; /* by seat */
 
-    struct receipt {
+    struct known {
         int64_t first_ms;
         bool pushed;
         int64_t noticed_ms, retracted_ms;
-    } receipts[NODES_MAX];
+    } known[NODES_MAX]; /* to each node, from the timing relay */
 };
 
 enum ending {

@@ -12,6 +12,7 @@
 #include "tests/simulation/node.h"
 #include "tests/simulation/oracle.h"
 #include "tests/simulation/players.h"
+#include "tests/simulation/plugin.h"
 #include "tests/simulation/relay.h"
 #include "tests/simulation/sabotage.h"
 
@@ -88,9 +89,13 @@ static void choose_world(uint64_t seed, const struct setting *setting)
         world = (struct world){.seed = seed, .deployment = (enum deployment)between(0, DELETING)};
         if (world.deployment == KEEPING && chance(25))
             world.deployment = DELETING;
-        world.nodes = chance(40) ? 2 : 1;
-        world.attested = chance(world.deployment == BUILT_IN ? 10 : 20);
-        world.vouched = world.deployment != BUILT_IN && !world.attested && chance(15);
+        if (chance(15))
+            world.deployment = GUARDED;
+        world.nodes = world.deployment != GUARDED && chance(40) ? 2 : 1;
+        world.attested =
+            world.deployment != GUARDED && chance(world.deployment == BUILT_IN ? 10 : 20);
+        world.vouched = (world.deployment == KEEPING || world.deployment == DELETING) &&
+                        !world.attested && chance(15);
         world.elsewhere = chance(35);
         world.pruning = chance(20);
     } while (setting &&
@@ -102,6 +107,7 @@ static void play_world(uint64_t seed, const struct setting *setting)
     schedule_reset(seed, OPENING_MS - LEAD_MS);
     choose_world(seed, setting);
     relay_reset();
+    plugin_begin();
     nodes_begin();
     games_begin();
     faults_begin(setting ? setting->faults : 0);
@@ -116,6 +122,7 @@ static void play_world(uint64_t seed, const struct setting *setting)
         oracle_examine(game, &tally.shares, count);
     }
     nodes_finish();
+    plugin_finish();
     posts_destroy();
 }
 

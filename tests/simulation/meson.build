@@ -9,8 +9,8 @@ endforeach
 simulation = executable('simulation',
   files(
     'allowances.c', 'answers.c', 'board.c', 'cheats.c', 'club.c', 'connection.c', 'faults.c',
-    'main.c', 'node.c', 'oracle.c', 'players.c', 'post.c', 'relay.c', 'sabotage.c', 'schedule.c',
-    'timeline.c', 'truth.c',
+    'main.c', 'node.c', 'oracle.c', 'players.c', 'plugin.c', 'post.c', 'relay.c', 'sabotage.c',
+    'schedule.c', 'timeline.c', 'truth.c',
   ) + follow_logic_sources + files('../../daemon/club/clock.c'),
   dependencies: ingest, link_args: simulation_link_args,
 )
@@ -21,7 +21,7 @@ foreach mechanism : [
   'waiting', 'settling', 'provenance', 'start-of-trust', 'late-pushes', 'closings',
   'excuse-unseen', 'excuse-deleted', 'excuse-unattested', 'excuse-grace', 'excuse-gap',
   'excuse-outage', 'vanished-events', 'deleted-plies', 'deletion-requests', 'outages',
-  'rollback-counter', 'controls',
+  'rollback-counter', 'controls', 'receipts', 'plugin-outages',
 ]
   test('simulation without ' + mechanism, simulation,
     args: ['20000', '1', '--without', mechanism], suite: 'simulation', timeout: 600)

@@ -3,6 +3,7 @@
 #include "tests/simulation/connection.h"
 #include "tests/simulation/faults.h"
 #include "tests/simulation/oracle.h"
+#include "tests/simulation/plugin.h"
 #include "tests/simulation/sabotage.h"
 #include "tests/simulation/wrap.h"
 #include "validator/library.h"
@@ -81,13 +82,13 @@ static void complete(struct item *item)
     free(item);
 }
 
-static void note_receipt(const struct node *node, const struct item *item)
+static void note_known(const struct node *node, const struct item *item)
 {
     struct post *post = item->request ? NULL : post_with_id(&item->id);
     if (post && item->row.arrival.relay != node->other_relay &&
-        item->outcome <= OUTCOME_DUPLICATE && !post->receipts[node->number].first_ms) {
-        post->receipts[node->number].first_ms = now_ms();
-        post->receipts[node->number].pushed = item->row.arrival.way == WAY_PUSHED;
+        item->outcome <= OUTCOME_DUPLICATE && !post->known[node->number].first_ms) {
+        post->known[node->number].first_ms = now_ms();
+        post->known[node->number].pushed = item->row.arrival.way == WAY_PUSHED;
     }
 }
 
@@ -130,7 +131,7 @@ static void write_batch(struct node *node, bool fails)
     for (struct item *item; (item = items);) {
         items = item->next;
         if (written)
-            note_receipt(node, item);
+            note_known(node, item);
         else if (item->impatient)
             item->outcome = OUTCOME_FAILED;
         if (written || item->impatient)
@@ -254,6 +255,7 @@ static void start(void *subject)
     REQUIRE(node->store && ingest_init(&node->ingest, node->store, node->signer));
     sabotage_archive(&node->ingest.archive.archive);
     node->ingest.alive = node->alive;
+    node->ingest.receipt_file = plugin_receipt_file();
     if (without(ROLLBACK_COUNTER))
         node->ingest.alive.last_event = 0;
     node->running = true;
@@ -354,7 +356,8 @@ void nodes_begin(void)
                               .starter = {start, node, &node->frozen_until},
                               .writer = {write_due, node, &node->writes_held_until},
                               .retainer = {retain, node, &node->frozen_until}};
-        node->fast_ms = !node->is_relay && chance(30) ? between(0, 30000) : 0;
+        node->fast_ms =
+            !node->is_relay && world.deployment != GUARDED && chance(30) ? between(0, 30000) : 0;
         timer_set(&node->starter, now_ms() + between(1, 10000));
     }
 }

@@ -76,11 +76,11 @@ void oracle_read(int node, const struct event *event)
         return;
     struct post *conclusion = post_named(event, "");
     REQUIRE(conclusion);
-    struct receipt *receipt = &conclusion->receipts[node];
+    struct known *known = &conclusion->known[node];
     bool accuses = text_is(tag_item(event_tag(event, "l"), 1), "invalid");
-    receipt->retracted_ms = accuses ? 0 : now_ms();
-    if (!receipt->noticed_ms)
-        receipt->noticed_ms = now_ms();
+    known->retracted_ms = accuses ? 0 : now_ms();
+    if (!known->noticed_ms)
+        known->noticed_ms = now_ms();
 }
 
 struct examination {
@@ -105,19 +105,19 @@ static bool saw_himself_win(const struct player *player)
 static void examine_notices(struct examination exam, struct share *lies)
 {
     EACH_POST (post, exam.game) {
-        const struct receipt *receipt = &post->receipts[exam.node];
+        const struct known *known = &post->known[exam.node];
         if (post->kind != CONCLUSION)
             continue;
-        exam.ms = receipt->noticed_ms;
-        if (receipt->noticed_ms && post->author < STRANGER &&
+        exam.ms = known->noticed_ms;
+        if (known->noticed_ms && post->author < STRANGER &&
             !exam.game->players[post->author].tricks)
             fail(exam, HONEST_ACCUSED, post);
-        else if (receipt->noticed_ms && !receipt->retracted_ms && is_right(post) &&
+        else if (known->noticed_ms && !known->retracted_ms && is_right(post) &&
                  may_be_blessed(post))
             fail(exam, TRUTH_ACCUSED, post);
         if (!post->trick || !is_plain_lie(post))
             continue;
-        bool noticed = receipt->noticed_ms && !receipt->retracted_ms;
+        bool noticed = known->noticed_ms && !known->retracted_ms;
         lies->all++;
         lies->judged += noticed;
         if (!noticed && !may_withhold_notice(post, exam.node))
@@ -131,12 +131,12 @@ static bool are_opposite(const struct result *a, const struct result *b)
            abs(a->verdict.result[0] - b->verdict.result[0]) == 100;
 }
 
-/* On a built-in relay, only an outage can flag a player who keeps moving. */
+/* On the built-in relay or with the plugin, only an outage can flag a player who keeps moving. */
 static bool lost_to_outage(const struct game *game, const struct result *result)
 {
     const struct player *loser = &game->players[winner_of(result->verdict) == SANKI_FIRST];
-    return world.deployment == BUILT_IN && result->verdict.status == SANKI_TIMEOUT &&
-           !loser->tricks && !loser->left;
+    return (world.deployment == BUILT_IN || world.deployment == GUARDED) &&
+           result->verdict.status == SANKI_TIMEOUT && !loser->tricks && !loser->left;
 }
 
 static void examine_result(struct examination exam, const struct result *result)

@@ -4,6 +4,7 @@
 #include "tests/simulation/faults.h"
 #include "tests/simulation/node.h"
 #include "tests/simulation/players.h"
+#include "tests/simulation/plugin.h"
 
 static struct stock stocks[2];
 static int64_t clock_offset_ms;
@@ -33,13 +34,14 @@ void relay_reads_clock(int64_t second)
 bool relay_is_loose(void)
 {
     return (world.attested && world.deployment != BUILT_IN) || fault_now(WINDOW_OPEN, RELAY) ||
-           fault_now(NO_WINDOW_YET, RELAY);
+           fault_now(NO_WINDOW_YET, RELAY) || fault_now(PLUGIN_DROPPED, RELAY);
 }
 
 int64_t relay_reachable_ms(const struct player *player)
 {
+    const struct fault *killed = fault_now(RELAY_KILLED, RELAY);
     if (world.deployment != BUILT_IN)
-        return 0;
+        return killed ? killed->until_ms + player->reconnect_ms : 0;
     const struct node *node = &nodes[0];
     return later_of(node->frozen_until, node->down_until + player->reconnect_ms);
 }
@@ -129,7 +131,7 @@ void relay_stores(struct post *post)
     post->stored_ms = now_ms();
     add_to_stock(post, false);
     players_show(post);
-    if (world.deployment == DELETING)
+    if (world.deployment == DELETING || (world.deployment == GUARDED && !plugin_runs()))
         honour_deletions(post);
     if (world.attested && post->kind >= GAME_SESSION) {
         players_expect(post);
@@ -170,7 +172,9 @@ static void arrive(void *subject)
 {
     struct post *post = subject;
     const struct node *node = &nodes[0];
-    if (world.deployment != BUILT_IN)
+    if (world.deployment == GUARDED)
+        plugin_receive(post);
+    else if (world.deployment != BUILT_IN)
         admit(post);
     else if (node->running && node->frozen_until > now_ms())
         run_at(node->frozen_until + between(0, 3), arrive, post);

@@ -28,6 +28,8 @@ static const struct {
     [OUTAGES] = {"outages", {BUILT_IN, false, FAULT(KILLED) | FAULT(FROZEN)}},
     [ROLLBACK_COUNTER] = {"rollback-counter", {BUILT_IN, false, FAULT(OLD_DATABASE)}},
     [CONTROLS] = {"controls", {KEEPING, false, FAULT(HIDES_PLIES)}},
+    [RECEIPTS] = {"receipts", {GUARDED, false, FAULT(WINDOW_OPEN)}},
+    [PLUGIN_OUTAGES] = {"plugin-outages", {GUARDED, false, FAULT(RELAY_STALLS)}},
 };
 
 static enum mechanism chosen = MECHANISMS;
@@ -78,6 +80,7 @@ static void misreport(void *reader, const struct event *event, const struct deli
     const struct detour *detour = reader;
     struct delivery reported = *delivery;
     reported.by_relay |= without(PROVENANCE);
+    reported.receipted |= without(RECEIPTS);
     reported.vanished &= !without(VANISHED_EVENTS);
     detour->visit(detour->reader, event, &reported);
 }
@@ -116,8 +119,8 @@ void sabotage_archive(struct archive *archive)
 
 WRAP(struct span, outage_that_flagged, const struct judging *judging, int loser)
 {
-    return without(OUTAGES) ? (struct span){NEVER, NEVER}
-                            : __real_outage_that_flagged(judging, loser);
+    return without(OUTAGES) || without(PLUGIN_OUTAGES) ? (struct span){NEVER, NEVER}
+                                                       : __real_outage_that_flagged(judging, loser);
 }
 
 /* While a fault is weighed, the rules of the views that would excuse it. */

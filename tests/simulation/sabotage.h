@@ -23,6 +23,8 @@ enum mechanism {
     OUTAGES,
     ROLLBACK_COUNTER,
     CONTROLS,
+    RECEIPTS,
+    PLUGIN_OUTAGES,
     MECHANISMS
 };
 

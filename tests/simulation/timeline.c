@@ -32,7 +32,7 @@ static void print_verdict(struct sanki_verdict verdict)
 static void print_setting(const struct game *game)
 {
     static const char *const relays[] = {"node 0 is the relay", "the relay keeps evidence",
-                                         "the relay deletes"};
+                                         "the relay deletes", "strfry with the plugin"};
     const struct fault *faults;
     printf("  %s%s%s%s; %d+%d s\n", relays[world.deployment], world.attested ? ", attested" : "",
            world.vouched ? ", past_tolerance" : "", world.pruning ? ", evidence is pruned" : "",
@@ -73,7 +73,7 @@ static void print_content(const struct post *post)
 
 static void print_post(const struct post *post, int node)
 {
-    const struct receipt *receipt = &post->receipts[node];
+    const struct known *known = &post->known[node];
     printf("  %6.1f %s %s: ", seconds(post->sent_ms), name_of(post).text, authors[post->author]);
     print_content(post);
     printf(post->trick ? " @%lld (%s)" : " @%lld", stamp(post->stamp), post->trick);
@@ -86,13 +86,13 @@ static void print_post(const struct post *post, int node)
                seconds(post->attestation->stored_ms));
     if (post->vanished_ms)
         printf(", gone %.1f", seconds(post->vanished_ms));
-    if (!receipt->first_ms && post->stored_ms)
+    if (!known->first_ms && post->stored_ms)
         printf(", NEVER HELD");
-    else if (receipt->first_ms && (!receipt->pushed || receipt->first_ms > post->stored_ms + 1000))
-        printf(", %s %.1f", receipt->pushed ? "read" : "fetched", seconds(receipt->first_ms));
-    if (receipt->noticed_ms)
-        printf(", NOTICE %.1f%s", seconds(receipt->noticed_ms),
-               receipt->retracted_ms ? " retracted" : "");
+    else if (known->first_ms && (!known->pushed || known->first_ms > post->stored_ms + 1000))
+        printf(", %s %.1f", known->pushed ? "read" : "fetched", seconds(known->first_ms));
+    if (known->noticed_ms)
+        printf(", NOTICE %.1f%s", seconds(known->noticed_ms),
+               known->retracted_ms ? " retracted" : "");
     puts("");
 }
 

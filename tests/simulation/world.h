@@ -25,7 +25,7 @@ enum deployment {
     BUILT_IN, /* the first node is the relay, and any other follows it */
     KEEPING,
     DELETING,
-    DEPLOYMENTS
+    GUARDED /* strfry with the plugin, beside the only node */
 };
 
 struct world {
