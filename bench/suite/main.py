@@ -40,7 +40,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as directory:
         bench.directory = pathlib.Path(directory)
-        bench.traffic = Traffic(bench.directory, "games", games=2000, false_claims=5)
+        bench.traffic = Traffic(bench.directory, "games", games=2000, false_claims=10)
         print("| Work | Measured |\n|---|---|")
         rate, check = limit()
         row(f"the limit: bare signature checks on {len(os.sched_getaffinity(0))} cores",
