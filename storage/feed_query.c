@@ -3,7 +3,6 @@
 
 #include "storage/events.h"
 #include "storage/id_index.h"
-#include "storage/identities.h"
 #include "storage/postings.h"
 #include "storage/sql.h"
 #include "validator/kinds.h"
@@ -248,10 +247,11 @@ static void open_next(struct feed_query *query, struct store *store, int *effort
     query->values_opened = 0;
 }
 
-bool store_is_foreign_verdict(struct store *store, const struct event *event)
+bool store_is_foreign_verdict(struct store *store, int64_t no, const struct event *event)
 {
     return (event->kind == KIND_RESULT || event->kind == KIND_LABEL) &&
-           !store_has_used_key(store, &event->pubkey);
+           sql_number(store, "SELECT relay FROM events WHERE no = ?", ARGS(INT(no))) !=
+               RELAY_OURSELVES;
 }
 
 /* Takes the newest posting. Its `filters` is 0 unless it is a new match, which fills `event`. */
@@ -276,7 +276,7 @@ static struct match take_posting(struct feed_query *query, struct store *store, 
     for (size_t i = 0; i < query->filters->count; i++)
         if (filter_matches_indexed(&query->filters->each[i], event, &tags) &&
             (filter_names_source(&query->filters->each[i]) ||
-             !store_is_foreign_verdict(store, event)))
+             !store_is_foreign_verdict(store, run.no, event)))
             match.filters |= UINT32_C(1) << i;
     tag_index_finish(&tags);
     *effort -= effort_of(event) + (int)(query->filters->count * event->tag_count / EFFORT_TAGS);

@@ -41,7 +41,7 @@ bool store_load_served(struct store *store, int64_t no, struct event *event);
  * Whether it is a result or notice that we did not sign. Anyone can publish one to the built-in
  * relay, so only a filter that names its author or its id gets it.
  */
-bool store_is_foreign_verdict(struct store *store, const struct event *event);
+bool store_is_foreign_verdict(struct store *store, int64_t no, const struct event *event);
 
 static inline bool filter_names_source(const struct filter *filter)
 {

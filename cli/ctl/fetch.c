@@ -47,7 +47,8 @@ static int on_socket(struct lws *wsi, enum lws_callback_reasons reason, void *us
                      size_t size)
 {
     struct fetch *fetch = user;
-    if (!fetch || fetch->found)
+    /* For some reasons `user` is something of OpenSSL's. */
+    if (!fetch || !wsi || user != lws_wsi_user(wsi) || fetch->found)
         return 0;
     switch (reason) {
     case LWS_CALLBACK_CLIENT_ESTABLISHED:

@@ -34,7 +34,7 @@ struct recent_event *recent_load(struct recent_events *recent, struct store *sto
     if (!store_load_served(store, no, &slot->event))
         return NULL;
     tag_index_build(&slot->tags, &slot->event);
-    slot->is_foreign_verdict = store_is_foreign_verdict(store, &slot->event);
+    slot->is_foreign_verdict = store_is_foreign_verdict(store, no, &slot->event);
     slot->no = no;
     return slot;
 }

@@ -75,6 +75,9 @@ def test_damage_that_only_a_reader_meets_stops_the_daemon(sankid):
     game = Game(daemon.url, at=int(time.time()) + 3)
     game.ply("e2e4")
     daemon.publish(*game.events)
+    # Until it has replayed the game for the list, the writer would meet the damage too.
+    wait_for(lambda: [each["plies"] for each in json_lines(daemon.ctl("--json", "games").stdout)]
+             == [1])
     daemon.stop()
     daemon.database.write_bytes(daemon.database.read_bytes().replace(b'"e2","e4"', b'"e2","e3"'))
 

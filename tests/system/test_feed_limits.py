@@ -154,9 +154,9 @@ def test_dumps_that_nobody_reads_hold_back_only_other_large_ones(sankid):
     daemon = sankid()
     game = padded_game(daemon, 24 * MIB)
     path = f"/evidence/{game.id}"
-    with narrow_socket(daemon) as first, narrow_socket(daemon) as second:
-        for slow in first, second:
-            request(slow, path)
+    with contextlib.ExitStack() as sockets:
+        for _ in range(2):
+            request(slow := sockets.enter_context(narrow_socket(daemon)), path)
             with response_on(slow) as response:
                 assert response.status == 200
         busy = get(daemon, path)
