@@ -7,6 +7,7 @@
 
 enum {
     PATIENCE_SECONDS = 20,
+    READ_SIZE = 4096,
     MESSAGE_MAX = 1 << 20
 };
 
@@ -43,6 +44,14 @@ static void take_message(struct fetch *fetch)
         buffer_clear(fetch->text);
 }
 
+static int fail(struct lws *wsi, const struct fetch *fetch, const char *cause)
+{
+    link_fail(fetch->link, EXIT_ERROR, "no answer from %s: %s", fetch->url,
+              cause ? cause : "the connection ended");
+    lws_cancel_service(lws_get_context(wsi));
+    return 0;
+}
+
 static int on_socket(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                      size_t size)
 {
@@ -63,22 +72,57 @@ static int on_socket(struct lws *wsi, enum lws_callback_reasons reason, void *us
             take_message(fetch);
         return fetch->text->size > MESSAGE_MAX ? -1 : 0;
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
+        return fail(wsi, fetch, in);
     case LWS_CALLBACK_CLIENT_CLOSED:
-        link_fail(fetch->link, EXIT_ERROR, "no answer from %s: %s", fetch->url,
-                  in && reason != LWS_CALLBACK_CLIENT_CLOSED ? (const char *)in
-                                                             : "the connection ended");
-        lws_cancel_service(lws_get_context(wsi));
-        return 0;
+        return fail(wsi, fetch, NULL);
     default:
         return 0;
     }
 }
 
-bool fetch_event(struct link *link, const struct relay_url *url, const struct id *id,
-                 struct event *event, struct buffer *text)
+static int on_http(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
+                   size_t size)
 {
-    static const struct lws_protocols protocols[2] = {{.name = "fetch", .callback = on_socket}};
-    struct fetch fetch = {link, url->name, id, event, text, false, false};
+    static const unsigned char accept[] = "application/nostr+json";
+    struct fetch *fetch = user;
+    char bytes[LWS_PRE + READ_SIZE];
+    if (!fetch || fetch->found)
+        return 0;
+    switch (reason) {
+    case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
+        return lws_add_http_header_by_token(wsi, WSI_TOKEN_HTTP_ACCEPT, accept, sizeof accept - 1,
+                                            in, *(unsigned char **)in + size);
+    case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
+        lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, PATIENCE_SECONDS);
+        if (lws_http_client_http_response(wsi) == HTTP_STATUS_OK)
+            return 0;
+        link_fail(fetch->link, EXIT_ERROR, "%s gives no NIP-11 document: HTTP status %u",
+                  fetch->url, lws_http_client_http_response(wsi));
+        return -1;
+    case LWS_CALLBACK_RECEIVE_CLIENT_HTTP:
+        return lws_http_client_read(wsi, &(char *){bytes + LWS_PRE}, &(int){READ_SIZE}) < 0 ? -1
+                                                                                            : 0;
+    case LWS_CALLBACK_RECEIVE_CLIENT_HTTP_READ:
+        buffer_add(fetch->text, in, size);
+        return fetch->text->size > MESSAGE_MAX ? -1 : 0;
+    case LWS_CALLBACK_COMPLETED_CLIENT_HTTP:
+        fetch->found = true;
+        lws_cancel_service(lws_get_context(wsi));
+        return 0;
+    case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
+        return fail(wsi, fetch, in);
+    case LWS_CALLBACK_CLOSED_CLIENT_HTTP:
+        return fail(wsi, fetch, NULL);
+    default:
+        return 0;
+    }
+}
+
+/* Runs one connection until the fetch has found its answer or failed. No method: a WebSocket. */
+static bool converse(struct fetch *fetch, const struct relay_url *url, const char *method,
+                     lws_callback_function *callback)
+{
+    const struct lws_protocols protocols[2] = {{.name = "fetch", .callback = callback}};
     lws_set_log_level(0, NULL);
     struct lws_context *context = lws_create_context(&(struct lws_context_creation_info){
         .options = LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT,
@@ -90,17 +134,34 @@ bool fetch_event(struct link *link, const struct relay_url *url, const struct id
     char host[RELAY_URL_MAX];
     const char *authority = strstr(url->name, "//") + 2;
     snprintf(host, sizeof host, "%.*s", (int)strcspn(authority, "/?"), authority);
-    bool alive = context && lws_client_connect_via_info(&(struct lws_client_connect_info){
-                                .context = context,
-                                .address = url->host,
-                                .host = host,
-                                .port = url->port,
-                                .path = url->path,
-                                .ssl_connection = url->tls ? LCCSCF_USE_SSL : 0,
-                                .userdata = &fetch});
-    while (alive && !fetch.found && link->status == EXIT_FINE)
+    bool alive =
+        context &&
+        lws_client_connect_via_info(&(struct lws_client_connect_info){
+            .context = context,
+            .address = url->host,
+            .host = host,
+            .port = url->port,
+            .path = url->path,
+            .method = method,
+            .local_protocol_name = "fetch", /* or an HTTP body is not handed over */
+            .ssl_connection = (url->tls ? LCCSCF_USE_SSL : 0) | LCCSCF_HTTP_NO_FOLLOW_REDIRECT,
+            .userdata = fetch});
+    while (alive && !fetch->found && fetch->link->status == EXIT_FINE)
         alive = lws_service(context, 0) >= 0;
     if (context)
         lws_context_destroy(context);
-    return fetch.found || link_fail(link, EXIT_ERROR, "cannot connect to %s", url->name);
+    return fetch->found || link_fail(fetch->link, EXIT_ERROR, "cannot connect to %s", url->name);
+}
+
+bool fetch_event(struct link *link, const struct relay_url *url, const struct id *id,
+                 struct event *event, struct buffer *text)
+{
+    return converse(&(struct fetch){link, url->name, id, event, text, false, false}, url, NULL,
+                    on_socket);
+}
+
+bool fetch_nip11(struct link *link, const struct relay_url *url, struct buffer *text)
+{
+    return converse(&(struct fetch){.link = link, .url = url->name, .text = text}, url, "GET",
+                    on_http);
 }

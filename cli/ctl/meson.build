@@ -15,6 +15,7 @@ ctl_sources = files(
   'kernel.c',
   'link.c',
   'lists.c',
+  'nip11.c',
   'perft.c',
   'remains.c',
   'rules_option.c',

@@ -31,6 +31,11 @@ static const struct verb {
      "It exits with 1 when it finds a fault.\n\nExample: sankictl doctor\n"},
     {"relays", verb_relays, "", "each relay's state, clock and completeness",
      "Example: sankictl relays\n"},
+    {"nip11", verb_nip11, "[--check] [RELAY]", "the NIP-11 document for strfry's proxy to serve",
+     "It is the relay's own, with the plugin's window. RELAY is a name or a public URL, and is\n"
+     "needed only if several relays have the plugin.\n\n"
+     "  --check  fetch the document at the public URL, and fail unless it has that window\n\n"
+     "Example: sankictl nip11 > nip11.json\n"},
     {"explain", verb_explain, "[--story] ID", "a Conclusion's or session's judgement and game",
      "  --story  with --json, give the whole game and not just the judgement\n\n"
      "Example: sankictl explain 3fa85f64\n"},

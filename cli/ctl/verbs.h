@@ -26,6 +26,7 @@ int verb_explain(const struct command *command);
 int verb_export(const struct command *command);
 int verb_import(const struct command *command);
 int verb_member(const struct command *command);
+int verb_nip11(const struct command *command);
 int verb_distrust(const struct command *command);
 int verb_recheck(const struct command *command);
 int verb_relays(const struct command *command);

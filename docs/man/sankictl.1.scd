@@ -37,6 +37,12 @@ time, or a duration before now (2h, 7d).
 	Each relay's state and last error, whether it is a clock and why, and how far its record is
 	complete.
 
+*nip11* [*--check*] [_RELAY_]
+	Print the NIP-11 document that strfry's proxy should serve: the relay's own, with the window of
+	*sankid-strfry*(1). With *--check*, fetch the document at the relay's public URL instead, and
+	exit with 1 unless it has that window. _RELAY_ is a name or a public URL, and is needed only if
+	several relays have the plugin.
+
 *explain* [*--story*] _ID_
 	The judgement of a Conclusion or a session, with the moves, clocks, final board and skipped
 	Plies, and what a pending Conclusion waits for. With *--json*, only the judgement, unless
