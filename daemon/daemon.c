@@ -35,6 +35,7 @@ struct service {
     bool misconfigured;
     struct signer *signer;
     struct buffer database;
+    char state_dir[PATH_MAX]; /* for the writer, which outlasts the settings */
     struct store *writer;
     struct ingest ingest;
     lws_sorted_usec_list_t watchdog;
@@ -150,6 +151,8 @@ static bool configure_ingest(struct service *service, struct buffer *error)
     service->ingest.now = clock_now();
     service->ingest.alive_file = service->alive;
     service->ingest.receipt_file = service->receipts;
+    snprintf(service->state_dir, sizeof service->state_dir, "%s", daemon->config->state_dir);
+    service->ingest.state_dir = service->state_dir;
     service->ingest.alive = alive_read(service->alive);
     store_begin(service->writer);
     ingest_configure(&service->ingest, daemon->config, daemon->library);

@@ -1,4 +1,5 @@
 /* Asks every part how it is doing. */
+#include "daemon/admin/admin.h"
 #include "daemon/club/club.h"
 #include "daemon/daemon.h"
 #include "daemon/feed/feed.h"
@@ -81,6 +82,14 @@ static void add_relays(struct status *status, const struct daemon *daemon)
                                         .connection = followers_status(daemon->followers, i)});
 }
 
+/* A plugin that can write receipts does so twice a second, from before its first question. */
+static bool has_silent_plugin(const struct daemon *daemon)
+{
+    int64_t asked_at = daemon->admin ? admin_plugin_asked_at(daemon->admin) : 0;
+    return asked_at > 0 && daemon->config->relay_count > 0 &&
+           asked_at > receipt_file_written_at(daemon->config->state_dir) + 2;
+}
+
 struct status *daemon_status(void *context)
 {
     struct daemon *daemon = context;
@@ -102,6 +111,7 @@ struct status *daemon_status(void *context)
         .pipeline = pipeline_status(daemon->pipeline),
         .module_failures = modules.failures,
         .module_disagreements = modules.disagreements,
+        .silent_plugin = has_silent_plugin(daemon),
         .free_bytes = daemon->retention.state.free_bytes,
         .short_of_space = daemon->retention.state.short_of_space,
     };

@@ -18,14 +18,24 @@ static off_t place_of(int64_t number)
     return (off_t)sizeof(struct receipt) * (1 + number % RECEIPTS_MAX);
 }
 
+struct path {
+    char text[PATH_MAX];
+};
+
+static struct path path_of(const char *state_dir, const char *name)
+{
+    struct path path;
+    snprintf(path.text, sizeof path.text, "%s/%s", state_dir, name);
+    return path;
+}
+
 /* The plugin runs as the relay's user, who is in our group. */
 static int open_shared(const char *state_dir, const char *name, struct buffer *error)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", state_dir, name);
-    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0660);
+    struct path path = path_of(state_dir, name);
+    int file = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0660);
     if (file < 0)
-        buffer_printf(error, "cannot open %s: %s", path, strerror(errno));
+        buffer_printf(error, "cannot open %s: %s", path.text, strerror(errno));
     else
         (void)!fchmod(file, 0660);
     return file;
@@ -47,6 +57,33 @@ int receipt_file_create(const char *state_dir, struct buffer *error)
         (void)!pwrite(file, &header, sizeof header, 0);
     }
     return file;
+}
+
+bool receipt_file_is_at(int file, const char *path)
+{
+    struct stat named;
+    struct stat held;
+    return stat(path, &named) == 0 && fstat(file, &held) == 0 && named.st_ino == held.st_ino;
+}
+
+bool receipt_file_renew(int file, const char *state_dir)
+{
+    if (receipt_file_is_at(file, path_of(state_dir, RECEIPT_FILE).text))
+        return false;
+    struct buffer error = {0};
+    int new = receipt_file_create(state_dir, &error);
+    buffer_finish(&error);
+    if (new < 0)
+        return false;
+    bool renewed = dup3(new, file, O_CLOEXEC) >= 0;
+    close(new);
+    return renewed;
+}
+
+int64_t receipt_file_written_at(const char *state_dir)
+{
+    struct stat facts;
+    return stat(path_of(state_dir, RECEIPT_FILE).text, &facts) == 0 ? facts.st_mtime : 0;
 }
 
 bool receipt_file_header(int file, struct receipt_header *header)

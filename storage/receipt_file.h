@@ -53,6 +53,15 @@ struct receipt_header {
 /* Makes both of the plugin's files. Returns the receipts' descriptor, or -1 with an `error`. */
 int receipt_file_create(const char *state_dir, struct buffer *error);
 
+/* Whether that open file is still the one at the path. */
+bool receipt_file_is_at(int file, const char *path);
+
+/* If the file was removed or replaced, makes `file` the one that is there now, and returns true. */
+bool receipt_file_renew(int file, const char *state_dir);
+
+/* When it was last written, in seconds; 0 if it is not there. */
+int64_t receipt_file_written_at(const char *state_dir);
+
 /* False when it is not there to be read, or is something else. */
 bool receipt_file_header(int file, struct receipt_header *header);
 

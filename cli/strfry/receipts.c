@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/random.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -66,10 +65,7 @@ static void append(struct receipts *receipts, enum receipt_type type)
 /* The daemon may not have made the file yet, or may have made another. */
 static void open_file(struct receipts *receipts)
 {
-    struct stat named;
-    struct stat held;
-    if (receipts->file >= 0 && stat(receipts->path, &named) == 0 &&
-        fstat(receipts->file, &held) == 0 && named.st_ino == held.st_ino)
+    if (receipts->file >= 0 && receipt_file_is_at(receipts->file, receipts->path))
         return;
     if (receipts->file >= 0)
         close(receipts->file);

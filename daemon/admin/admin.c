@@ -1,5 +1,6 @@
 #include "daemon/admin/admin.h"
 
+#include "base/clock.h"
 #include "daemon/admin/verbs.h"
 #include "storage/judgements.h"
 
@@ -68,6 +69,8 @@ void admin_take_line(void *parts, struct client *client, struct text line)
         return;
     }
     const struct verb *verb = verb_of(call);
+    if (verb && !client->trusted)
+        ((struct admin_parts *)parts)->plugin_asked_at = clock_now().wall_ms / 1000;
     if (verb)
         verb->run(call);
     else
@@ -135,6 +138,11 @@ bool admin_is_transferring(const struct admin *admin)
     while (client && !client->transferring)
         client = client->next;
     return client;
+}
+
+int64_t admin_plugin_asked_at(const struct admin *admin)
+{
+    return admin->parts.plugin_asked_at;
 }
 
 void admin_stop(struct admin *admin)

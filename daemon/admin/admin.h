@@ -21,6 +21,8 @@ struct admin_parts {
     /* `done` gets NULL once the new settings are in force, or else a message. */
     void (*reload)(void *daemon, void (*done)(void *context, const char *error), void *context);
     void *daemon;
+
+    int64_t plugin_asked_at; /* kept by the admin, in its own copy */
 };
 
 struct admin *admin_create(const struct admin_parts *parts, struct buffer *error);
@@ -30,6 +32,9 @@ void admin_announce(struct admin *admin, const int64_t *judgements, size_t count
 
 /* Whether an import or export is under way, so that nothing may be removed. */
 bool admin_is_transferring(const struct admin *admin);
+
+/* When a question last came on the plugin's socket; 0 if none has. */
+int64_t admin_plugin_asked_at(const struct admin *admin);
 
 /* Submits no more items or jobs. */
 void admin_stop(struct admin *admin);

@@ -46,7 +46,8 @@ struct ingest {
     /* Whoever starts us sets these before ingest_configure. With -1, no file is written. */
     struct alive alive;
     int alive_file;
-    int receipt_file; /* which is only read */
+    int receipt_file;
+    const char *state_dir; /* where that is */
 
     bool has_receipts; /* some plugin has written to it */
     int64_t receipts_read_ms, receipts_expired_on;

@@ -139,16 +139,11 @@ static bool needs_receipts(const struct item *item)
                : item->row.arrival.relay > 0 && !item->row.served;
 }
 
-void read_receipts(struct ingest *ingest, const struct item *items)
+static void read_file(struct ingest *ingest)
 {
     struct receipt_header header;
     int64_t now = ingest->now.wall_ms;
-    while (items && !needs_receipts(items))
-        items = items->next;
-    if (!items && ingest->has_receipts &&
-        ingest->now.monotonic_ms - ingest->receipts_read_ms < IDLE_INTERVAL_MS)
-        return;
-    if (ingest->receipt_file < 0 || !receipt_file_header(ingest->receipt_file, &header) ||
+    if (!receipt_file_header(ingest->receipt_file, &header) ||
         (header.next == 0 && !store_counter(ingest->store, "receipts_read")))
         return;
     if (now / 86400000 != ingest->receipts_expired_on)
@@ -158,6 +153,24 @@ void read_receipts(struct ingest *ingest, const struct item *items)
     ingest->receipts_read_ms = ingest->now.monotonic_ms;
     read_ring(ingest, &header);
     store_void_receipts(ingest->store, now - AWAITED_MAX_MS, now - SILENCE_MAX_MS, seconds(now));
+}
+
+void read_receipts(struct ingest *ingest, const struct item *items)
+{
+    while (items && !needs_receipts(items))
+        items = items->next;
+    if (ingest->receipt_file < 0 ||
+        (!items && ingest->has_receipts &&
+         ingest->now.monotonic_ms - ingest->receipts_read_ms < IDLE_INTERVAL_MS))
+        return;
+    read_file(ingest);
+    if (receipt_file_renew(ingest->receipt_file, ingest->state_dir)) {
+        log_line(LOG_WARNING,
+                 "%s was removed or replaced: games that were in play while the plugin"
+                 " could not write to it are unverifiable",
+                 RECEIPT_FILE);
+        read_file(ingest);
+    }
 }
 
 bool check_receipt(struct ingest *ingest, const struct item *item, int64_t event)

@@ -26,6 +26,9 @@ static void advise_once(struct ingest *ingest, const struct relay_record *relay)
     struct declared declared = store_standing(ingest->store, relay->no).declared;
     struct id key = sha256(&relay->no, sizeof relay->no);
     uint64_t standing = 1 + (declared.tolerance > 0) + 2 * declared.keeps_evidence;
+    /* A plugin runs, and a probe is about to show whose it is. */
+    if (store_unassigned_run(ingest->store, ingest->now.wall_ms - 4 * BEAT_INTERVAL_MS))
+        return;
     if (id_map_get(&ingest->advised, &key) == standing ||
         !id_map_put(&ingest->advised, &key, standing))
         return;
@@ -33,7 +36,7 @@ static void advise_once(struct ingest *ingest, const struct relay_record *relay)
         log_line(
             LOG_WARNING,
             "%s is not a clock, so its games are loose_relay. On strfry, run the plugin "
-            "sankid-strfry. Otherwise "
+            "sankid-strfry, which makes it one from the next event that it gets. Otherwise "
             "make it refuse Sanki events stamped over 1 s ago, then advertise "
             "created_at_lower_limit 1 in its NIP-11 or set past_tolerance = 1 in its [relay] "
             "section%s",

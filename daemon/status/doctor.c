@@ -133,11 +133,14 @@ static void check_nip11(struct checkup *checkup)
         if (relay->publish_only || !relay_is_connected(relay))
             continue;
         if (!relay->clock)
-            report(checkup, LEVEL_FAULT,
-                   "have its NIP-11 give a created_at_lower_limit of 1 to 5, or vouch for it with"
-                   " past_tolerance; if sankid should only publish to it, set follow = false",
-                   "%s is no clock, so its sessions cannot be judged: %s", relay->public_url,
-                   relay->clock_reason);
+            report(
+                checkup, LEVEL_FAULT,
+                "on strfry, run the plugin and post any event; strfry's log says if it cannot write"
+                " receipts. Otherwise have its NIP-11 give a created_at_lower_limit of 1 to 5, or "
+                "vouch for it with"
+                " past_tolerance; if sankid should only publish to it, set follow = false",
+                "%s is no clock, so its sessions cannot be judged: %s", relay->public_url,
+                relay->clock_reason);
         else if (!relay->keeps_evidence)
             report(checkup, LEVEL_NOTE,
                    "run the strfry plugin there, or set keeps_evidence if it never deletes",

@@ -31,8 +31,7 @@ static void add_plugin_problems(cJSON *problems, const struct relay_status *rela
     if (relay_is_connected(relay) && now - run->until_ms / 1000 > PLUGIN_SILENCE_MAX)
         add(problems,
             "the plugin of %s has written no receipt since %s, so no game there is timed: its line "
-            "is gone from strfry.conf, "
-            "or it cannot write to sankid's state directory",
+            "is gone from strfry.conf, or it cannot write to sankid's state directory",
             relay->public_url, time_text(run->until_ms / 1000).text);
     else if (run->version[0] && strcmp(run->version, SANKID_VERSION) != 0)
         add(problems,
@@ -55,8 +54,7 @@ static void add_relay_problems(cJSON *problems, const struct relay_status *relay
     if (broken && relay->plugin.no)
         add(problems,
             "%s has an event dated %s with no receipt from its plugin: the plugin's line is gone "
-            "from strfry.conf, "
-            "or a router or stream runs without it, or the event came by strfry import",
+            "from strfry.conf, or a router runs without it, or the event came by strfry import",
             relay->public_url, time_text(late.from).text);
     else if (broken)
         add(problems,
@@ -82,6 +80,10 @@ cJSON *status_problems(const struct status *status)
         add(problems, "a write to the database is taking too long");
     if (status->short_of_space)
         add(problems, "free disk space is under min_free, so new sessions are refused");
+    if (status->silent_plugin)
+        add(problems,
+            "strfry runs a plugin that writes no receipts: it is from before an upgrade, so "
+            "restart strfry, or else it cannot write to sankid's state directory");
     for (size_t i = 0; i < status->relay_count; i++)
         add_relay_problems(problems, &status->relays[i], status->now);
     return problems;

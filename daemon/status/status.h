@@ -45,6 +45,7 @@ struct status {
     uint64_t module_failures, module_disagreements;
     int64_t free_bytes;
     bool short_of_space;
+    bool silent_plugin; /* one has asked us a question, and none has written receipts since */
 
     int64_t lag; /* how far the slowest relay's complete record is behind; -1 while one has none */
     size_t relay_count;

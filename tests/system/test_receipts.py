@@ -23,10 +23,16 @@ from signing import Key
 from strfry_plugin import ACCEPT, PLUGIN, RELAY, Plugin, deletion, refused
 
 BLITZ = (("3",),)
-SLOW_ON_NOTES = """import json, sys, time
+# A note may name a file, which this makes and then waits to see removed.
+SLOW_ON_NOTES = """import json, os, sys, time
 for line in sys.stdin:
     event = json.loads(line)["event"]
-    time.sleep(0.6 * (event["kind"] == 1))
+    if event["content"].startswith("/"):
+        open(event["content"], "w").close()
+        while os.path.exists(event["content"]):
+            time.sleep(0.01)
+    elif event["kind"] == 1:
+        time.sleep(0.6)
     print(json.dumps({"id": event["id"], "action": "accept"}), flush=True)
 """
 
@@ -241,12 +247,15 @@ def test_a_stalled_writer_makes_no_false_timeout(sankid, relay, notes, tmp_path)
     pass_second(began)
     # The claim is stamped ahead and stored at once. The move is in a batch with the slow notes.
     claim = site.send(lambda: game.conclude("timeout", "first", at=began + 6))
-    author = Key()
-    burst = [author.sign(1, [], str(i)) for i in range(notes + 1)]
-    burst.insert(1, move := game.ply("e7e5", slot=1, at=int(time.time()) + 1))
+    author, gate = Key(), tmp_path / "gate"
+    burst = [author.sign(1, [], str(i)) for i in range(notes)]
     with Client(relay.url) as client:
-        for event in burst:
+        client.send("EVENT", author.sign(1, [], str(gate)))
+        wait_for(gate.exists)
+        for event in [move := game.ply("e7e5", slot=1, at=int(time.time()) + 1), *burst]:
             client.send("EVENT", event)
+        client.query({"ids": [move["id"]]})  # by its answer, the writer has all those queued
+        gate.unlink()
         assert client.receive(lambda message: message[:2] == ["OK", move["id"]])[2]
     assert not site.daemon.wait_for_reason(claim, "wrong_verdict")["at_fault"]
     assert len(site.daemon.results()) == 1
@@ -283,6 +292,16 @@ def test_a_plugin_that_cannot_write_admits_and_nothing_of_that_time_is_trusted(s
         claim = site.mate()[1]
         os.pwrite(receipts.fileno(), magic, 0)
     wait_for(lambda: site.daemon.judgement(claim).get("state") == "unverifiable")
+    site.judged()
+
+
+def test_a_removed_file_of_receipts_is_made_again(sankid, relay):
+    site = Site(sankid, relay).judged()
+    (site.daemon.state / "plugin.receipts").unlink()
+    site.mate()
+    wait_for(lambda: "plugin.receipts was removed" in site.daemon.log())
+    wait_for(lambda: (site.daemon.state / "plugin.receipts").stat().st_size > 48)
+    pass_second(time.time() + 1)
     site.judged()
 
 
