@@ -10,9 +10,13 @@ sankid-strfry - make strfry a Sanki clock that keeps the evidence
 
 # DESCRIPTION
 
-A write-policy plugin: name it in strfry's _relay.writePolicy.plugin_. It refuses Sanki events that
-are malformed or stamped outside a strict time window, and requests to delete a game's evidence. It
-asks *sankid*(8) what is evidence, so strfry's user must be in the daemon's group.
+A write-policy plugin: name it, by its whole path, in strfry's _relay.writePolicy.plugin_. It refuses
+Sanki events that are malformed or stamped outside a strict time window, and requests to delete a
+game's evidence. For the evidence that it admits it writes receipts, by which *sankid*(8) times games.
+
+strfry's user must be in the daemon's group, and a sandbox around strfry must let it write the files
+below. If the plugin cannot write receipts it still admits events, but games played in that time are
+unverifiable.
 
 # OPTIONS
 
@@ -20,7 +24,7 @@ asks *sankid*(8) what is evidence, so strfry's user must be in the daemon's grou
 	The daemon's socket; by default /var/lib/sankid/plugin.sock.
 
 *--memory* _FILE_
-	Keep recent ids there, across restarts and strfry's processes.
+	Keep recent ids there, and not in _plugin.memory_.
 
 *--past* _SECONDS_, *--future* _SECONDS_
 	How far back (1) and ahead (5) a timed event may be stamped.
@@ -37,6 +41,16 @@ asks *sankid*(8) what is evidence, so strfry's user must be in the daemon's grou
 *--help*, *--version*
 	Print the usage or the version.
 
+# FILES
+
+The daemon makes both, beside its socket. All copies of the plugin share them.
+
+_plugin.receipts_
+	The receipts, in at most 96 MiB. The oldest are written over.
+
+_plugin.memory_
+	Recent ids, which protect a move until the daemon has it.
+
 # SEE ALSO
 
-*sankid*(8), *sankid.conf*(5)
+*sankid*(8), *sankictl*(1), *sankid.conf*(5)

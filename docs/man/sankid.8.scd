@@ -76,8 +76,8 @@ _key_
 _admin.sock_
 	For *sankictl*(1); only the daemon's user and root can use it.
 
-_plugin.sock_
-	For *sankid-strfry*(1); the daemon's group can use it.
+_plugin.sock_, _plugin.receipts_, _plugin.memory_
+	For *sankid-strfry*(1); the daemon's group can use them.
 
 _rules/_
 	Manifests and modules of other rule systems.

@@ -73,6 +73,7 @@ def test_the_debian_packages(place):
     setup = run("dpkg-deb", "--info", *place.glob("sankid_*.deb"), "conffiles", "postinst")
     assert "/etc/sankid/sankid.conf" in setup
     assert setup.index("systemd-sysusers") < setup.index("deb-systemd-invoke")
+    assert "strfry will refuse" in run("dpkg-deb", "--info", *place.glob("sankid_*.deb"), "prerm")
     validate_a_game(place, place / "root/usr")
     use_the_library(place, place / "root/usr")
 

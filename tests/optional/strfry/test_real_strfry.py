@@ -1,5 +1,4 @@
 """docs/strfry.md, block by block, against the real programs."""
-import configparser
 import contextlib
 import http.client
 import json
@@ -14,12 +13,15 @@ import pytest
 
 from client import Client
 from daemon import NOTICE, Daemon, free_port
+from followed import state_of
 from programs import BUILD, ROOT, json_lines, wait_for
 from sanki import FOOLS_MATE, Game
 from scripted_relay import ScriptedRelay
 from signing import Key, is_genuine, tag_values
 from strfry import Strfry, running
 from strfry_plugin import PLUGIN, RELAY, deletion
+
+NOBODY, GROUP = 65534, 65533
 
 
 def block(language, replacements):
@@ -32,20 +34,47 @@ def block(language, replacements):
     return text
 
 
-@pytest.fixture
-def site():
-    """Steps 2 and 4: strfry with the plugin, and the daemon with its default margins."""
+def plugin_line(daemon, plugin=PLUGIN):
+    command = f"{plugin} --socket {daemon.state}/plugin.sock"
+    return block("strfry", {"/usr/bin/sankid-strfry": command})
+
+
+def install(daemon):
+    """Starts it as the package does, with the settings that it ships."""
+    shutil.copy(ROOT / "config/sankid.conf", daemon.config_file)
+    daemon.start()
+
+
+def tell(daemon, strfry, public_url=RELAY):
+    """Step 3."""
+    with daemon.config_file.open("a") as settings:
+        settings.write(block("ini", {"ws://127.0.0.1:7777": strfry.url, RELAY: public_url}))
+    done = daemon.ctl("reload")
+    assert done.returncode == 0, done.stderr
+
+
+def post_until_seen(daemon, client):
+    client.publish(Key().sign(1))
+    wait_for(lambda: (state := state_of(daemon))["plugin"] and state["state"] == "live")
+
+
+@contextlib.contextmanager
+def set_up(public_url):
+    """Steps 2 and 3, on a fresh install."""
     with Strfry() as strfry, contextlib.closing(Daemon()) as daemon:
-        strfry.start(block("strfry", {"sankid-strfry": PLUGIN, "/var/lib/sankid": daemon.state,
-                                      "/var/lib/strfry": strfry.directory}))
-        daemon.config_file.write_text(block("ini", {
-            "ws://127.0.0.1:7777": strfry.url,
-            "2027-01-01T12:00:00Z": time.strftime("%FT%TZ", time.gmtime())}))
-        daemon.start()
+        install(daemon)
+        strfry.start(plugin_line(daemon))
+        tell(daemon, strfry, public_url)
         with Client(strfry.url) as client:
-            wait_for(lambda: client.offer(request_to_delete(os.urandom(32).hex(), Key()))[0])
+            post_until_seen(daemon, client)
             yield strfry, daemon, client
         assert "Plugin error" not in strfry.log.read_text()
+
+
+@pytest.fixture
+def site():
+    with set_up(RELAY) as made:
+        yield made
 
 
 def request_to_delete(id_, key):
@@ -62,6 +91,15 @@ def opening(client):
     ply = game.ply("e2e4")
     client.publish(*game.events)
     return game, ply, game.players["first"]
+
+
+def mate(client):
+    """Publishes a whole game, and returns its Conclusion."""
+    game = Game(RELAY, at=int(time.time()) + 1)
+    game.play(FOOLS_MATE)
+    claim = game.conclude("checkmate", winner="second")
+    client.publish(*game.events)
+    return claim
 
 
 def test_stock_strfry_loses_a_ply_to_each_trick_that_the_plugin_refuses(site):
@@ -116,16 +154,15 @@ def test_losing_sankid_stops_no_other_write(site, blow):
     _, daemon, client = site
     daemon.process.send_signal(blow)
     try:
-        game = Game(RELAY)
-        game.play(FOOLS_MATE)
-        game.conclude("checkmate", winner="second")
-        client.publish(*game.events, Key().sign(1))
+        claim = mate(client)
+        client.publish(Key().sign(1))
         accepted, why = client.offer(request_to_delete("ab" * 32, Key()))
         assert not accepted and why.startswith("error:")
     finally:
         daemon.kill()
     daemon.start()
     wait_for(lambda: client.offer(request_to_delete("ab" * 32, Key()))[0])
+    daemon.wait_for_reason(claim, "canonical")
 
 
 def test_strfry_stream_brings_in_no_old_move_and_deletes_no_new_one(site):
@@ -140,6 +177,57 @@ def test_strfry_stream_brings_in_no_old_move_and_deletes_no_new_one(site):
         wait_for(lambda: holds(client, note))
     assert holds(client, ply) and not holds(client, late)
     assert "blocked: this relay keeps" in strfry.log.read_text()
+
+
+def test_strfry_sync_brings_a_timely_move_and_no_forged_or_old_one(site):
+    strfry, daemon, client = site
+    game = Game(RELAY, at=int(time.time()) + 1)
+    game.play(FOOLS_MATE[:3])
+    client.publish(*game.events)
+    mating = game.ply(FOOLS_MATE[3])
+    forged = {**game.ply("a7a6", slot=3), "sig": "1" * 128}
+    old = game.ply("b7b6", slot=3, at=int(time.time()) - 60)
+    with ScriptedRelay([forged, old, mating], nip77=True) as upstream:
+        strfry.complete("sync", upstream.url, "--dir", "down")
+    assert [holds(client, each) for each in (forged, old, mating)] == [False, False, True]
+    client.publish(claim := game.conclude("checkmate", winner="second"))
+    daemon.wait_for_reason(claim, "canonical")
+    assert daemon.status()["healthy"]
+
+
+@pytest.mark.parametrize("guarded", [True, False])
+def test_moves_that_a_router_brings_count_only_with_the_plugin(site, guarded):
+    strfry, daemon, client = site
+    with ScriptedRelay() as upstream:
+        plugin = f'pluginDown = "{PLUGIN} --socket {daemon.state}/plugin.sock"\n' * guarded
+        (strfry.directory / "router.conf").write_text(
+            f'streams {{\nfriends {{\ndir = "down"\n{plugin}urls = ["{upstream.url}"]\n}}\n}}\n')
+        strfry.run("router", "router.conf")
+        upstream.wait_for(lambda: any(each.subscriptions for each in upstream.clients))
+        wait_for(lambda: time.time() > state_of(daemon)["clock_since"] + 6)
+        game = Game(RELAY, at=int(time.time()) + 1)
+        game.play(FOOLS_MATE[:3])
+        client.publish(*game.events)
+        upstream.add(mating := game.ply(FOOLS_MATE[3]))
+        wait_for(lambda: holds(client, mating))
+        client.publish(claim := game.conclude("checkmate", winner="second"))
+        daemon.wait_for_reason(claim, "canonical" if guarded else "loose_relay")
+    assert daemon.status()["healthy"] == guarded
+
+
+def test_strfry_takes_up_a_new_plugin_and_refuses_all_without_one(tmp_path):
+    plugin = tmp_path / "plugin"
+    plugin.write_text(f"#!/bin/sh\nexec {PLUGIN} --socket {tmp_path}/plugin.sock\n")
+    plugin.chmod(0o755)
+    with Strfry() as strfry:
+        strfry.start(block("strfry", {"/usr/bin/sankid-strfry": plugin}))
+        with Client(strfry.url) as client:
+            client.publish(Key().sign(1))
+            os.utime(plugin, (0, 0))
+            client.publish(Key().sign(1))
+            assert strfry.log.read_text().count("Setting up write policy plugin") == 2
+            plugin.unlink()
+            assert not client.offer(Key().sign(1))[0]
 
 
 def nginx(directory, port, replacements):
@@ -160,37 +248,69 @@ def caddy(directory, port, replacements):
 
 
 @contextlib.contextmanager
-def in_front_of(strfry, proxy, tmp_path):
-    """Step 3. Yields the proxy's port."""
+def in_front_of(site, proxy, tmp_path, port):
+    """Step 4."""
+    strfry, daemon, _ = site
     if not shutil.which(proxy.__name__):
         pytest.skip(f"{proxy.__name__} is not installed")
-    (tmp_path / "nip11.json").write_text(block("json", {}))
-    port = free_port()
+    (tmp_path / "nip11.json").write_text(daemon.ctl("nip11", check=True).stdout)
     command = proxy(tmp_path, port, {"/etc/strfry/www": tmp_path, "7777": strfry.port})
     with running(command, port, env={"PATH": os.environ["PATH"], "HOME": tmp_path}):
-        yield port
+        yield
 
 
 @pytest.mark.parametrize("proxy", [nginx, caddy])
-def test_the_proxy_advertises_the_window_and_passes_websockets(site, tmp_path, proxy):
-    with in_front_of(site[0], proxy, tmp_path) as port:
+def test_the_proxy_advertises_the_window_and_passes_websockets(tmp_path, proxy):
+    port = free_port()
+    with set_up(f"ws://127.0.0.1:{port}") as site, in_front_of(site, proxy, tmp_path, port):
         web = http.client.HTTPConnection("127.0.0.1", port)
         web.request("GET", "/", headers={"Accept": "application/nostr+json"})
         answer = web.getresponse()
-        limitation = json.load(answer)["limitation"]
+        document = json.load(answer)
         assert answer.getheader("Content-Type") == "application/nostr+json"
         assert answer.getheader("Access-Control-Allow-Origin") == "*"
-        settings = configparser.ConfigParser()
-        settings.read_string(block("ini", {}))
-        assert limitation["created_at_lower_limit"] == int(settings["relay.main"]["past_tolerance"])
+        assert "strfry" in document["software"] and document["limitation"]["max_limit"] == 500
+        assert document["limitation"]["created_at_lower_limit"] == 1
+        site[1].ctl("nip11", "--check", check=True)
+        site[1].ctl("doctor", check=True)
         with Client(f"ws://127.0.0.1:{port}") as client:
             assert holds(client, opening(client)[1])
 
 
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can run strfry as another user")
+@pytest.mark.parametrize("in_group", [True, False])
+def test_step_one_lets_strfrys_user_write_receipts_and_read_nothing_else(in_group, monkeypatch):
+    unit = dict(re.findall(r"^(\w+)=(.*)", (ROOT / "systemd/sankid.service.in").read_text(), re.M))
+    user = {"user": NOBODY, "group": NOBODY, "extra_groups": [GROUP] * in_group}
+    with Strfry(**user) as strfry, contextlib.closing(
+            Daemon(group=GROUP, umask=int(unit["UMask"], 8))) as daemon:
+        daemon.directory.chmod(0o755)
+        daemon.state.mkdir()
+        daemon.state.chmod(int(unit["StateDirectoryMode"], 8))
+        os.chown(daemon.state, -1, GROUP)
+        for path in (strfry.directory, strfry.directory / "strfry-db"):
+            os.chown(path, NOBODY, NOBODY)
+        monkeypatch.setenv("STRFRY", shutil.copy(os.environ["STRFRY"], strfry.directory))
+        install(daemon)
+        strfry.start(plugin_line(daemon, shutil.copy(PLUGIN, strfry.directory)))
+        tell(daemon, strfry)
+        with Client(strfry.url) as client:
+            claim = mate(client)
+        if in_group:
+            daemon.wait_for_reason(claim, "canonical")
+        else:
+            daemon.wait_for_reason(claim, "loose_relay")
+            assert "plugin.receipts" in strfry.log.read_text()
+        readable = {path.name for path in daemon.state.iterdir()
+                    if subprocess.run(["test", "-r", path], **user).returncode == 0}
+        shared = {"plugin.sock", "plugin.receipts", "plugin.memory"}
+        assert readable == (shared if in_group else set())
+
+
 @pytest.mark.skipif("SANKI_BOTS" not in os.environ, reason="SANKI_BOTS is not set")
 def test_a_game_between_sashites_bots_is_validated(site, tmp_path):
-    strfry, daemon, client = site
-    with in_front_of(strfry, nginx, tmp_path) as port:
+    _, daemon, client = site
+    with in_front_of(site, nginx, tmp_path, port := free_port()):
         subprocess.run([os.environ["SANKI_BOTS"], "--socket", f"ws://127.0.0.1:{port}",
                         "--designate", RELAY, "--time-control", "0,5,1", "--stop-after", "2"],
                        check=True, timeout=300)
