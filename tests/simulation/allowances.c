@@ -132,16 +132,16 @@ static bool is_outside_trust(struct period period)
            lasted(period, FAULT(UNFOLLOWED) | FAULT(MISNAMED), RECOVERY_MS);
 }
 
-/* A flood that we did not watch fills a second, on a relay with no means to list one. */
-static bool is_unlistable(const struct game *game, int node)
+/* A flood fills a second, on a relay with no means to list one, and our watch was broken. */
+static bool is_unlistable(const struct game *game, struct period period)
 {
     const struct fault *pages = fault_now(SMALL_PAGES, RELAY);
-    EACH_POST (unpushed, game) {
+    if (!pages || !gap_ms(period))
+        return false;
+    EACH_POST (one, game) {
         int64_t count = 0;
-        if (!pages || unpushed->kind != PLY || !unpushed->stored_ms || unpushed->known[node].pushed)
-            continue;
         EACH_POST (post, game)
-            count += post->kind == PLY && post->stored_ms && post->stamp == unpushed->stamp;
+            count += post->kind >= PLY && post->stored_ms && post->stamp == one->stamp;
         if (count >= pages->amount)
             return true;
     }
@@ -151,6 +151,9 @@ static bool is_unlistable(const struct game *game, int node)
 static bool has_no_grounds(const struct post *conclusion, struct period period)
 {
     int64_t gap = gap_ms(period);
+    /* A follower closes no record while the relay is out. */
+    if (period.node != 0)
+        period.until_ms += outage_ms(period);
     if (world.deployment == BUILT_IN &&
         (lasted(at_relay(period), ROLLBACKS | FAULT(MISNAMED), RECONNECT_MS) ||
          (period.node != 0 && lasted(at_relay(period), FAULT(CLOCK_STEPPED), STEP_DOUBTED_MS))))
@@ -162,7 +165,7 @@ static bool has_no_grounds(const struct post *conclusion, struct period period)
         (gap >= MINUTE_MS || !had_seen_any(period) || missed_any(conclusion->game, period.node)))
         return true;
     if (lasted(period, FAULT(PLUGIN_DROPPED), RECONNECT_MS) ||
-        is_unlistable(conclusion->game, period.node))
+        is_unlistable(conclusion->game, period))
         return true;
     return is_outside_trust(period) || clock_is_in_doubt(period);
 }
