@@ -1,4 +1,4 @@
-/* What bounds a client. docs/clients.md lists each, with those of nostr/client_message.h. */
+/* What bounds a client. docs/limits.md lists each, with those of nostr/client_message.h. */
 #pragma once
 
 #include "daemon/ingest/item.h"

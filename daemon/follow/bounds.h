@@ -1,4 +1,4 @@
-/* The follower's limits and intervals. docs/following.md gives them in words. */
+/* The follower's limits and intervals. docs/limits.md gives them in words. */
 #pragma once
 
 enum {
