@@ -105,7 +105,7 @@ class Stage:
 
 def misspell_a_key(stage):
     _, settings = blocks("configuration.md")[0]
-    (stage.folder / "sankid.conf").write_text(settings.replace("tolerance", "tolerence"))
+    (stage.folder / "sankid.conf").write_text(settings.replace("publish_results", "publish_result"))
 
 
 def play_under_another_name(stage):

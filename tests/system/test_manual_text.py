@@ -2,8 +2,6 @@
 import functools
 import re
 
-import pytest
-
 from manual import PAGES, prose, spans
 from programs import ROOT, sankictl
 
@@ -38,8 +36,8 @@ def test_a_link_leads_to_every_page():
 
 def test_no_page_for_users_names_a_constant_of_the_source():
     def constants(files):
-        return {name for file in files for name in re.findall(
-            r"(?:^#define |^ +|\{ ?)([A-Z][A-Z0-9]*_[A-Z0-9_]+)\b(?: |,|$)", file.read_text(), re.M)}
+        defined = re.compile(r"(?:^#define |^ +|\{ ?)([A-Z][A-Z0-9]*_[A-Z0-9_]+)(?: |,|$)", re.M)
+        return {name for file in files for name in defined.findall(file.read_text())}
     private = constants(SOURCES) - constants([ROOT / "kernel/sanki.h"])
     assert "EVENT_SIZE_MAX" in private
     pages = [page for page in [*PAGES.values(), *ROOT.glob("docs/man/*.scd")]
