@@ -3,6 +3,7 @@
 
     [STRFRY=/path/to/strfry] [SANKID_BUILD=build] bench/plugin.py [EVENTS [ROUNDS]]
 """
+import contextlib
 import json
 import os
 import pathlib
@@ -12,7 +13,6 @@ import statistics
 import struct
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 
@@ -20,6 +20,7 @@ TESTS = pathlib.Path(__file__).resolve().parents[1] / "tests"
 sys.path += [str(TESTS / "system"), str(TESTS / "optional/strfry")]
 
 from client import Client  # noqa: E402
+from daemon import Daemon  # noqa: E402
 from programs import BUILD, json_lines  # noqa: E402
 from signing import Key  # noqa: E402
 from strfry import Strfry  # noqa: E402
@@ -106,14 +107,19 @@ def compare(title, measure, commands, events, rounds):
 
 def main(count=40000, rounds=7):
     print(f"| Medians of {rounds} rounds | sankid-strfry | accept all | Ratio |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as directory:
-        commands = [f"{PLUGIN} --socket {directory}/none --memory {directory}/memory "
-                    f"--future {FUTURE}", str(BUILD / "bench/plugin-accept-all")]
+    # The daemon makes the plugin's files. Left running, it would compete for the cores.
+    with contextlib.ExitStack() as stack:
+        daemon = Daemon()
+        stack.callback(daemon.close, show_log=False)
+        daemon.start().stop()
+        commands = [f"{PLUGIN} --socket {daemon.state}/plugin.sock --future {FUTURE}",
+                    str(BUILD / "bench/plugin-accept-all")]
         for make in (notes, games):
             events = make(count)
             compare(make.__name__, lock_step, commands, events, rounds)
             if "STRFRY" in os.environ:
                 compare(make.__name__, ingest, commands, events, rounds)
+        assert (daemon.state / "plugin.receipts").stat().st_size > count, "no receipts were written"
     if "STRFRY" not in os.environ:
         print("Ingest was skipped: STRFRY is not set.")
 

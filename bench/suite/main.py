@@ -3,6 +3,7 @@ import os
 import pathlib
 import tempfile
 
+import beside_strfry
 import catch_up
 import hostile
 import large
@@ -17,7 +18,8 @@ from traffic import Traffic
 PARTS = {"verify": offline.measure, "catch-up": catch_up.measure, "live": live.measure,
          "following": live.measure_following, "idle": catch_up.measure_idle,
          "large": large.measure, "intake": hostile.measure_intake, "hostile": hostile.measure,
-         "costliest": recipes.measure, "spectators": spectators.measure}
+         "costliest": recipes.measure, "spectators": spectators.measure,
+         "strfry": beside_strfry.measure}
 
 
 def main():
@@ -30,6 +32,8 @@ def main():
                         help="for hostile: this many times the usual size (default: 1 and 10)")
     parser.add_argument("--seconds", type=float, default=10,
                         help="for hostile: of play beside each load (default: %(default)s)")
+    parser.add_argument("--play", type=int, default=150, metavar="SECONDS",
+                        help="for strfry: how long games are played (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="for costliest")
     parser.add_argument("--keep", action="store_true",
                         help="for costliest: make what it finds a load of hostile")
