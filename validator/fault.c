@@ -3,6 +3,8 @@
 #include "validator/judging.h"
 
 enum {
+    /* Seconds for which a relay may hide moves before a query shows it. */
+    HIDDEN_UNNOTICED_MAX = 120,
     /* Seconds for a Ply to get from the relay to a player, and for him to notice. */
     A_MOMENT = 2,
     /* Plies replayed for one player's claims, which takes about 10 ms. */
@@ -125,6 +127,10 @@ static bool weigh_views(struct judging *judging, struct invocation *invocation,
     else if (outcome == VIEW_FOUND)
         excuse(invocation, "the claim is right without a move that he may not have seen, or that "
                            "his opponent deleted");
+    /* A relay may have been hiding moves when our watch ended, which nothing could show us then. */
+    else if (rules->record->trust.gap.from <= invocation->timing.at + HIDDEN_UNNOTICED_MAX &&
+             rules->record->unknown_deletions >> !invocation->seat & 1)
+        excuse(invocation, "his opponent deleted an event that this validator never saw");
     return outcome != VIEW_OUT_OF_MEMORY;
 }
 
