@@ -32,7 +32,8 @@ struct requests {
     int seat;
     struct id_map own;    /* to the event's struct removal */
     struct buffer others; /* struct id: named since the session began, and not among those */
-    bool erased;          /* he asked for all his events to go */
+    struct removal untimed_claims; /* his Conclusions that came only from elsewhere, as one */
+    bool erased;                   /* he asked for all his events to go */
 };
 
 static void note_request(struct removal *removal, int64_t at, int64_t serial)
@@ -83,6 +84,11 @@ static bool list_own(struct requests *requests)
         if (held->seat == requests->seat)
             listed &= id_map_put(&requests->own, &held->id, (uintptr_t)&held->removal);
     }
+    for (size_t i = 0; i < record->invocation_count; i++) {
+        const struct invocation *claim = &record->invocations[i];
+        if (claim->seat == requests->seat && !claim->fault && claim->timing.at == UNTIMED)
+            listed &= id_map_put(&requests->own, &claim->id, (uintptr_t)&requests->untimed_claims);
+    }
     return listed;
 }
 
@@ -100,14 +106,16 @@ static bool removed_untimed_ply(const struct record *record, int seat)
 static bool read_seat(struct record *record, int seat)
 {
     const struct archive *archive = record->archive;
-    struct requests requests = {record, seat, .own.seed = (uintptr_t)record};
+    struct requests requests = {record, seat, .own.seed = (uintptr_t)record,
+                                .untimed_claims.requested_at = NEVER};
     bool read = list_own(&requests) &&
                 archive->deletions(archive->context, &record->session.players[seat],
                                    record->date - LONG_ABSENCE, take_request, &requests) &&
                 !requests.others.failed;
     /* Only a gap can have hidden an event, so without one the look-ups are spared. */
     bool gap = record->trust.gap.from != NEVER;
-    bool held = !requests.erased && !(gap && removed_untimed_ply(record, seat));
+    bool held = !requests.erased && !(gap && (requests.untimed_claims.requested_at != NEVER ||
+                                              removed_untimed_ply(record, seat)));
     const struct id *others = (const struct id *)requests.others.bytes;
     for (size_t i = 0; read && gap && held && i < requests.others.size / sizeof *others; i++)
         read = archive->holds(archive->context, &others[i], &held);

@@ -76,6 +76,7 @@ static int64_t gap_ms(struct period period)
 /* While strfry was down, it may as well have run without the plugin. */
 static bool may_delete(struct period period)
 {
+    period.until_ms += gap_ms(period);
     return world.deployment == DELETING || lasted(period, FAULT(RELAY_KILLED), RECOVERY_MS);
 }
 

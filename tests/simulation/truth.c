@@ -1,7 +1,8 @@
 #include "tests/simulation/truth.h"
 
 enum {
-    DOUBTED_MAX = 10,
+    DOUBTED_MAX = 14,
+    EXCUSES_MAX = 10,
     /* In seconds. Beyond it, nobody can say that he had not seen a Ply. */
     SURELY_SEEN = 12
 };
@@ -169,7 +170,7 @@ bool is_plain_lie(const struct post *conclusion)
             return false;
         if (timing == UNTIMED || timing > cutoff || !(is_recent || was_withdrawn(post)))
             continue;
-        if (selection.count == DOUBTED_MAX || is_in_flooded_slot(post))
+        if (selection.count == EXCUSES_MAX || is_in_flooded_slot(post))
             return false;
         doubt(&selection, post);
     }

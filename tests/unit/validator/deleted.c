@@ -151,8 +151,21 @@ START_TEST(a_deleted_move_that_came_only_from_elsewhere_was_not_seen)
     ASSERT_REASON(claim, "unwatched");
 }
 
+START_TEST(nor_was_a_deleted_resignation)
+{
+    found_directly();
+    watch(500, T0 + 21, T0 + 22, 9000, 0);
+    play_mate();
+    struct held *copy = conclude('B', "resignation", 100, T0 + 21);
+    struct held *claim = conclude('B', "checkmate", 0, MATED);
+    copy->delivery.by_relay = false;
+    delete_at(copy, T0 + 22);
+    ASSERT_REASON(claim, "unwatched");
+}
+
 void unit_tests(TCase *tests)
 {
+    tcase_add_test(tests, nor_was_a_deleted_resignation);
     tcase_add_test(tests, a_deleted_move_that_came_only_from_elsewhere_was_not_seen);
     scene_fixture(tests);
     tcase_add_test(tests, a_move_taken_back_does_not_undo_the_mate);
