@@ -80,8 +80,9 @@ def test_a_game_leaves_the_log_quiet_and_its_files_private(sankid):
     load(daemon, mated(daemon.url).events)
     daemon.wait_for_counts(valid=1)
     assert daemon.log() == at_start
-    assert [file.name for file in daemon.state.iterdir() if file.stat().st_mode & 0o077] == [
-        "plugin.sock"]
+    assert {file.name: mode & 0o777 for file in daemon.state.iterdir()
+            if (mode := file.stat().st_mode) & 0o077} == {
+        "plugin.sock": 0o660, "plugin.receipts": 0o660, "plugin.memory": 0o660}
 
 
 def test_metrics_and_health_follow_the_relay(sankid):
