@@ -10,7 +10,7 @@ import time
 
 from daemon import Daemon, following
 from disputes import dispute
-from programs import json_lines
+from programs import signed_parts
 from sanki import Game
 from scripted_relay import ScriptedRelay
 from signing import Key
@@ -30,7 +30,7 @@ with ScriptedRelay(events) as relay, ScriptedRelay(events[:5]) as second:
     daemon = Daemon({**following(relay.url, public_url=URL, timestamper=timestamper.pubkey),
                      **following(second.url, "second", publish_notices=False)}).start()
     daemon.wait_for_counts(valid=3, invalid=3, pending=1, unverifiable=2)
-    contents = {name: json_lines(daemon.ctl(*words).stdout) for name, words in {
+    contents = {name: signed_parts(daemon.ctl(*words).stdout) for name, words in {
         "events": ["export"], "published": ["export", "--published"],
         "judgements": ["--json", "conclusions"]}.items()}
     daemon.stop()

@@ -91,6 +91,17 @@ def without_wording(judgements):
     return [{**judgement, "message": None, "at_fault": None} for judgement in judgements]
 
 
+def test_the_present_schema_has_a_sample(sankid):
+    def schema():
+        return execute(daemon, "SELECT name, sql FROM sqlite_schema ORDER BY name")
+    daemon = sankid()
+    daemon.stop()
+    present, ((version,),) = schema(), execute(daemon, "PRAGMA user_version")
+    sample = ROOT / f"tests/databases/{version}/sankid.db.gz"
+    daemon.database.write_bytes(gzip.decompress(sample.read_bytes()))
+    assert schema() == present
+
+
 @pytest.mark.parametrize("version", sorted((ROOT / "tests/databases").glob("[0-9]*")),
                          ids=lambda folder: folder.name)
 def test_a_database_of_each_release_opens_whole(sankid, version):
