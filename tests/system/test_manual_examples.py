@@ -8,7 +8,7 @@ import pytest
 
 from daemon import following, free_port
 from manual import PAGES, blocks
-from operating import LONG_AGO, events_of, mated, output, rule_system
+from operating import LONG_AGO, events_of, mated, output, rule_system, stamp
 from programs import BUILD, PATIENCE, ROOT, SANKID, dump_of
 from sanki import Game
 from scripted_relay import ScriptedRelay
@@ -135,6 +135,22 @@ def test_the_commands_of(page, sankid, tmp_path):
             PREPARATIONS[page](stage)
         for command, shown in runnable(page):
             stage.run(command, shown)
+
+
+def test_nothing_that_a_person_reads_has_a_unix_time(sankid, tmp_path):
+    with ScriptedRelay() as relay:
+        daemon = Stage(sankid, relay, tmp_path).daemon
+        said = []
+        for at, reason in ((stamp() + 600, "incomplete"), (LONG_AGO, "loose_relay")):
+            game = mated(relay.url, at=at)
+            relay.add(*game.events)
+            daemon.wait_for_reason(game.conclusion, reason)
+            said.append(output(daemon, "explain", game.id))
+        said.append(output(daemon, "distrust", "main", "--from", "2h", "--until", "1h", "--yes"))
+        said += [daemon.ctl(verb).stdout
+                 for verb in ("status", "relays", "doctor", "sessions", "conclusions", "games")]
+        assert all(said)
+        assert re.findall(r".*\b(?:17|18|19)\d{8}\b.*", "".join(said) + daemon.log()) == []
 
 
 def examples(language):
