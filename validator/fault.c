@@ -66,8 +66,10 @@ static enum presence presence_to_signer(const struct view_rules *rules, const st
 static bool has_moved(const struct view_rules *rules, const struct timing *timing)
 {
     bool unseen = rules->closing->coverage != COVERAGE_MIGRATED && may_be_unseen(rules, timing);
+    bool held_back = timing->pushed_at >
+                     later(timing->at + STAMP_AHEAD + A_MOMENT, rules->invocation->timing.at);
     return timing->at != UNTIMED && timing->at <= rules->invocation->timing.at &&
-           (timing->revised || (timing->retimed && unseen));
+           (timing->revised || ((timing->retimed || held_back) && unseen));
 }
 
 static bool timings_have_moved(const struct view_rules *rules)

@@ -68,14 +68,27 @@ static void find_late(struct invocation *invocation, const char *what, const str
          invocation->finding.message);
 }
 
+/* Of several, some may be timely and some backdated, and all or none would both be false. */
+static bool has_several_unreceipted(const struct record *record, int64_t cutoff)
+{
+    size_t count = 0;
+    for (size_t i = 0; record->by_receipts && i < record->stray_count && count < 2; i++) {
+        const struct timing *timing = &record->plies[record->play.ply_count + i].timing;
+        count += timing->unreceipted && timing->lateness == LATE && timing->at <= cutoff;
+    }
+    return count > 1;
+}
+
 /* A verdict that an event which we may have missed would change is withdrawn, never reversed. */
 static void weigh_late(const struct finality *finality, struct invocation *invocation)
 {
     enum reason reason = invocation->finding.reason;
     bool right = reason == REASON_CANONICAL;
-    bool ply_matters = finality->first_late && finality->first_late->at <= invocation->timing.at &&
-                       (right || reason == REASON_WRONG_VERDICT) &&
-                       is_right_with_late(finality, invocation, !right) != right;
+    bool ply_matters =
+        finality->first_late && finality->first_late->at <= invocation->timing.at &&
+        (right || reason == REASON_WRONG_VERDICT) &&
+        (is_right_with_late(finality, invocation, !right) != right ||
+         (right && has_several_unreceipted(&finality->judging->record, invocation->timing.at)));
     if (invocation->timing.lateness != ON_TIME) {
         invocation->dismissed = invocation->timing.lateness == BACKDATED || !(right || ply_matters);
         find_late(invocation, "this Conclusion", &invocation->timing);

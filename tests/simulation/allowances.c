@@ -133,17 +133,20 @@ static bool is_outside_trust(struct period period)
            lasted(period, FAULT(UNFOLLOWED) | FAULT(MISNAMED), RECOVERY_MS);
 }
 
-/* A flood fills a second, on a relay with no means to list one, and our watch was broken. */
-static bool is_unlistable(const struct game *game, struct period period)
+/* A flood fills a second, on a relay with no means to list one, and is the winner's or unwatched.
+ */
+static bool is_unlistable(const struct post *conclusion, struct period period)
 {
+    const struct game *game = conclusion->game;
     const struct fault *pages = fault_now(SMALL_PAGES, RELAY);
-    if (!pages || !gap_ms(period))
+    if (!pages)
         return false;
     EACH_POST (one, game) {
         int64_t count = 0;
         EACH_POST (post, game)
             count += post->kind >= PLY && post->stored_ms && post->stamp == one->stamp;
-        if (count >= pages->amount)
+        if (count >= pages->amount &&
+            (gap_ms(period) || (one->trick && one->author == winner_of(conclusion->claim))))
             return true;
     }
     return false;
@@ -165,8 +168,10 @@ static bool has_no_grounds(const struct post *conclusion, struct period period)
     if (may_delete(period) && gap &&
         (gap >= MINUTE_MS || !had_seen_any(period) || missed_any(conclusion->game, period.node)))
         return true;
-    if (lasted(period, FAULT(PLUGIN_DROPPED), RECONNECT_MS) ||
-        is_unlistable(conclusion->game, period))
+    if (lasted(period, FAULT(PLUGIN_DROPPED), RECONNECT_MS) || is_unlistable(conclusion, period))
+        return true;
+    if (lasted(period, FAULT(IGNORES_BROAD_FILTERS), RECOVERY_MS) &&
+        !conclusion->known[period.node].first_ms)
         return true;
     return is_outside_trust(period) || clock_is_in_doubt(period);
 }
@@ -231,6 +236,9 @@ bool may_withhold_notice(const struct post *conclusion, int node)
     if (lasted(period, FAULT(FROZEN) | FAULT(ATTESTATIONS_HELD), 0) >= 5000 ||
         (node == 0 && outage_ms(before)))
         return true;
+    if ((world.attested || world.deployment == GUARDED) &&
+        lasted(period, BLINDINGS | FAULT(SLOW_DISK), RECOVERY_MS))
+        return true;
     if (world.pruning && lasted(period, FAULT(CLOCK_STEPPED), 0))
         return true;
     return has_no_grounds(conclusion, period) || (may_delete(period) && gap_ms(period)) ||
@@ -261,6 +269,12 @@ static enum exception exception_in(const struct post *post, const struct finding
     int64_t late_ms = post->stored_ms - post->stamp * 1000;
     bool is_owed = finding->failure >= RESULT_WITHDRAWN;
 
+    bool is_losers = post->author == !winner_of(finding->conclusion->claim);
+    bool is_disagreement =
+        finding->failure == RESULT_REVERSED || finding->failure == VALIDATORS_DIFFER;
+    if (is_disagreement && is_losers && post->kind == GAME_SESSION && post->vanished_ms &&
+        post != finding->conclusion->about)
+        return OWN_WIN_DELETED;
     if (!post->stored_ms || finding->failure == RESULT_REVERSED)
         return NO_EXCEPTION;
     if (post->lateness && world.deployment != GUARDED &&
@@ -294,9 +308,12 @@ static enum exception exception_in(const struct post *post, const struct finding
         (finding->failure > TRUTH_ACCUSED || finding->node != 0 ||
          rolled_back_ms < MINUTE_MS + 3000))
         return MACHINE_ROLLED_BACK;
-    if (finding->failure == VALIDATORS_DIFFER && post->vanished_ms &&
-        post->author == !winner_of(finding->conclusion->claim) && gap_ms(period))
+    if (finding->failure == VALIDATORS_DIFFER && post->vanished_ms && is_losers && gap_ms(period))
         return OWN_WIN_DELETED;
+    if (post->kind == CONCLUSION && post->claim.status == SANKI_RESIGNATION && post->vanished_ms &&
+        !known->first_ms && gap_ms(period) >= MINUTE_MS && !is_owed &&
+        finding->failure > TRUTH_ACCUSED && finding->conclusion->claim.status == SANKI_RESIGNATION)
+        return OWN_LOSS_IN_GAP;
     return NO_EXCEPTION;
 }
 

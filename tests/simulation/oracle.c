@@ -33,7 +33,9 @@ const char *exception_name(enum exception exception)
         [DOWN_UNKNOWN] = "the relay or timestamper is down without our knowing",
         [VANISHED_IN_GAP] = "an event vanishes in a short gap and leaves no request",
         [MACHINE_ROLLED_BACK] = "moves are lost as the whole machine is rolled back",
-        [OWN_WIN_DELETED] = "a winner deletes his own Ply where one validator is not watching",
+        [OWN_WIN_DELETED] =
+            "a winner deletes his own Game Session, or a Ply where one validator is not watching",
+        [OWN_LOSS_IN_GAP] = "both resign, and the first deletes that in a long gap",
         [ATTESTED_LATE] = "a late attestation revises the verdict"};
     return names[exception];
 }

@@ -18,7 +18,7 @@ static const struct {
     [CLOSINGS] = {"closings", {KEEPING, false, FAULT(WINDOW_OPEN) | FAULT(TRUST_MOVED)}},
     [EXCUSE_UNSEEN] = {"excuse-unseen", {BUILT_IN, false, FAULT(RECHECKED)}},
     [EXCUSE_DELETED] = {"excuse-deleted", {DELETING, false, FAULT(RECHECKED)}},
-    [EXCUSE_UNATTESTED] = {"excuse-unattested", {KEEPING, true, FAULT(ATTESTATIONS_HELD)}},
+    [EXCUSE_UNATTESTED] = {"excuse-unattested", {KEEPING, true, FAULT(TIMESTAMPER_DOWN)}},
     [EXCUSE_GRACE] = {"excuse-grace", {KEEPING, true, FAULT(TIMESTAMPER_DOWN)}},
     [EXCUSE_GAP] = {"excuse-gap", {DELETING, false, SHORT_GAPS}},
     [EXCUSE_OUTAGE] = {"excuse-outage", {BUILT_IN, false, FAULT(OLD_MACHINE)}},

@@ -1,8 +1,7 @@
 #include "tests/simulation/truth.h"
 
 enum {
-    DOUBTED_MAX = 14,
-    EXCUSES_MAX = 10,
+    DOUBTED_MAX = 10,
     /* In seconds. Beyond it, nobody can say that he had not seen a Ply. */
     SURELY_SEEN = 12
 };
@@ -12,6 +11,7 @@ struct selection {
     const struct post *doubted[PLIES_MAX];
     size_t count;
     unsigned left_out;
+    bool dropped[PLIES_MAX];
     int64_t gone_by_ms; /* those that had vanished by then are left out too */
 };
 
@@ -20,7 +20,8 @@ static int64_t true_timing(const struct post *post, const void *context)
     const struct selection *selection = context;
     for (size_t i = 0; selection && i < selection->count; i++)
         if (selection->doubted[i] == post &&
-            (selection->left_out >> (i < DOUBTED_MAX ? i : DOUBTED_MAX - 1) & 1 ||
+            (selection->dropped[i] ||
+             selection->left_out >> (i < DOUBTED_MAX ? i : DOUBTED_MAX - 1) & 1 ||
              (post->vanished_ms && post->vanished_ms <= selection->gone_by_ms)))
             return UNTIMED;
     if (!post->stored_ms || post->lateness)
@@ -104,6 +105,30 @@ static bool ends_game(const struct post *conclusion, const struct selection *sel
            is_right_on(conclusion, selection, 0);
 }
 
+/* Leaves out, slot by slot, Plies that the chain selects: no other changes it, but in a flood. */
+static bool ends_without_selected(const struct post *conclusion, struct selection *selection,
+                                  size_t slot)
+{
+    struct board *board = malloc(sizeof *board);
+    struct sanki_half_move move;
+    bool ends = ends_game(conclusion, selection, true);
+    REQUIRE(board);
+    board_open(board, conclusion->about, true_timing, selection);
+    for (; !ends && sanki_replay_half_move(board->replay, slot, &move); slot++) {
+        for (size_t i = 0; i < selection->count && !ends; i++) {
+            if (memcmp(&selection->doubted[i]->event.id, board->plies[move.ply].id,
+                       sizeof(struct id)) != 0)
+                continue;
+            selection->dropped[i] = true;
+            ends = ends_without_selected(conclusion, selection, slot);
+            selection->dropped[i] = false;
+        }
+    }
+    board_close(board);
+    free(board);
+    return ends;
+}
+
 bool may_be_blessed(const struct post *conclusion)
 {
     struct selection selection = {0};
@@ -121,8 +146,11 @@ bool may_be_blessed(const struct post *conclusion)
             return true;
     } while (select_next(&selection));
 
-    /* Where there are too many selections, these are those that the relay showed at some time. */
+    /* Where there are too many selections: those that matter, and those that the relay showed. */
     selection.left_out = 0;
+    if (selection.count > DOUBTED_MAX && loser_deleted && true_time(conclusion->about) != UNTIMED &&
+        ends_without_selected(conclusion, &selection, 0))
+        return true;
     for (size_t i = 0; i < selection.count; i++) {
         selection.gone_by_ms = selection.doubted[i]->vanished_ms;
         if (ends_game(conclusion, &selection, loser_deleted))
@@ -170,7 +198,7 @@ bool is_plain_lie(const struct post *conclusion)
             return false;
         if (timing == UNTIMED || timing > cutoff || !(is_recent || was_withdrawn(post)))
             continue;
-        if (selection.count == EXCUSES_MAX || is_in_flooded_slot(post))
+        if (selection.count == DOUBTED_MAX || is_in_flooded_slot(post))
             return false;
         doubt(&selection, post);
     }
