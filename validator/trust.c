@@ -96,7 +96,10 @@ static void read_watch(struct trust *trust, struct grounds grounds,
     for (const struct ledger_entry *watch = run.begin; watch < run.end; watch++) {
         /* Two watches that meet in one second still had a moment between them. */
         struct span gap = {watched, watch->span.from};
-        bool open = gap.until >= gap.from && gap.until >= start + (watched < 0) &&
+        /* A short one that ends in the second of the Game Session's push may have followed that. */
+        int64_t counts_from =
+            watched < 0 ? start + 1 : start - (gap.until - gap.from < LONG_ABSENCE);
+        bool open = gap.until >= gap.from && gap.until >= counts_from &&
                     holds_until(grounds, FACT_KEEPS, later(gap.from, keep_from)) < gap.until;
         if (open && trust->gap.from == NEVER)
             trust->gap = gap;
