@@ -149,7 +149,7 @@ static bool try_without_removed(struct judging *judging, struct invocation *invo
 
 static void find_suspect(struct invocation *invocation, const struct record *record, int seat)
 {
-    struct span gap = record->trust.gap;
+    struct span gap = {later(record->trust.gap.from, record->date), record->trust.gap.until};
     /* Only a claim that is right on what is left may have ended the game. Others block nothing. */
     invocation->dismissed = invocation->finding.reason != REASON_CANONICAL;
     find(&invocation->finding, REASON_UNWATCHED,

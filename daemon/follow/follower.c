@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "daemon/follow/auth.h"
 #include "daemon/follow/backfill.h"
+#include "daemon/follow/bounds.h"
 #include "daemon/follow/inquirer.h"
 #include "daemon/follow/outbox.h"
 #include "daemon/follow/probe.h"
@@ -20,6 +21,7 @@ struct follower {
     struct buffer timestampers; /* a pool with one slice */
     bool publish_only, keeps_evidence;
     int64_t first_connected_ms;
+    int64_t report_ms; /* when a pong next has the watch reported */
     bool ever_connected;
     struct event event; /* the one just read */
 
@@ -193,10 +195,24 @@ void follower_described(struct follower *follower, const struct description *des
     relay_info_take(follower->info, description);
 }
 
+/* Before anything that the relay says afterwards can close a record. */
+static void report_stall(struct follower *follower)
+{
+    struct request request = {REQUEST_STALL, .stall = {follower->submitter.relay,
+                                                       upstream_take_stall(follower->upstream)}};
+    if (request.stall.span.from != NEVER)
+        submit_request(&follower->submitter, &request, text_of(""), true);
+}
+
 void follower_pong(struct follower *follower, struct moment now)
 {
     set_time(follower, now);
     live_confirm(follower->live, upstream_take_pong(follower->upstream));
+    report_stall(follower);
+    /* Each report is a write, and a relay with the plugin is pinged every second. */
+    if (probe_has_plugin(follower->probe) && now.monotonic_ms < follower->report_ms)
+        return;
+    follower->report_ms = now.monotonic_ms + PING_INTERVAL;
     live_report(follower->live);
 }
 
@@ -258,6 +274,8 @@ static void tick_parts(struct follower *follower)
     }
     if (!follower->publish_only)
         probe_tick(follower->probe);
+    upstream_watch_closely(follower->upstream, probe_has_plugin(follower->probe));
+    report_stall(follower);
     if (!follower->publish_only)
         live_tick(follower->live, !follower->keeps_evidence && !probe_has_plugin(follower->probe) &&
                                       !relay_info_keeps_evidence(follower->info));

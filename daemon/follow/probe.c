@@ -140,7 +140,8 @@ bool probe_take_ok(struct probe *probe, const struct id *id, const struct relay_
 {
     if (!probe->sent || !id_equal(id, &probe->id))
         return false;
-    struct request request = {REQUEST_PROBE, .probe = {probe->submitter->relay, probe->sent_at}};
+    struct request request = {
+        REQUEST_PROBE, .probe = {.relay = probe->submitter->relay, .sent_at = probe->sent_at}};
     struct text said = message->text.raw;
     const char *answer = memmem(said.bytes, said.size, PROBE_ANSWER, strlen(PROBE_ANSWER));
     const char *number = answer ? answer + strlen(PROBE_ANSWER) : NULL;

@@ -11,6 +11,8 @@ enum {
     STEADY_CONNECTION = 10000,
     /* A pong that comes sooner had no backlog before it. */
     PROMPT_PONG = 1000,
+    /* A relay that leaves a ping unanswered for this long, and sends nothing else, has stalled. */
+    STALL_MIN = 1500,
     /* Bytes since the last pong, which may be the start of a backlog. */
     BURST = 256 << 10
 };
@@ -34,6 +36,11 @@ struct upstream {
     int64_t behind_ms; /* only a ping sent later can show that we have caught up */
     size_t burst;
     int64_t read_to;
+
+    bool watching_closely;
+    int64_t heard_at;
+    bool fell_silent; /* that is why the last connection ended */
+    struct span stall;
 };
 
 struct upstream *upstream_create(const struct follower_hooks *hooks, struct timers *timers,
@@ -41,7 +48,8 @@ struct upstream *upstream_create(const struct follower_hooks *hooks, struct time
 {
     struct upstream *upstream = malloc(sizeof *upstream);
     if (upstream)
-        *upstream = (struct upstream){hooks, timers, complaints, .state = UPSTREAM_DOWN};
+        *upstream = (struct upstream){hooks, timers, complaints, .state = UPSTREAM_DOWN,
+                                      .stall.from = NEVER};
     return upstream;
 }
 
@@ -73,7 +81,9 @@ static const char *keep_alive(struct upstream *upstream)
     struct timers *timers = upstream->timers;
     if (!upstream->behind)
         upstream->read_to = timers_relay_time(timers);
-    int64_t interval = upstream->behind && !timers->paused ? PROMPT_PONG : PING_INTERVAL;
+    int64_t interval = (upstream->behind || upstream->watching_closely) && !timers->paused
+                           ? PROMPT_PONG
+                           : PING_INTERVAL;
     if (!upstream->pinging && timers_reached(timers, upstream->pinged_ms + interval)) {
         upstream->pinging = true;
         upstream->pinged_ms = timers->now.monotonic_ms;
@@ -81,7 +91,8 @@ static const char *keep_alive(struct upstream *upstream)
         upstream->pong_by = timers_attentive_ms(timers) + PING_DEADLINE;
         upstream->hooks->ping(upstream->hooks->context);
     }
-    if (upstream->pinging && timers_overdue(timers, upstream->pong_by))
+    upstream->fell_silent = upstream->pinging && timers_overdue(timers, upstream->pong_by);
+    if (upstream->fell_silent)
         return "it did not answer a ping";
     return upstream->broken ? "a message could not be sent" : NULL;
 }
@@ -100,6 +111,31 @@ const char *upstream_tick(struct upstream *upstream)
     return late ? "timed out" : NULL;
 }
 
+static void note_life(struct upstream *upstream)
+{
+    int64_t now = timers_relay_time(upstream->timers);
+    int64_t silence = timers_attentive_ms(upstream->timers) - (upstream->pong_by - PING_DEADLINE);
+    if (upstream->watching_closely &&
+        (upstream->fell_silent || (upstream->pinging && silence >= STALL_MIN)))
+        upstream->stall = (struct span){earlier(upstream->stall.from, upstream->heard_at), now};
+    upstream->fell_silent = false;
+    upstream->heard_at = now;
+}
+
+void upstream_watch_closely(struct upstream *upstream, bool closely)
+{
+    if (closely != upstream->watching_closely)
+        timers_wake(upstream->timers);
+    upstream->watching_closely = closely;
+}
+
+struct span upstream_take_stall(struct upstream *upstream)
+{
+    struct span stall = upstream->stall;
+    upstream->stall.from = NEVER;
+    return stall;
+}
+
 void upstream_establish(struct upstream *upstream)
 {
     assert(upstream->state == UPSTREAM_OPENING);
@@ -107,6 +143,7 @@ void upstream_establish(struct upstream *upstream)
     enter(upstream, UPSTREAM_UP);
     upstream->count++;
     upstream->broken = upstream->pinging = false;
+    note_life(upstream);
     upstream->behind = upstream->timers->paused;
     upstream->burst = 0;
     upstream->pinged_ms = upstream->entered_ms;
@@ -168,6 +205,7 @@ void upstream_send_close(struct upstream *upstream, const char *verb, const char
 
 void upstream_hear(struct upstream *upstream, size_t size)
 {
+    note_life(upstream);
     upstream->pong_by = timers_attentive_ms(upstream->timers) + PING_DEADLINE;
     upstream->burst += size;
     upstream->behind |= upstream->burst > BURST;
@@ -177,6 +215,10 @@ int64_t upstream_take_pong(struct upstream *upstream)
 {
     if (upstream->state != UPSTREAM_UP || !upstream->pinging)
         return -1;
+    note_life(upstream);
+    timers_wake_at(upstream->timers,
+                   upstream->pinged_ms +
+                       (upstream->watching_closely ? PROMPT_PONG : PING_INTERVAL));
     upstream->pinging = false;
     upstream->burst = 0;
     upstream->behind = upstream->timers->paused || upstream->pinged_ms < upstream->behind_ms ||

@@ -4,6 +4,7 @@
 
 #include "daemon/follow/complaints.h"
 #include "daemon/follow/follower.h"
+#include "validator/ledger.h"
 
 enum upstream_state {
     UPSTREAM_DOWN,
@@ -43,6 +44,12 @@ void upstream_hear(struct upstream *upstream, size_t size);
 
 /* Returns when we sent the ping that this answers, on the relay's clock; -1 if we sent none. */
 int64_t upstream_take_pong(struct upstream *upstream);
+
+/* Has it ping every second, so as to notice when the relay stalls. */
+void upstream_watch_closely(struct upstream *upstream, bool closely);
+
+/* A stall that has ended since the last call, on the relay's clock; or from NEVER. */
+struct span upstream_take_stall(struct upstream *upstream);
 
 void upstream_pause(struct upstream *upstream, bool paused);
 

@@ -212,7 +212,11 @@ static bool credit_runs(struct ingest *ingest, int64_t relay)
             changed |= store_declare(store, relay,
                                      (struct declaration){FACT_CLOCK, SOURCE_PLUGIN, run.past,
                                                           span.from, false, span.from});
-        if (store_set_plugin_run(store, relay, span) && ran_until >= 0 && span.from >= ran_until)
+        /* Its first second doesn't count, so that a break within one second still shows. */
+        if (span.until == span.from)
+            continue;
+        if (store_set_plugin_run(store, relay, (struct span){span.from + 1, span.until}) &&
+            ran_until >= 0 && span.from >= ran_until)
             note_outage(ingest, relay, (struct span){ran_until, span.from});
         ran_until = later(ran_until, span.until);
     }
@@ -240,4 +244,9 @@ void take_probe(struct ingest *ingest, const struct request *request)
     int64_t ran_until = store_plugin_ran_until(store, relay);
     if (ran_until >= 0 && ran_until < request->probe.sent_at)
         note_outage(ingest, relay, (struct span){ran_until, request->probe.sent_at});
+}
+
+void take_stall(struct ingest *ingest, const struct request *request)
+{
+    note_outage(ingest, request->stall.relay, request->stall.span);
 }

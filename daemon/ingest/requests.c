@@ -68,6 +68,9 @@ void ingest_request(struct ingest *ingest, struct item *item)
     case REQUEST_PROBE:
         take_probe(ingest, request);
         break;
+    case REQUEST_STALL:
+        take_stall(ingest, request);
+        break;
     case REQUEST_TICK:
         take_tick(ingest, request);
         break;

@@ -20,6 +20,7 @@ enum request_type {
     REQUEST_SCAN,
     REQUEST_ANSWERS,
     REQUEST_PROBE,
+    REQUEST_STALL,
     REQUEST_TICK,
     REQUEST_DISTRUST,
     REQUEST_OUTBOX,
@@ -119,6 +120,12 @@ struct request {
             bool by_plugin;
             uint32_t process;
         } probe;
+
+        /* A relay with the plugin answered nothing in the span, which its plugin can't see. */
+        struct {
+            int64_t relay;
+            struct span span;
+        } stall;
 
         /* The built-in relay's clock has reached this second: see daemon/club/clock.h. */
         struct {

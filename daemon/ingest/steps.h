@@ -33,6 +33,7 @@ void check_push(struct ingest *ingest, const struct item *item);
 
 /* receipts.c: what the strfry plugin has witnessed. The first runs as a transaction begins. */
 void read_receipts(struct ingest *ingest, const struct item *items);
+void take_stall(struct ingest *ingest, const struct request *request);
 void take_probe(struct ingest *ingest, const struct request *request);
 
 /* Whether the stored event has a receipt. If it should have one, the relay was no clock. */

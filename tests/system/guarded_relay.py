@@ -39,6 +39,11 @@ class GuardedRelay(ScriptedRelay):
     def revive(self):
         self.start()
 
+    def freeze(self, frozen):
+        """The relay alone, and not its plugin."""
+        for client in list(self.clients):
+            client.silent = frozen
+
     def bring_in(self, *events):
         """Past the plugin, as `strfry import` does."""
         self.add(*events)

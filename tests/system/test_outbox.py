@@ -78,9 +78,13 @@ def test_a_refusal_as_duplicate_is_an_ok(sankid):
 def test_an_event_that_is_refused_holds_back_no_other(sankid):
     with ScriptedRelay() as relay:
         relay.add(*(event for _ in range(40) for event in lie(relay.url).events))
-        relay.on_write = lambda client, event: (
-            None if len(relay.writes) >= 20 and event not in relay.writes[:20]
-            else (False, "error: not this one"))
+        refused = set()
+
+        def refuse_the_first_twenty(_, event):
+            if len(refused) < 20:
+                refused.add(event["id"])
+            return (False, "error: not this one") if event["id"] in refused else None
+        relay.on_write = refuse_the_first_twenty
         daemon = follow(sankid, relay)
         relay.wait_for(lambda: len(ours(relay)) == 20)
         wait_for(lambda: daemon.status()["outbox"] == 20)

@@ -179,6 +179,17 @@ def test_nobody_loses_on_time_while_the_relay_is_down(sankid, relay):
     site.daemon.wait_for_reason(site.conclude(game, "timeout", "first"), "relay_outage")
 
 
+def test_nobody_loses_on_time_while_the_relay_is_frozen(sankid, relay):
+    site = Site(sankid, relay).judged()
+    game = site.begin(["e2e4"], time_control=BLITZ)
+    relay.freeze(True)
+    try:
+        pass_second(time.time() + 4)
+    finally:
+        relay.freeze(False)
+    site.daemon.wait_for_reason(site.conclude(game, "timeout", "first"), "relay_outage")
+
+
 def test_without_the_plugin_nothing_is_judged_and_health_says_why(sankid, relay):
     site = Site(sankid, relay).judged()
     game = site.begin(FOOLS_MATE[:3])
@@ -205,7 +216,6 @@ def test_a_move_that_came_and_went_without_the_plugin_accuses_nobody(sankid, rel
         wait_for(lambda: client.offer(Game(RELAY, at=int(time.time()) - 900).founding)[0])
     [move] = site.play(game, FOOLS_MATE[2:3], slot=2)
     site.send(lambda: deletion(move["id"], by=game.players["first"], at=None))
-    pass_second(time.time() + 2)
     relay.guard(site.command)
     with Client(relay.url) as client:
         wait_for(lambda: not client.offer(Game(RELAY, at=int(time.time()) - 900).founding)[0])

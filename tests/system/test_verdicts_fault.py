@@ -67,6 +67,27 @@ def mate_that_lacks_its_attestation():
     return game, game.conclude("checkmate", "second", at=game.clock + 30)
 
 
+def mate_after_a_move_stamped_ahead():
+    game = opening()
+    now = game.clock + 20
+    game.ply("g2g4", at=now + 5)
+    game.ply("d8h4", at=now)
+    return game, game.conclude("checkmate", "second", at=now)
+
+
+def acceptance_of_an_offer_stamped_ahead():
+    game = opening()
+    now = game.clock + 20
+    game.ply("g2g3", tags=[["draw"]], at=now + 3)
+    return game, game.conclude("agreement", by="second", at=now)
+
+
+def resignation_of_a_game_stamped_ahead():
+    game = opening(0)
+    return game, game.conclude("resignation", "second", by="first",
+                               at=game.session["created_at"] - 4)
+
+
 def mate_that_never_was():
     game = opening()
     return game, game.conclude("checkmate", "second")
@@ -95,7 +116,9 @@ def attested_lie():
     return game, game.conclude("checkmate", "second", at=game.clock + 30)
 
 
-HONEST = [resignation_overtaken_by_a_draw_offer, flag_saved_at_the_last_moment,
+HONEST = [mate_after_a_move_stamped_ahead, acceptance_of_an_offer_stamped_ahead,
+          resignation_of_a_game_stamped_ahead,
+          resignation_overtaken_by_a_draw_offer, flag_saved_at_the_last_moment,
           mate_undone_by_a_move_slipped_in_before, draw_offer_replaced_by_a_plain_move,
           hidden_in_a_flood, resignation_attested_after_a_flag_fell,
           mate_that_lacks_its_attestation]

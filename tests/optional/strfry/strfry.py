@@ -3,6 +3,7 @@ import contextlib
 import json
 import os
 import pathlib
+import signal
 import socket
 import subprocess
 import tempfile
@@ -78,6 +79,9 @@ class Strfry(contextlib.ExitStack):
 
     def revive(self):
         self.process = self.run("relay", port=self.port)
+
+    def freeze(self, frozen):
+        self.process.send_signal(signal.SIGSTOP if frozen else signal.SIGCONT)
 
     def bring_in(self, *events):
         self.complete("import", input=dump_of(events))
