@@ -89,7 +89,8 @@ static void read_watch(struct trust *trust, struct grounds grounds,
                        const struct beginning *beginning)
 {
     int64_t start = watch_start(beginning, trust->tolerance);
-    int64_t keep_from = beginning->date + trust->tolerance;
+    /* A plugin may come and go in a moment, even before the date of a game that is stamped ahead. */
+    int64_t keep_from = beginning->date + (grounds.by_receipts ? -STAMP_AHEAD : trust->tolerance);
     int64_t watched = -1;
     struct run run = run_of(grounds.ledger, FACT_WATCHED);
     trust->gap = trust->long_gap = nothing;
