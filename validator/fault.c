@@ -49,6 +49,11 @@ static enum presence presence_to_signer(const struct view_rules *rules, const st
     }
     if (held->timing.lateness == BACKDATED)
         return PLY_ABSENT;
+    /* One that is stamped ahead was on his board before its date. */
+    if (!attested && *timing != UNTIMED && *timing > cutoff && *timing <= cutoff + STAMP_AHEAD) {
+        *timing = cutoff;
+        return PLY_OPTIONAL;
+    }
     bool opponents = (int)held->ply.seat != rules->invocation->seat;
     bool removed = removal_vanished(&held->removal, rules->closing) ||
                    removal_time(&held->removal, rules->closing) <= cutoff + A_MOMENT;
@@ -164,6 +169,9 @@ bool fault_weigh(struct judging *judging, struct invocation *invocation,
     else if (reason == REASON_BEFORE_START) {
         if (attested && (int64_t)record->session.start_at <= cutoff + record->relay.grace)
             excuse(invocation, "he could not know when he and the game would be attested");
+        else if (!attested && cutoff < record->timing.at &&
+                 (int64_t)record->play.start <= cutoff + STAMP_AHEAD)
+            excuse(invocation, "the Game Session may have been stamped ahead");
     } else if (!migrated && closing->coverage != COVERAGE_WHOLE)
         excuse_for_loss(invocation, "this validator was not watching the relay", record->trust.gap);
     else if (record->trust.long_outage.from <= cutoff)

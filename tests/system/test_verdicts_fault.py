@@ -147,7 +147,8 @@ def test_only_a_plain_lie_is_at_fault(sankid, judge):
                                        if scene in LIES}
     assert ({scene.__name__: (found[claim["id"]]["reason"], found[claim["id"]].get("at_fault"))
              for scene, (_, claim) in scenes.items()}
-            == {scene.__name__: ("wrong_verdict", scene in LIES) for scene in scenes})
+            == {scene.__name__: ("before_start" if scene is resignation_of_a_game_stamped_ahead
+                                 else "wrong_verdict", scene in LIES) for scene in scenes})
 
 
 def test_a_move_that_reaches_the_relay_after_the_claim_accuses_nobody(sankid):
