@@ -85,11 +85,23 @@ static int64_t watch_start(const struct beginning *beginning, int64_t tolerance)
                  earlier(beginning->delivery.received_at, beginning->date + tolerance) + 1);
 }
 
+/* Two runs of the plugin that meet in one second still had a moment between them. */
+static bool kept_throughout(struct grounds grounds, struct span span)
+{
+    int64_t start;
+    for (const struct ledger_entry *run = NULL;
+         grounds.by_receipts && (run = next_ground(grounds, FACT_KEEPS, run, &start));)
+        if (start >= span.from && start <= span.until)
+            return false;
+    return holds_until(grounds, FACT_KEEPS, span.from) >= span.until;
+}
+
 static void read_watch(struct trust *trust, struct grounds grounds,
                        const struct beginning *beginning)
 {
     int64_t start = watch_start(beginning, trust->tolerance);
-    /* A plugin may come and go in a moment, even before the date of a game that is stamped ahead. */
+    /* A plugin may come and go in a moment, even before the date of a game that is stamped ahead.
+     */
     int64_t keep_from = beginning->date + (grounds.by_receipts ? -STAMP_AHEAD : trust->tolerance);
     int64_t watched = -1;
     struct run run = run_of(grounds.ledger, FACT_WATCHED);
@@ -101,7 +113,7 @@ static void read_watch(struct trust *trust, struct grounds grounds,
         int64_t counts_from =
             watched < 0 ? start + 1 : start - (gap.until - gap.from < LONG_ABSENCE);
         bool open = gap.until >= gap.from && gap.until >= counts_from &&
-                    holds_until(grounds, FACT_KEEPS, later(gap.from, keep_from)) < gap.until;
+                    !kept_throughout(grounds, (struct span){later(gap.from, keep_from), gap.until});
         if (open && trust->gap.from == NEVER)
             trust->gap = gap;
         /* Where the plugin did not run, the relay most likely did not either. */

@@ -5,7 +5,7 @@
 #include "storage/receipts.h"
 
 #include "base/log.h"
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "kernel/sanki.h"
 #include "storage/agenda.h"
 #include "storage/id_index.h"
@@ -212,11 +212,7 @@ static bool credit_runs(struct ingest *ingest, int64_t relay)
             changed |= store_declare(store, relay,
                                      (struct declaration){FACT_CLOCK, SOURCE_PLUGIN, run.past,
                                                           span.from, false, span.from});
-        /* Its first second doesn't count, so that a break within one second still shows. */
-        if (span.until == span.from)
-            continue;
-        if (store_set_plugin_run(store, relay, (struct span){span.from + 1, span.until}) &&
-            ran_until >= 0 && span.from >= ran_until)
+        if (store_set_plugin_run(store, relay, span) && ran_until >= 0 && span.from >= ran_until)
             note_outage(ingest, relay, (struct span){ran_until, span.from});
         ran_until = later(ran_until, span.until);
     }

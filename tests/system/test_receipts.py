@@ -143,7 +143,8 @@ def test_games_played_while_the_daemon_is_away_are_judged(sankid, relay, known):
     site.daemon.kill()
     mate = site.mate()[1]
     flagged = site.begin(["e2e4"], time_control=BLITZ)
-    pass_second(time.time() + 4)
+    # No game that may be older than the plugin gets a notice, and one may be stamped 5 s ahead.
+    pass_second(time.time() + 6)
     timeout = site.conclude(flagged, "timeout", "first")
     lie = site.conclude(site.begin(FOOLS_MATE[:2]), "checkmate", "first")
     site.daemon.start()
