@@ -1,5 +1,5 @@
 /* Keeps our profile, relay list and handler in step with the configuration. */
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "validator/announcement.h"
 
 #include <inttypes.h>

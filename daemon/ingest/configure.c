@@ -1,6 +1,6 @@
 /* Brings the stored relays, and what the ledger says of them, into line with the configuration. */
 #include "base/log.h"
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "storage/agenda.h"
 #include "storage/ledger.h"
 #include "storage/names.h"

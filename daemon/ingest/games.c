@@ -1,6 +1,6 @@
 /* Keeps the list of games. See storage/games.h. */
 #include "storage/games.h"
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "storage/subjects.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "storage/agenda.h"
 #include "validator/library.h"
 

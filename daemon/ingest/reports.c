@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "base/sha256.h"
 #include "base/time_text.h"
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "storage/agenda.h"
 #include "storage/closings.h"
 #include "storage/deletions.h"

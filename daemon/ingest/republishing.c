@@ -1,5 +1,5 @@
 /* Signs the standing results and notices again, as fast as the outboxes empty. */
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "storage/publications.h"
 #include "storage/republication.h"
 #include "storage/subjects.h"

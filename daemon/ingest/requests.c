@@ -1,5 +1,5 @@
 /* Takes each request to the step that does it. The short ones are here. */
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "storage/agenda.h"
 #include "storage/bans.h"
 #include "storage/members.h"

@@ -1,6 +1,6 @@
 /* Revising a session's result. The standings follow at once; the event may have to wait a second.
  */
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "storage/games.h"
 #include "storage/outbox_delivery.h"
 #include "storage/publications.h"

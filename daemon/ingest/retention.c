@@ -1,5 +1,5 @@
 /* Removes what need not be kept, a slice at a time, and watches the disk's free space. */
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "storage/id_index.h"
 #include "storage/inquiries.h"
 #include "storage/listings.h"

@@ -1,5 +1,5 @@
 #include "base/log.h"
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "storage/agenda.h"
 #include "storage/closings.h"
 #include "storage/games.h"

@@ -33,10 +33,10 @@ static struct connection {
     bool open; /* at the relay's end */
 } connections[NODES_MAX][2];
 
-#define EACH_FOLLOWING(connection, node)                                                           \
-    for (struct connection *connection = connections[(node)->number];                              \
-         connection < connections[(node)->number] + 2; connection++)                               \
-        if (connection->follower)
+#define EACH_FOLLOWING(each, node)                                                                 \
+    for (struct connection * (each) = connections[(node)->number];                                 \
+         (each) < connections[(node)->number] + 2; (each)++)                                       \
+        if ((each)->follower)
 
 static void put(struct connection *connection, struct wire *wire, enum packet_type type,
                 struct text text)
@@ -227,12 +227,14 @@ void connection_follow(struct node *node, bool elsewhere, const struct relay_con
     const int64_t *held = &node->frozen_until;
     bool is_built_in = world.deployment == BUILT_IN && !elsewhere;
     *connection = (struct connection){
-        .client = {hear, node->number, elsewhere},
+        .client = {.hear = hear, .node = node->number, .elsewhere = elsewhere},
         .node = node,
-        .up.timer = {read_at_relay, connection, is_built_in ? &nodes[0].frozen_until : NULL},
-        .down.timer = {read_at_follower, connection, held},
-        .tick = {tick, connection, held},
-        .document = {read_document, connection, held}};
+        .up.timer = {.run = read_at_relay,
+                     .subject = connection,
+                     .held_until = is_built_in ? &nodes[0].frozen_until : NULL},
+        .down.timer = {.run = read_at_follower, .subject = connection, .held_until = held},
+        .tick = {.run = tick, .subject = connection, .held_until = held},
+        .document = {.run = read_document, .subject = connection, .held_until = held}};
     struct follower_hooks hooks = {.context = connection,
                                    .connect = on_connect,
                                    .drop = drop,

@@ -349,13 +349,14 @@ void nodes_begin(void)
         struct node *node = &nodes[i];
         signers[i] = signers[i] ? signers[i] : signer_create((const uint8_t[32]){(uint8_t)(i + 1)});
         REQUIRE(library && signers[i]);
-        *node = (struct node){.number = i,
-                              .is_relay = i == 0 && world.deployment == BUILT_IN,
-                              .trusted_since = -1,
-                              .signer = signers[i],
-                              .starter = {start, node, &node->frozen_until},
-                              .writer = {write_due, node, &node->writes_held_until},
-                              .retainer = {retain, node, &node->frozen_until}};
+        *node = (struct node){
+            .number = i,
+            .is_relay = i == 0 && world.deployment == BUILT_IN,
+            .trusted_since = -1,
+            .signer = signers[i],
+            .starter = {.run = start, .subject = node, .held_until = &node->frozen_until},
+            .writer = {.run = write_due, .subject = node, .held_until = &node->writes_held_until},
+            .retainer = {.run = retain, .subject = node, .held_until = &node->frozen_until}};
         node->fast_ms =
             !node->is_relay && world.deployment != GUARDED && chance(30) ? between(0, 30000) : 0;
         timer_set(&node->starter, now_ms() + between(1, 10000));

@@ -1,6 +1,6 @@
 #include "tests/unit/follow/rig.h"
 
-#include "daemon/ingest/steps.h"
+#include "daemon/ingest/transaction.h"
 #include "nostr/filter.h"
 #include "storage/inquiries.h"
 #include "storage/ledger.h"
