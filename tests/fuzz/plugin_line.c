@@ -30,7 +30,9 @@ static bool id_of(struct json object, struct json_string *id)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     /* Resting for ever, the adviser opens no socket. */
-    static struct policy policy = {.refuses_invalid = true, .adviser.rest_until = INT64_MAX};
+    static struct policy policy = {
+        .refuses_invalid = true,
+        .adviser = {.socket = "/dev/null/plugin.sock", .rest_until = INT64_MAX}};
     policy.window = STRICT_WINDOW;
     require(policy.verifier || policy_init(&policy, NULL));
 

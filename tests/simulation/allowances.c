@@ -53,11 +53,13 @@ static struct period at_relay(struct period period)
 /* For the built-in relay, which follows a step of the clock two minutes later. */
 static int64_t outage_ms(struct period period)
 {
+    /* A broken network looks like a frozen strfry, until a ping times out and we connect again. */
     if (world.deployment == GUARDED)
         return lasted(period,
                       FAULT(RELAY_STALLS) | FAULT(RELAY_KILLED) | FAULT(PLUGIN_DROPPED) |
                           FAULT(ERRATIC),
-                      RECONNECT_MS);
+                      RECONNECT_MS) +
+               lasted(period, FAULT(CUT_OFF), RECOVERY_MS);
     return world.deployment != BUILT_IN
                ? 0
                : lasted(at_relay(period), STOPS, RECONNECT_MS) +
@@ -230,6 +232,13 @@ bool may_withhold_notice(const struct post *conclusion, int node)
     struct period period = period_of(conclusion->game, conclusion, node);
     EACH_POST (post, conclusion->game)
         if (post->vanished_ms && post->kind == GAME_SESSION && post != conclusion->about)
+            return true;
+    /* His opponent deleted something unseen, and the relay may have hidden it until a gap began. */
+    struct period after = {node, period.from_ms, conclusion->stored_ms + 2 * (int64_t)MINUTE_MS};
+    EACH_POST (post, conclusion->game)
+        if (may_delete(after) && gap_ms(after) && post->kind < ATTESTATION &&
+            post->author != conclusion->author &&
+            !(post->about && post->about->known[node].first_ms))
             return true;
     /* These make a Ply seem later than it was, and so one that he may not have seen. */
     struct period before = {node, conclusion->sent_ms - 20000, conclusion->stored_ms};

@@ -186,7 +186,7 @@ bool is_plain_lie(const struct post *conclusion)
         world.attested ? GRACE + later_of(0, cutoff - conclusion->stamp) + SURELY_SEEN : 0;
     if (conclusion->author >= STRANGER || cutoff == UNTIMED ||
         conclusion->about != first_session(game, true_timing, NULL) ||
-        (world.attested && cutoff < true_timing(conclusion->about, NULL)))
+        cutoff < true_timing(conclusion->about, NULL))
         return false;
     struct selection selection = {0};
     EACH_POST (post, game) {
@@ -195,6 +195,10 @@ bool is_plain_lie(const struct post *conclusion)
         /* By its date, he may have counted on one that was attested only after his claim. */
         if (world.attested && post->kind == PLY && post->stamp <= cutoff + WINDOW_AHEAD &&
             (timing == UNTIMED || timing > earlier_of(cutoff - 2, conclusion->stamp)))
+            return false;
+        /* Nobody can tell whether it was stamped ahead, and so was on his board already. */
+        if (!world.attested && timing != UNTIMED && timing > cutoff &&
+            timing <= cutoff + WINDOW_AHEAD)
             return false;
         if (timing == UNTIMED || timing > cutoff || !(is_recent || was_withdrawn(post)))
             continue;

@@ -1,4 +1,6 @@
 """The real sankid, as a test starts it. The `sankid` fixture in conftest.py makes these."""
+import contextlib
+import itertools
 import json
 import os
 import pathlib
@@ -13,10 +15,16 @@ from programs import PATIENCE, SANKID, sankictl, wait_for
 
 RESULT, NOTICE = 33425, 1985
 
+PORTS_TRIED = itertools.count(os.getpid())
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below those that the system gives out, and in a range that no other pytest worker uses."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+    while True:
+        port = 12000 + worker % 40 * 500 + next(PORTS_TRIED) % 500
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def following(url, name="main", **settings):
