@@ -52,12 +52,17 @@ static int fail(struct lws *wsi, const struct fetch *fetch, const char *cause)
     return 0;
 }
 
+/* In some callbacks `user` is something of OpenSSL's. */
+static struct fetch *fetch_of(struct lws *wsi, void *user)
+{
+    return wsi && user == lws_wsi_user(wsi) ? user : NULL;
+}
+
 static int on_socket(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                      size_t size)
 {
-    struct fetch *fetch = user;
-    /* For some reasons `user` is something of OpenSSL's. */
-    if (!fetch || !wsi || user != lws_wsi_user(wsi) || fetch->found)
+    struct fetch *fetch = fetch_of(wsi, user);
+    if (!fetch || fetch->found)
         return 0;
     switch (reason) {
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
