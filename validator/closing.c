@@ -81,10 +81,10 @@ static const struct closing *stored_closing(const struct record *record,
         else
             end = middle;
     }
-    for (const struct closing *closing = closings + first; first < count; closing++, first++)
-        if (closing->cutoff >= cutoff &&
-            (closing->coverage != COVERAGE_LONG_GAP || is_own_loss(invocation)))
-            return closing;
+    for (size_t i = first; i < count; i++)
+        if (closings[i].cutoff >= cutoff &&
+            (closings[i].coverage != COVERAGE_LONG_GAP || is_own_loss(invocation)))
+            return &closings[i];
     return NULL;
 }
 

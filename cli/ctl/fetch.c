@@ -89,7 +89,7 @@ static int on_http(struct lws *wsi, enum lws_callback_reasons reason, void *user
                    size_t size)
 {
     static const unsigned char accept[] = "application/nostr+json";
-    struct fetch *fetch = user;
+    struct fetch *fetch = fetch_of(wsi, user);
     char bytes[LWS_PRE + READ_SIZE];
     if (!fetch || fetch->found)
         return 0;
