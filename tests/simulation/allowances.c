@@ -79,7 +79,8 @@ static int64_t gap_ms(struct period period)
 static bool may_delete(struct period period)
 {
     period.until_ms += gap_ms(period);
-    return world.deployment == DELETING || lasted(period, FAULT(RELAY_KILLED), RECOVERY_MS);
+    return world.deployment == DELETING ||
+           lasted(period, FAULT(RELAY_KILLED) | FAULT(PLUGIN_DROPPED), RECOVERY_MS);
 }
 
 bool had_fault(const struct game *game, int node)
