@@ -120,3 +120,12 @@ const char *buffer_string(struct buffer *buffer)
     *end = '\0';
     return buffer->bytes;
 }
+
+void buffer_add_text_member(struct buffer *buffer, const char *name, struct text text)
+{
+    buffer_printf(buffer, ",\"%s\":", name);
+    if (text.size > 0)
+        buffer_add_json_string(buffer, text);
+    else
+        buffer_add_string(buffer, "null");
+}

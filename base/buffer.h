@@ -60,6 +60,9 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 void buffer_add_json_string(struct buffer *buffer, struct text text);
 void buffer_add_json_id(struct buffer *buffer, const struct id *id);
 
+/* A comma and an object's member, which is null if the text is empty. */
+void buffer_add_text_member(struct buffer *buffer, const char *name, struct text text);
+
 /* Removes the first `size` bytes. */
 void buffer_consume(struct buffer *buffer, size_t size);
 

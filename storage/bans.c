@@ -17,9 +17,5 @@ void store_set_ban(struct store *store, const struct id *pubkey, bool banned, in
 
 void store_load_bans(struct store *store, struct buffer *pubkeys)
 {
-    struct id pubkey;
-    sqlite3_stmt *rows = sql_query(store, "SELECT pubkey FROM bans ORDER BY since", NULL);
-    while (sql_row(store, rows))
-        if (sql_id(rows, 0, &pubkey))
-            buffer_add(pubkeys, &pubkey, sizeof pubkey);
+    sql_load_ids(store, "SELECT pubkey FROM bans ORDER BY since", pubkeys);
 }

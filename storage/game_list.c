@@ -52,15 +52,6 @@ int64_t games_find_player(struct store *store, const struct id *pubkey)
     return sql_number(store, "SELECT no FROM players WHERE pubkey = ?", ARGS(ID(pubkey)));
 }
 
-static void write_text(struct buffer *out, const char *name, struct text text)
-{
-    buffer_printf(out, ",\"%s\":", name);
-    if (text.size > 0)
-        buffer_add_json_string(out, text);
-    else
-        buffer_add_string(out, "null");
-}
-
 static void write_number(struct buffer *out, const char *name, bool known, int64_t number)
 {
     if (known)
@@ -78,7 +69,7 @@ void games_write_player(struct store *store, int64_t player, struct buffer *out)
         sql_id(row, 0, &pubkey);
     buffer_add_string(out, "\"pubkey\":");
     buffer_add_json_id(out, &pubkey);
-    write_text(out, "name", text_of(store_profile_name(store, &pubkey).text));
+    buffer_add_text_member(out, "name", text_of(store_profile_name(store, &pubkey).text));
 }
 
 enum game_column {
@@ -134,7 +125,7 @@ static void write_terms(struct store *store, sqlite3_stmt *row, struct event *fo
     for (int seat = 0; seat < 2; seat++) {
         buffer_add_string(out, seat == 0 ? ",\"players\":{\"first\":{" : "},\"second\":{");
         games_write_player(store, sqlite3_column_int64(row, GAME_PLAYER + seat), out);
-        write_text(out, "variant", sql_bytes(row, GAME_VARIANT + seat));
+        buffer_add_text_member(out, "variant", sql_bytes(row, GAME_VARIANT + seat));
     }
     sql_id(row, GAME_RULES, &rules);
     buffer_printf(out,
@@ -155,7 +146,7 @@ static void write_outcome(sqlite3_stmt *row, struct buffer *out)
     write_number(out, "deadline", state_in(row) == GAME_RUNNING && has(row, GAME_PLIES), ends_at);
     write_number(out, "ended_at", status.size > 0, ends_at);
     write_number(out, "plies", has(row, GAME_PLIES), sqlite3_column_int64(row, GAME_PLIES));
-    write_text(out, "status", status);
+    buffer_add_text_member(out, "status", status);
     if (has(row, GAME_SHARE))
         buffer_printf(out, ",\"result\":{\"first\":%d,\"second\":%d}", share, 100 - share);
     else
@@ -219,7 +210,7 @@ void store_write_unclaimed(struct store *store, int64_t session, int64_t now, st
 {
     sqlite3_stmt *row = find_game(store, session, now);
     bool ended = sql_row(store, row) && state_in(row) == GAME_ENDED;
-    write_text(out, "unclaimed", ended ? status_in(row) : text_of(""));
+    buffer_add_text_member(out, "unclaimed", ended ? status_in(row) : text_of(""));
     sqlite3_reset(row);
 }
 

@@ -22,9 +22,5 @@ bool store_set_member(struct store *store, const struct id *pubkey, bool member)
 
 void store_load_members(struct store *store, struct buffer *pubkeys)
 {
-    struct id pubkey;
-    sqlite3_stmt *rows = sql_query(store, "SELECT pubkey FROM members", NULL);
-    while (sql_row(store, rows))
-        if (sql_id(rows, 0, &pubkey))
-            buffer_add(pubkeys, &pubkey, sizeof pubkey);
+    sql_load_ids(store, "SELECT pubkey FROM members", pubkeys);
 }

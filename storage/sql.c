@@ -121,3 +121,12 @@ bool sql_event(struct store *store, sqlite3_stmt *row, int column, struct event 
     return event_unpack(event, sql_bytes(row, column)) ||
            store_fail(store, "a stored event is damaged, or memory ran out");
 }
+
+void sql_load_ids(struct store *store, const char *sql, struct buffer *ids)
+{
+    struct id id;
+    sqlite3_stmt *rows = sql_query(store, sql, NULL);
+    while (sql_row(store, rows))
+        if (sql_id(rows, 0, &id))
+            buffer_add(ids, &id, sizeof id);
+}

@@ -48,6 +48,9 @@ struct text sql_bytes(sqlite3_stmt *row, int column);
 /* False, leaving `id` alone, when the column holds no id. */
 bool sql_id(sqlite3_stmt *row, int column, struct id *id);
 
+/* Adds the id in each row's first column. */
+void sql_load_ids(struct store *store, const char *sql, struct buffer *ids);
+
 /* Unpacks an events.body; failure fails the transaction. */
 bool sql_event(struct store *store, sqlite3_stmt *row, int column, struct event *event);
 

@@ -25,15 +25,6 @@ static void add_id(struct buffer *out, const char *name, const struct id *id)
         buffer_printf(out, ",\"%s\":null", name);
 }
 
-static void add_text(struct buffer *out, const char *name, struct text text)
-{
-    buffer_printf(out, ",\"%s\":", name);
-    if (text.size > 0)
-        buffer_add_json_string(out, text);
-    else
-        buffer_add_string(out, "null");
-}
-
 static void add_players(struct buffer *out, const struct record *record)
 {
     struct lineup lineup;
@@ -54,9 +45,9 @@ static void add_terms(struct buffer *out, const struct record *record)
     }
     buffer_printf(out, ",\"terms\":{\"founded_by\":\"%s\"",
                   record->session.founding_kind == KIND_PAIRING ? "pairing" : "direct_challenge");
-    add_text(out, "game", terms->game);
+    buffer_add_text_member(out, "game", terms->game);
     add_id(out, "rules", &terms->rules.id);
-    add_text(out, "timing_relay", terms->designation.relay);
+    buffer_add_text_member(out, "timing_relay", terms->designation.relay);
     add_id(out, "timestamper",
            terms->designation.attested ? &terms->designation.timestamper : NULL);
     buffer_add_string(out, ",\"time_control\":");
@@ -135,7 +126,7 @@ static void add_conclusions(struct buffer *out, const struct judging *judging,
         buffer_add_string(out, "null");
     }
     bool pending = chosen && state_of(chosen->finding.reason) == STATE_PENDING;
-    add_text(out, "waits_for", text_of(pending ? chosen->finding.message : ""));
+    buffer_add_text_member(out, "waits_for", text_of(pending ? chosen->finding.message : ""));
 
     size_t listed = 0;
     buffer_add_string(out, ",\"conclusions\":[");
@@ -165,7 +156,7 @@ static void add_game(struct buffer *out, struct narration narration,
 
 static void add_obstacle(struct buffer *out, const char *obstacle, const struct invocation *chosen)
 {
-    add_text(out, "obstacle", text_of(obstacle));
+    buffer_add_text_member(out, "obstacle", text_of(obstacle));
     add_time(out, "cutoff", chosen ? chosen->timing.at : UNTIMED);
     buffer_add_string(out,
                       ",\"start\":null,\"half_moves\":[],\"skipped\":[],\"skipped_left_out\":0,"
