@@ -115,12 +115,14 @@ static void add_from_relay(struct addition *addition, const struct relay_url *ur
     struct library *library = library_create();
     struct event event = {0};
     struct buffer text = {0};
+    struct fetch_failure failure = {0};
     if (!library)
         link_fail(&addition->link, EXIT_ERROR, "out of memory");
-    else if (fetch_event(&addition->link, url,
-                         addition->wanted ? addition->wanted : reference_in(library), &event,
-                         &text))
+    else if (fetch_event(url, addition->wanted ? addition->wanted : reference_in(library), &event,
+                         &text, &failure))
         add_rule_system(addition, &event);
+    else
+        link_fail(&addition->link, EXIT_ERROR, "%s", failure.text);
     library_release(library);
     event_finish(&event);
     buffer_finish(&text);

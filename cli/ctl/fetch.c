@@ -3,7 +3,8 @@
 #include "nostr/relay_message.h"
 
 #include <libwebsockets.h>
-#include <stdlib.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 enum {
     PATIENCE_SECONDS = 20,
@@ -12,13 +13,27 @@ enum {
 };
 
 struct fetch {
-    struct link *link;
+    struct fetch_failure *failure;
     const char *url;
     const struct id *id;
     struct event *event;
     struct buffer *text;
     bool asked, found;
 };
+
+/* The first cause stands. */
+__attribute__((format(printf, 3, 4))) static void give_up(const struct fetch *fetch, bool answered,
+                                                          const char *format, ...)
+{
+    struct fetch_failure *failure = fetch->failure;
+    if (failure->text[0])
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(failure->text, sizeof failure->text, format, arguments);
+    va_end(arguments);
+    failure->answered = answered;
+}
 
 static bool ask(struct lws *wsi, const struct fetch *fetch)
 {
@@ -35,19 +50,18 @@ static void take_message(struct fetch *fetch)
     fetch->found = message.verb == RELAY_EVENT && event_hash(fetch->event, &hash) &&
                    id_equal(&hash, fetch->id);
     if (message.verb == RELAY_EOSE)
-        link_fail(fetch->link, EXIT_ERROR, "%s does not have the event %s", fetch->url,
-                  id_hex(fetch->id).text);
+        give_up(fetch, true, "%s does not have the event %s", fetch->url, id_hex(fetch->id).text);
     else if (message.verb == RELAY_CLOSED)
-        link_fail(fetch->link, EXIT_ERROR, "%s refuses: %.*s", fetch->url,
-                  (int)message.text.raw.size, message.text.raw.bytes);
+        give_up(fetch, true, "%s refuses: %.*s", fetch->url, (int)message.text.raw.size,
+                message.text.raw.bytes);
     if (!fetch->found)
         buffer_clear(fetch->text);
 }
 
 static int fail(struct lws *wsi, const struct fetch *fetch, const char *cause)
 {
-    link_fail(fetch->link, EXIT_ERROR, "no answer from %s: %s", fetch->url,
-              cause ? cause : "the connection ended");
+    give_up(fetch, false, "no answer from %s: %s", fetch->url,
+            cause ? cause : "the connection ended");
     lws_cancel_service(lws_get_context(wsi));
     return 0;
 }
@@ -101,8 +115,8 @@ static int on_http(struct lws *wsi, enum lws_callback_reasons reason, void *user
         lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, PATIENCE_SECONDS);
         if (lws_http_client_http_response(wsi) == HTTP_STATUS_OK)
             return 0;
-        link_fail(fetch->link, EXIT_ERROR, "%s gives no NIP-11 document: HTTP status %u",
-                  fetch->url, lws_http_client_http_response(wsi));
+        give_up(fetch, true, "%s gives no NIP-11 document: HTTP status %u", fetch->url,
+                lws_http_client_http_response(wsi));
         return -1;
     case LWS_CALLBACK_RECEIVE_CLIENT_HTTP:
         return lws_http_client_read(wsi, &(char *){bytes + LWS_PRE}, &(int){READ_SIZE}) < 0 ? -1
@@ -151,22 +165,24 @@ static bool converse(struct fetch *fetch, const struct relay_url *url, const cha
             .local_protocol_name = "fetch", /* or an HTTP body is not handed over */
             .ssl_connection = (url->tls ? LCCSCF_USE_SSL : 0) | LCCSCF_HTTP_NO_FOLLOW_REDIRECT,
             .userdata = fetch});
-    while (alive && !fetch->found && fetch->link->status == EXIT_FINE)
+    while (alive && !fetch->found && !fetch->failure->text[0])
         alive = lws_service(context, 0) >= 0;
     if (context)
         lws_context_destroy(context);
-    return fetch->found || link_fail(fetch->link, EXIT_ERROR, "cannot connect to %s", url->name);
+    if (!fetch->found)
+        give_up(fetch, false, "cannot connect to %s", url->name);
+    return fetch->found;
 }
 
-bool fetch_event(struct link *link, const struct relay_url *url, const struct id *id,
-                 struct event *event, struct buffer *text)
+bool fetch_event(const struct relay_url *url, const struct id *id, struct event *event,
+                 struct buffer *text, struct fetch_failure *failure)
 {
-    return converse(&(struct fetch){link, url->name, id, event, text, false, false}, url, NULL,
+    return converse(&(struct fetch){failure, url->name, id, event, text, false, false}, url, NULL,
                     on_socket);
 }
 
-bool fetch_nip11(struct link *link, const struct relay_url *url, struct buffer *text)
+bool fetch_nip11(const struct relay_url *url, struct buffer *text, struct fetch_failure *failure)
 {
-    return converse(&(struct fetch){.link = link, .url = url->name, .text = text}, url, "GET",
+    return converse(&(struct fetch){.failure = failure, .url = url->name, .text = text}, url, "GET",
                     on_http);
 }

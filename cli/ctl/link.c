@@ -92,8 +92,11 @@ static bool connect_to_daemon(struct link *link)
     if (file >= 0)
         close(file);
     if (cause == ENOENT || cause == ECONNREFUSED)
-        return link_fail(link, EXIT_NOT_RUNNING, "sankid is not running: nothing listens on %s",
-                         path);
+        return link_fail(
+            link, EXIT_NOT_RUNNING,
+            "sankid is not running: nothing listens on %s. For another state directory,"
+            " give --socket or set SANKID_SOCKET",
+            path);
     return link_fail(link, EXIT_ERROR, "cannot connect to %s: %s%s", path, strerror(cause),
                      cause == EACCES ? "; run this as the daemon's user, or with sudo" : "");
 }

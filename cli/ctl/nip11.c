@@ -1,13 +1,21 @@
 /* sankictl nip11: strfry can't advertise the plugin's window, so a proxy serves its document. */
-#include "cli/ctl/fetch.h"
+#include "cli/ctl/nip11.h"
+
 #include "cli/ctl/terminal.h"
 #include "cli/ctl/words.h"
 #include "validator/kinds.h"
 
 #include <stdlib.h>
 
+bool nip11_plugin_window(const cJSON *relay, struct window *window)
+{
+    *window = (struct window){.back = number_at(relay, "plugin.past"),
+                              .ahead = number_at(relay, "plugin.future")};
+    return window->back > 0;
+}
+
 /* The relay with the plugin that has that name, or the only one if `name` is NULL. */
-static const cJSON *choose_relay(struct link *link, const char *name)
+static const cJSON *choose_relay(struct link *link, const char *name, struct window *window)
 {
     struct relay_url url;
     const char *public_url = name && relay_url_parse(&url, text_of(name)) ? url.name : "";
@@ -22,11 +30,13 @@ static const cJSON *choose_relay(struct link *link, const char *name)
             strcmp(string_at(relay, "public_url"), public_url) != 0)
             continue;
         named = true;
-        if (number_at(relay, "plugin.past") <= 0)
+        struct window its;
+        if (!nip11_plugin_window(relay, &its))
             continue;
         if (chosen)
             link_fail(link, EXIT_USAGE, "several relays have the plugin, so name one");
         chosen = relay;
+        *window = its;
     }
     if (!named)
         link_fail(link, EXIT_ERROR, "sankid follows no relay%s%s", name ? " called " : "",
@@ -40,42 +50,51 @@ static const cJSON *choose_relay(struct link *link, const char *name)
 }
 
 /* The members that `limitation` must have. */
-static cJSON *window_of(const cJSON *relay)
+static cJSON *limits_of(struct window window)
 {
     static const int kinds[] = {KIND_OPEN_CHALLENGE, KIND_PAIRING, KIND_DIRECT_CHALLENGE,
                                 KIND_GAME_SESSION,   KIND_PLY,     KIND_CONCLUSION};
-    cJSON *window = cJSON_CreateObject();
-    cJSON_AddNumberToObject(window, "created_at_lower_limit",
-                            (double)number_at(relay, "plugin.past"));
-    cJSON_AddNumberToObject(window, "created_at_upper_limit",
-                            (double)number_at(relay, "plugin.future"));
-    cJSON_AddItemToObject(window, "created_at_window_kinds",
+    cJSON *limits = cJSON_CreateObject();
+    cJSON_AddNumberToObject(limits, "created_at_lower_limit", (double)window.back);
+    cJSON_AddNumberToObject(limits, "created_at_upper_limit", (double)window.ahead);
+    cJSON_AddItemToObject(limits, "created_at_window_kinds",
                           cJSON_CreateIntArray(kinds, COUNT_OF(kinds)));
-    return window;
+    return limits;
 }
 
-static cJSON *fetch_document(struct link *link, const char *address)
+static void fail_for(struct fetch_failure *failure, const char *url, const char *fault,
+                     const char *details)
+{
+    failure->answered = true;
+    snprintf(failure->text, sizeof failure->text, "%s %s%s", url, fault, details);
+}
+
+static cJSON *fetch_document(const char *address, struct fetch_failure *failure)
 {
     struct relay_url url;
     struct buffer text = {0};
     cJSON *document = NULL;
-    if (relay_url_parse(&url, text_of(address)) && fetch_nip11(link, &url, &text))
+    if (relay_url_parse(&url, text_of(address)) && fetch_nip11(&url, &text, failure))
         document = cJSON_Parse(buffer_string(&text));
-    if (!cJSON_IsObject(document))
-        link_fail(link, EXIT_ERROR, "%s gives no NIP-11 document", address);
     buffer_finish(&text);
-    return document;
+    if (cJSON_IsObject(document))
+        return document;
+    if (!failure->text[0])
+        fail_for(failure, address, "gives no NIP-11 document", "");
+    cJSON_Delete(document);
+    return NULL;
 }
 
-static void print_with_window(struct link *link, cJSON *document, const cJSON *window)
+static void print_with_window(struct link *link, cJSON *document, struct window window)
 {
+    cJSON *limits = limits_of(window);
     cJSON *limitation = cJSON_GetObjectItemCaseSensitive(document, "limitation");
     if (!cJSON_IsObject(limitation)) {
         cJSON_DeleteItemFromObjectCaseSensitive(document, "limitation");
         limitation = cJSON_AddObjectToObject(document, "limitation");
     }
     const cJSON *member;
-    cJSON_ArrayForEach(member, window)
+    cJSON_ArrayForEach(member, limits)
     {
         cJSON_DeleteItemFromObjectCaseSensitive(limitation, member->string);
         cJSON_AddItemToObject(limitation, member->string, cJSON_Duplicate(member, true));
@@ -86,6 +105,7 @@ static void print_with_window(struct link *link, cJSON *document, const cJSON *w
     else
         link_fail(link, EXIT_ERROR, "out of memory");
     free(printed);
+    cJSON_Delete(limits);
 }
 
 static bool lists(const cJSON *array, const cJSON *wanted)
@@ -105,49 +125,63 @@ static bool agrees(const cJSON *given, const cJSON *wanted)
     return cJSON_IsArray(given) && cJSON_GetArraySize(given) == cJSON_GetArraySize(wanted);
 }
 
-static void check(struct link *link, const char *url, const cJSON *document, const cJSON *window)
+static void list_differences(const cJSON *document, struct window window, struct buffer *out)
 {
-    bool right = true;
+    cJSON *limits = limits_of(window);
     const cJSON *wanted;
-    cJSON_ArrayForEach(wanted, window)
+    cJSON_ArrayForEach(wanted, limits)
     {
         const cJSON *given = item_at(item_at(document, "limitation"), wanted->string);
         if (agrees(given, wanted))
             continue;
         char *theirs = cJSON_PrintUnformatted(given);
         char *ours = cJSON_PrintUnformatted(wanted);
-        say(stderr, "%s is %s, but should be %s", wanted->string, theirs ? theirs : "absent",
-            ours ? ours : "?");
+        buffer_printf(out, "%s %s is %.80s, but should be %s", out->size > 0 ? ";" : ":",
+                      wanted->string, theirs ? theirs : "absent", ours ? ours : "?");
         free(theirs);
         free(ours);
-        right = false;
     }
-    if (!right)
-        link_fail(link, EXIT_ERROR,
-                  "%s does not advertise its plugin's window: have the proxy serve what `sankictl "
-                  "nip11` prints",
-                  url);
-    else if (!link->json)
-        say(stdout, "%s advertises its plugin's window.", url);
+    cJSON_Delete(limits);
+}
+
+bool nip11_check(const char *url, struct window window, const char *self,
+                 struct fetch_failure *failure)
+{
+    cJSON *document = fetch_document(url, failure);
+    if (!document)
+        return false;
+    struct buffer differences = {0};
+    list_differences(document, window, &differences);
+    if (self && strcmp(string_at(document, "self"), self) != 0)
+        fail_for(failure, url, "gives another relay's NIP-11 document, without our key", "");
+    else if (differences.size > 0)
+        fail_for(failure, url, "does not advertise its time window", buffer_string(&differences));
+    buffer_finish(&differences);
+    cJSON_Delete(document);
+    return !failure->text[0];
 }
 
 int verb_nip11(const struct command *command)
 {
     struct link link = link_of(command);
+    struct fetch_failure failure = {0};
+    struct window window = {0};
     bool checks = false;
     int count =
         words_read(&link, command, (struct word_option[]){{"--check", NULL, &checks}, {0}}, 0, 1);
-    const cJSON *relay = choose_relay(&link, count > 0 ? command->words[0] : NULL);
+    const cJSON *relay = choose_relay(&link, count > 0 ? command->words[0] : NULL, &window);
     if (!relay)
         return link_finish(&link);
     const char *url = string_at(relay, checks ? "public_url" : "url");
-    cJSON *document = fetch_document(&link, url);
-    cJSON *window = window_of(relay);
-    if (link.status == EXIT_FINE && checks)
-        check(&link, url, document, window);
-    else if (link.status == EXIT_FINE)
+    cJSON *document = checks ? NULL : fetch_document(url, &failure);
+    if (document)
         print_with_window(&link, document, window);
-    cJSON_Delete(window);
+    else if (!checks || !nip11_check(url, window, NULL, &failure))
+        link_fail(&link, EXIT_ERROR, "%s%s", failure.text,
+                  checks && failure.answered ? ". Have the proxy serve what `sankictl nip11` prints"
+                                             : "");
+    else if (!link.json)
+        say(stdout, "%s advertises its plugin's window.", url);
     cJSON_Delete(document);
     return link_finish(&link);
 }

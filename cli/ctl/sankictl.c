@@ -28,7 +28,9 @@ static const struct verb {
     {"status", verb_status, "", "health, counts, lag, queues and our key",
      "Example: sankictl --json status | jq .judgements\n"},
     {"doctor", verb_doctor, "", "check the whole set-up, and say how to mend it",
-     "It exits with 1 when it finds a fault.\n\nExample: sankictl doctor\n"},
+     "It exits with 1 when it finds a fault, such as that sankid is not running. It reads the\n"
+     "NIP-11 document of the club, and of a relay with the plugin, at its public URL.\n\nExample: "
+     "sankictl doctor\n"},
     {"relays", verb_relays, "", "each relay's state, clock and completeness",
      "Example: sankictl relays\n"},
     {"nip11", verb_nip11, "[--check] [RELAY]", "the NIP-11 document for strfry's proxy to serve",
@@ -113,7 +115,8 @@ static int usage(FILE *out, int status)
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
         fprintf(out, "  %-12s %-24s %s\n", verbs[i].name, verbs[i].arguments, verbs[i].summary);
     fputs(
-        "\n  --socket PATH  the daemon's admin.sock, if it is not in the default state directory\n"
+        "\n  --socket PATH  the daemon's admin.sock, if it is not in the default state directory;\n"
+        "                 or set SANKID_SOCKET\n"
         "  --json         one JSON object a line, for scripts\n\n"
         "An ID or KEY is hex, enough of its first digits, or NIP-19 (note, nevent, npub, "
         "nprofile).\n"

@@ -12,6 +12,7 @@ from programs import wait_for
 from scripted_relay import ScriptedRelay
 from signing import Key
 from strfry_plugin import PATIENT, Plugin, deletion
+from test_doctor import findings
 from test_receipts import Site, relay  # noqa: F401
 
 WINDOW = {"created_at_lower_limit": 2, "created_at_upper_limit": 7,
@@ -74,15 +75,19 @@ def test_a_public_document_that_disagrees_is_reported(proxied):
                   {"limitation": {**WINDOW, "created_at_window_kinds": kinds[::-1]}}):
         proxy.nip11 = right
         assert site.daemon.ctl("nip11", "--check").returncode == 0
+        assert "nip11" not in findings(site.daemon)
     for name, value in [("created_at_lower_limit", 1), ("created_at_lower_limit", "2"),
                         ("created_at_upper_limit", None), ("created_at_window_kinds", kinds[1:]),
                         ("created_at_window_kinds", [1, *kinds])]:
         proxy.nip11 = {"limitation": {**WINDOW, name: value}}
         done = site.daemon.ctl("nip11", "--check")
         assert done.returncode == 1 and re.findall(r"created_at_\w+", done.stderr) == [name]
+        assert re.findall(r"created_at_\w+", findings(site.daemon)["nip11"]) == [name]
     proxy.stop()
     done = site.daemon.ctl("nip11", "--check")
     assert done.returncode == 1 and proxy.url in done.stderr
+    assert "nip11" not in findings(site.daemon)
+    assert f"no answer from {proxy.url}" in findings(site.daemon, "note")["nip11"]
 
 
 def test_status_says_when_the_relay_runs_an_old_plugin(sankid, relay, tmp_path):  # noqa: F811

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from daemon import RESULT, following
+from feeding import get
 from operating import (LONG_AGO, dead_relay, events_of, load, mated, output, reconfigure,
                        rule_system, stamp)
 from programs import dump_of, wait_for
@@ -11,7 +12,7 @@ from sanki import Game
 from scripted_relay import STOCK, ScriptedRelay
 from signing import Key
 
-CLUB = "wss://club.example.org"
+CLUB = "wss://127.0.0.1:1/club"  # the doctor connects to a club's name
 
 
 def findings(daemon, level="fault"):
@@ -38,8 +39,28 @@ def test_a_club_without_the_rule_system_event(sankid):
     assert done.returncode == 1 and "sankictl rules add" in done.stdout
     daemon.publish(rule_system())
     assert findings(daemon) == {} and "rule_system" in findings(daemon, "note")
-    daemon.stop()
-    assert daemon.ctl("doctor").returncode == 3
+
+
+def test_a_daemon_that_is_stopped(club):
+    club.stop()
+    assert "journalctl -u sankid" in findings(club)["health"]
+    done = club.ctl("doctor")
+    assert done.returncode == 1 and "FAULT: sankid is not running" in done.stdout
+    assert f"{club.socket}. " in done.stderr and "SANKID_SOCKET" in done.stderr
+
+
+def test_what_a_clubs_public_address_gives(club):
+    ours = get(club, "/", Accept="application/nostr+json").json
+    with ScriptedRelay(nip11=ours) as proxy:
+        reconfigure(club, {"feed": {"public_url": proxy.url}})
+        assert findings(club) == {} and proxy.nip11_reads == 1
+        for proxy.nip11, said in [(502, "HTTP status 502"), (b"<html>", "no NIP-11 document"),
+                                  ({**ours, "self": Key().pubkey}, "another relay's"),
+                                  ({**ours, "limitation": {}}, "created_at_lower_limit is absent")]:
+            assert said in findings(club)["nip11"]
+    with dead_relay() as url:
+        reconfigure(club, {"feed": {"public_url": url}})
+        assert findings(club) == {} and f"no answer from {url}" in findings(club, "note")["nip11"]
 
 
 def test_sessions_that_name_a_url_which_is_not_ours(club):
@@ -72,6 +93,7 @@ def test_a_relay_whose_nip11_makes_it_no_clock(sankid):
         reconfigure(daemon, following(relay.url, past_tolerance=1))
         wait_for(lambda: findings(daemon) == {})
         assert "may delete" in findings(daemon, "note")["nip11"]
+        daemon.state.chmod(0o700)
         assert "plugin" in findings(daemon, "note")
         daemon.state.chmod(0o710)
         assert "plugin" not in findings(daemon, "note")
