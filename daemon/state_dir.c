@@ -12,6 +12,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Whether other accounts are born into it, as into `users` on some systems. */
+static bool is_shared(gid_t group)
+{
+    const struct passwd *user;
+    setpwent();
+    while ((user = getpwent()) && (user->pw_gid != group || user->pw_uid == geteuid()))
+        continue;
+    endpwent();
+    return user;
+}
+
+/* The strfry plugin comes in through the group, and writes the receipts that time games. */
+static void admit_group(const char *path)
+{
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !is_shared(facts.st_gid))
+        chmod(path, facts.st_mode | S_IXGRP);
+}
+
 static bool make_directories(const char *path)
 {
     char parent[PATH_MAX];
@@ -21,7 +40,11 @@ static bool make_directories(const char *path)
         if (mkdir(parent, 0755) != 0 && errno != EEXIST && !cause)
             cause = errno;
     }
-    if (mkdir(path, 0700) == 0 || errno == EEXIST)
+    if (mkdir(path, 0700) == 0) {
+        admit_group(path);
+        return true;
+    }
+    if (errno == EEXIST)
         return true;
     errno = cause ? cause : errno;
     return false;

@@ -133,3 +133,12 @@ def test_it_serves_the_socket_that_systemd_kept(sankid):
         daemon.popen = {"stdin": kept}
         daemon.start()
         assert early.recv(4096).startswith(b"HTTP/1.1 200")
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can choose the daemon's group")
+@pytest.mark.parametrize("group, mode", [(65533, 0o710), (NOBODY.get("group"), 0o700)])
+def test_a_new_state_directory_admits_a_group_that_is_no_other_users(sankid, group, mode):
+    daemon = sankid(group=group, umask=0o077)
+    assert daemon.state.stat().st_mode & 0o777 == mode
+    daemon.state.chmod(0o700)
+    assert daemon.restart().state.stat().st_mode & 0o777 == 0o700
