@@ -66,8 +66,7 @@ void store_skip_events(struct store *store, int64_t count)
 void events_before_commit(struct store *store)
 {
     if (store->last_event)
-        store_add_to_counter(store, "last_event",
-                             store->last_event - store_counter(store, "last_event"));
+        store_set_counter(store, "last_event", store->last_event);
     store_add_to_counter(store, "events", store->events_added);
     store_add_to_counter(store, "published", store->published_added);
     store->last_event = store->events_added = store->published_added = 0;

@@ -11,8 +11,8 @@ enum {
 
 void store_note_refusal(struct store *store, int64_t received_at)
 {
-    int64_t later_by = received_at - store_counter(store, "last_refused_at");
-    store_add_to_counter(store, "last_refused_at", later_by > 0 ? later_by : 0);
+    if (received_at > store_counter(store, "last_refused_at"))
+        store_set_counter(store, "last_refused_at", received_at);
     store_add_to_counter(store, "refused_for_space", 1);
 }
 

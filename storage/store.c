@@ -167,3 +167,11 @@ void store_add_to_counter(struct store *store, const char *name, int64_t amount)
                 "INSERT INTO counters VALUES(?1, ?2) ON CONFLICT DO UPDATE SET value = value + ?2",
                 ARGS(TEXT(text_of(name)), INT(amount)));
 }
+
+void store_set_counter(struct store *store, const char *name, int64_t value)
+{
+    sql_run(store,
+            "REPLACE INTO counters SELECT ?1, ?2"
+            " WHERE ?2 != coalesce((SELECT value FROM counters WHERE name = ?1), 0)",
+            ARGS(TEXT(text_of(name)), INT(value)));
+}

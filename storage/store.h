@@ -47,3 +47,6 @@ void store_release_memory(struct store *store);
 /* Totals kept up to date, so that reading one costs the same at any size. */
 int64_t store_counter(struct store *store, const char *name);
 void store_add_to_counter(struct store *store, const char *name, int64_t amount);
+
+/* Writes nothing when it has that value already, so the commit may need no sync. */
+void store_set_counter(struct store *store, const char *name, int64_t value);

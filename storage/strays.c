@@ -155,11 +155,10 @@ static void list(struct store *store, int64_t no, int64_t size)
 
 bool store_list_strays(struct store *store, int64_t now, int64_t wait)
 {
-    int64_t first = store_counter(store, "strays_listed_to");
-    int64_t last = first;
+    int64_t last = store_counter(store, "strays_listed_to");
     int64_t read = 0;
     sqlite3_stmt *rows = sql_query(
-        store, "SELECT " EVENT_COLUMNS " FROM events WHERE no > ? ORDER BY no", ARGS(INT(first)));
+        store, "SELECT " EVENT_COLUMNS " FROM events WHERE no > ? ORDER BY no", ARGS(INT(last)));
     while (read < LISTED_AT_ONCE && sql_row(store, rows) && is_older(rows, now, wait)) {
         last = sqlite3_column_int64(rows, NO);
         read += sqlite3_column_bytes(rows, BODY) + STRAY_OVERHEAD;
@@ -167,7 +166,7 @@ bool store_list_strays(struct store *store, int64_t now, int64_t wait)
             list(store, last, size_on_disk(store, rows));
     }
     sqlite3_reset(rows);
-    store_add_to_counter(store, "strays_listed_to", last - first);
+    store_set_counter(store, "strays_listed_to", last);
     return read >= LISTED_AT_ONCE;
 }
 

@@ -11,8 +11,7 @@
 enum {
     KIND_REACTION = 7,
     KIND_RATING = 3426,
-    KIND_OTHER_RATING = 3427,
-    KIND_CLIENT_AUTH = 22242
+    KIND_OTHER_RATING = 3427
 };
 
 static bool refuse(struct refusal *refusal, const char *text)
@@ -82,7 +81,7 @@ static bool allows(const struct config *config, struct store *store, const struc
 bool policy_allows(const struct config *config, struct store *store, const struct event *event,
                    struct refusal *refusal)
 {
-    if (event->kind == KIND_CLIENT_AUTH ||
+    if (event->kind == KIND_AUTHENTICATION ||
         (!apps_use(event->kind) && !config_has_extra_kind(config, event->kind)))
         return refuse(refusal, "blocked: this relay keeps only Sanki's kinds");
     /* Moves are most of the traffic, and this spares them a transaction. */

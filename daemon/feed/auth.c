@@ -1,12 +1,12 @@
 #include "daemon/feed/auth.h"
 
 #include "daemon/feed/connection.h"
+#include "validator/kinds.h"
 
 #include <stdlib.h>
 #include <sys/random.h>
 
 enum {
-    KIND_CLIENT_AUTHENTICATION = 22242,
     FRESH_SECONDS = 600
 };
 
@@ -60,7 +60,7 @@ static const char *fault_of(const struct connection *connection, struct event *e
     uint64_t now = (uint64_t)clock_now().wall_ms / 1000;
     struct relay_url url;
     struct id id;
-    if (event->kind != KIND_CLIENT_AUTHENTICATION)
+    if (event->kind != KIND_AUTHENTICATION)
         return "invalid: AUTH takes an event of kind 22242";
     if (!connection->credentials ||
         !text_is(value_of(event, "challenge"), id_hex(&connection->credentials->challenge).text))

@@ -1,11 +1,11 @@
 #include "daemon/follow/auth.h"
 
 #include "daemon/follow/bounds.h"
+#include "validator/kinds.h"
 
 #include <stdlib.h>
 
 enum {
-    KIND_AUTHENTICATION = 22242,
     /* A relay that challenges every request must not keep us starting over. */
     CHANGES_MAX = 5,
     CHANGES_FORGOTTEN_AFTER = 600000

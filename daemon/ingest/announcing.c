@@ -44,7 +44,7 @@ static void queue_once(struct ingest *ingest, const struct outlet *outlet, const
             store_enqueue(ingest->store, outlet->relay, &entry, ingest->outbox_size);
         last = entry.event > last ? entry.event : last;
     }
-    store_add_to_counter(ingest->store, name, last - queued);
+    store_set_counter(ingest->store, name, last);
     ingest->news.work |= last > queued;
 }
 

@@ -149,7 +149,7 @@ static bool note_rollback(struct ingest *ingest)
     int64_t missing = later(0, ingest->alive.last_event - store_last_event(store));
     if (!taken_at && !missing)
         return false;
-    store_add_to_counter(store, "backup_taken_at", -taken_at);
+    store_set_counter(store, "backup_taken_at", 0);
     /* Clients may have seen the lost numbers, so they are not given again. */
     store_skip_events(store, missing);
     for (struct relay_record relay = {0}; store_relay_after(store, relay.no, &relay);) {

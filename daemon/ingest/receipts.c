@@ -102,11 +102,6 @@ static void take_receipt(struct ingest *ingest, struct plugin_run *run,
         store_add_receipt(ingest->store, &receipt->admitted, run, receipt->at_ms);
 }
 
-static void set_counter(struct store *store, const char *name, int64_t value)
-{
-    store_add_to_counter(store, name, value - store_counter(store, name));
-}
-
 static void read_ring(struct ingest *ingest, const struct receipt_header *header)
 {
     struct store *store = ingest->store;
@@ -128,8 +123,8 @@ static void read_ring(struct ingest *ingest, const struct receipt_header *header
     }
     if (run.no)
         store_save_run(store, &run);
-    set_counter(store, "receipt_file", header->identity);
-    set_counter(store, "receipts_read", header->next);
+    store_set_counter(store, "receipt_file", header->identity);
+    store_set_counter(store, "receipts_read", header->next);
 }
 
 static bool needs_receipts(const struct item *item)

@@ -15,7 +15,7 @@ from programs import wait_for
 from sanki import FOOLS_MATE, Game
 from scripted_relay import WINDOW, ScriptedRelay
 from signing import Key
-from verdicts import DeletingRelay, judged, published, stopped, wait_until
+from verdicts import judged, published, stopped, wait_until
 
 CLUB, DELETING = "wss://club.example.org", "wss://deleting.example.org"
 
@@ -42,7 +42,7 @@ odd.conclude("Not a status", by="first")  # malformed
 odd.conclude("agreement", by=Key())  # not_a_player
 
 with ScriptedRelay(events_of(*history), nip11={**WINDOW, "supported_nips": [1, 11]}) as keeping, \
-        DeletingRelay() as deleting:
+        ScriptedRelay(nip11=WINDOW) as deleting:
     daemon.configure({
         **following(keeping.url, public_url=scenes.RELAY, timestamper=Key("timestamper").pubkey),
         **following(deleting.url, "deleting", public_url=DELETING)})

@@ -18,6 +18,8 @@ import time
 from websockets import server
 from websockets.frames import Opcode
 
+from signing import tag_values
+
 # Renamed in websockets 11.
 ServerProtocol = getattr(server, "ServerProtocol", None) or server.ServerConnection
 
@@ -146,6 +148,19 @@ class ScriptedRelay:
             gone = {event["id"] for event in events}
             self.events = [event for event in self.events if event["id"] not in gone]
             self.ids -= gone
+
+    def delete(self, key, *events):
+        """As NIP-09 asks; the next two are NIP-62 and NIP-40. A relay that does has WINDOW."""
+        self.remove(*events)
+        self.add(key.sign(5, [["e", event["id"]] for event in events]))
+
+    def vanish(self, key):
+        self.remove(*(event for event in self.events if event["pubkey"] == key.pubkey))
+        self.add(key.sign(62, [["relay", "ALL_RELAYS"]]))
+
+    def expire(self, event):
+        time.sleep(max(0, int(tag_values(event, "expiration")[0]) - time.time()))
+        self.remove(event)
 
     def select(self, query, cap=None):
         """What the filter finds, newest first."""

@@ -5,10 +5,10 @@ from followed import ago, follow, lie, mate, wait_until_held, wait_until_live, w
 from operating import events_of, output
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
-from scripted_relay import WINDOW
+from scripted_relay import WINDOW, ScriptedRelay
 from signing import Key
-from verdicts import (DeletingRelay, accused, ever_accused, finding, frozen, judged, result,
-                      side_by_side, stopped, wait_until)
+from verdicts import (accused, ever_accused, finding, frozen, judged, result, side_by_side,
+                      stopped, wait_until)
 
 
 def begun(relay, moves=2, seconds=300, **options):
@@ -34,7 +34,7 @@ def black_mates(relay, game):
 
 @side_by_side("deleted", "expired")
 def test_a_move_that_is_taken_back_does_not_undo_the_mate(sankid, how):
-    with DeletingRelay() as relay:
+    with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = follow(sankid, relay)
         game = begun(relay, seconds=5)
         taken_back = send(relay, game, game.ply, "g2g3", slot=2, at=game.clock,
@@ -54,7 +54,7 @@ def test_a_move_that_is_taken_back_does_not_undo_the_mate(sankid, how):
 
 
 def test_no_result_favours_a_player_whose_moves_have_vanished(sankid):
-    with DeletingRelay() as relay:
+    with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = follow(sankid, relay)
         game = begun(relay, 3)
         wait_until_held(daemon, game.events)
@@ -103,7 +103,7 @@ VETOES = [premoves, claims_a_draw, deletes_all_his_moves, deletes_his_challenge,
 
 @side_by_side("none", "before he acts", "while he acts")
 def test_nothing_that_the_loser_does_keeps_the_winner_from_his_result(sankid, gap):
-    with DeletingRelay(cap=50) as relay:
+    with ScriptedRelay(nip11=WINDOW, cap=50) as relay:
         daemon = follow(sankid, relay)
         games = {veto: begun(relay, 3) for veto in VETOES}
         wait_until_held(daemon, events_of(*games.values()))
@@ -123,7 +123,7 @@ def test_nothing_that_the_loser_does_keeps_the_winner_from_his_result(sankid, ga
 
 
 def test_nor_can_the_loser_delete_his_game_session_or_his_resignation(sankid):
-    with DeletingRelay() as relay:
+    with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = follow(sankid, relay)
         begun(relay)
         flagged, resigned = begun(relay, 1, seconds=2), begun(relay, 1)
@@ -135,7 +135,7 @@ def test_nor_can_the_loser_delete_his_game_session_or_his_resignation(sankid):
 
 
 def test_a_plain_lie_gets_its_notice_whatever_the_liar_deletes(sankid):
-    with DeletingRelay() as relay:
+    with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = follow(sankid, relay)
         plain, tidied = begun(relay), begun(relay)
         lies = [send(relay, game, game.conclude, "checkmate", "first") for game in (plain, tidied)]
@@ -145,7 +145,7 @@ def test_a_plain_lie_gets_its_notice_whatever_the_liar_deletes(sankid):
 
 
 def test_an_event_dated_ahead_on_a_quiet_relay_makes_no_gap(sankid):
-    with DeletingRelay() as relay:
+    with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = follow(sankid, relay)
         game = begun(relay)
         relay.wait_until_followed()
@@ -167,7 +167,7 @@ def mate_unseen(relay, game, how="deleted"):
 
 
 def test_a_move_played_and_deleted_within_a_gap_accuses_nobody_and_wins_nothing(sankid):
-    with DeletingRelay() as relay:
+    with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = follow(sankid, relay)
         deleted, expired, stolen = games = [begun(relay, seconds=8) for _ in range(3)]
         for game in games:
@@ -190,7 +190,7 @@ def test_a_move_played_and_deleted_within_a_gap_accuses_nobody_and_wins_nothing(
 
 @side_by_side(6, 64)
 def test_time_in_which_we_were_frozen_was_not_watched(sankid, seconds):
-    with DeletingRelay() as relay:
+    with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = follow(sankid, relay)
         game = begun(relay)
         send(relay, game, game.ply, "d8h4", slot=3)
@@ -210,7 +210,7 @@ def test_time_in_which_we_were_frozen_was_not_watched(sankid, seconds):
 
 @pytest.mark.parametrize("nips", [[], [1, 11, 70], [1, 9, 11, 40]])
 def test_a_list_of_nips_is_no_promise_to_keep_evidence(sankid, nips):
-    with DeletingRelay(nip11={**WINDOW, "supported_nips": nips}) as relay:
+    with ScriptedRelay(nip11={**WINDOW, "supported_nips": nips}) as relay:
         robbed, whole, false, resigned = (make(relay.url, at=ago(600))
                                           for make in (mate, mate, lie, lie))
         resigned.events.remove(resigned.claim)

@@ -7,9 +7,9 @@ from followed import ago, follow, lie, mate, wait_until_held, wait_until_live, w
 from operating import events_of, held, ids, lines, mated, output, stamp
 from programs import dump_of, json_lines, sankictl, wait_for
 from sanki import FOOLS_MATE, Game
-from scripted_relay import ScriptedRelay
+from scripted_relay import WINDOW, ScriptedRelay
 from signing import is_genuine
-from verdicts import DeletingRelay, accused, judged, mate_and_forgery, result
+from verdicts import accused, judged, mate_and_forgery, result
 
 RELAY = "wss://relay.example.org"
 
@@ -43,7 +43,7 @@ def assert_dumps_agree(sankid, daemon, games, results):
 
 
 def test_history_that_was_not_watched(sankid):
-    with DeletingRelay() as relay:
+    with ScriptedRelay(nip11=WINDOW) as relay:
         robbed, false = mate(RELAY, at=ago(900)), lie(RELAY, at=ago(900))
         theft = robbed.conclude("timeout", "first", at=ago(60))
         relay.add(*without(events_of(robbed, false), robbed.mating))
@@ -88,7 +88,7 @@ def test_moves_that_were_backdated_or_came_from_another_relay(sankid):
 
 
 def test_a_move_that_was_deleted(sankid):
-    with DeletingRelay() as relay:
+    with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = follow(sankid, relay, public_url=RELAY)
         game = Game(RELAY, at=ago(-1))
         game.play(FOOLS_MATE[:2])

@@ -10,7 +10,7 @@ from operating import lines
 from programs import ROOT, dump_of
 from scripted_relay import STOCK, WINDOW, ScriptedRelay
 from signing import Key
-from verdicts import DeletingRelay, judged, published, rechecked
+from verdicts import judged, published, rechecked
 
 SAMPLE = ROOT / "tests/databases/disputed-1"
 FOR_GOOD = {"outbox": {"age": "36500d"}, "retention": {"stray_age": "36500d"}}
@@ -27,7 +27,7 @@ def test_every_result_and_notice_of_version_1_stands(sankid, role):
     assert {reason for reason, _ in before.values()} == {
         "canonical", "redundant", "wrong_verdict", "before_start", "malformed", "not_a_player"}
     nip11 = STOCK if "loose" in role else {**WINDOW, "supported_nips": [1, 11]}
-    with ScriptedRelay(nip11=nip11) as keeping, DeletingRelay() as deleting:
+    with ScriptedRelay(nip11=nip11) as keeping, ScriptedRelay(nip11=WINDOW) as deleting:
         config = {"feed": {"public_url": "wss://club.example.org"}} if role == "club" else {
             **following(keeping.url, public_url="wss://relay.example.org",
                         timestamper=Key("timestamper").pubkey),

@@ -1,4 +1,4 @@
-"""What the test_verdicts files share: what a daemon has made public, and a relay that deletes."""
+"""What the test_verdicts files share: what a daemon has made public, and the scenes' pace."""
 import concurrent.futures
 import contextlib
 import signal
@@ -9,7 +9,6 @@ from feeding import get
 from operating import lines
 from programs import wait_for
 from sanki import FOOLS_MATE, SEATS, Game
-from scripted_relay import WINDOW, ScriptedRelay
 from signing import tag_values
 
 
@@ -117,22 +116,3 @@ def mate_and_forgery(url, at):
     game.honest = list(game.events)
     game.forgery = [game.ply("g2g3", slot=2, at=blunder["created_at"] - 1), game.ply("g3h4")]
     return game
-
-
-class DeletingRelay(ScriptedRelay):
-    """A clock that honours NIP-09, NIP-40 and NIP-62."""
-
-    def __init__(self, events=(), nip11=WINDOW, **options):
-        super().__init__(events, nip11, **options)
-
-    def delete(self, key, *events):
-        self.remove(*events)
-        self.add(key.sign(5, [["e", event["id"]] for event in events]))
-
-    def vanish(self, key):
-        self.remove(*(event for event in self.events if event["pubkey"] == key.pubkey))
-        self.add(key.sign(62, [["relay", "ALL_RELAYS"]]))
-
-    def expire(self, event):
-        wait_until(int(tag_values(event, "expiration")[0]))
-        self.remove(event)
