@@ -35,7 +35,7 @@ struct ledger store_ledger(struct store *store, int64_t relay, struct span span,
                               ENTRIES " AND fact = ?2 AND since BETWEEN " LAST_BEFORE(
                                   "?3") " AND coalesce((SELECT min(since)" OF_FACT
                                         " AND since > ?4), ?4)"
-                                        " ORDER BY since",
+                                        " ORDER BY since, source, value",
                               ARGS(INT(relay), INT(fact), INT(span.from), INT(span.until))),
                     entries);
     if (!buffer_room(entries, 1))
@@ -122,15 +122,17 @@ bool store_remove_span(struct store *store, int64_t relay, enum fact fact, struc
 static bool set_span(struct store *store, int64_t relay, struct ledger_entry entry)
 {
     bool known =
-        sql_number(store, "SELECT 1" OF_FACT " AND since = ?3 AND source = ?4",
-                   ARGS(INT(relay), INT(entry.fact), INT(entry.span.from), INT(entry.source)));
+        sql_number(store, "SELECT 1" OF_FACT " AND since = ?3 AND source = ?4 AND value = ?5",
+                   ARGS(INT(relay), INT(entry.fact), INT(entry.span.from), INT(entry.source),
+                        INT(entry.value)));
     put(store, relay, entry);
     return !known;
 }
 
-bool store_set_watch(struct store *store, int64_t relay, struct span span)
+bool store_set_watch(struct store *store, int64_t relay, int64_t began_ms, int64_t until)
 {
-    return set_span(store, relay, (struct ledger_entry){FACT_WATCHED, SOURCE_SEEN, span, 0});
+    struct span span = {began_ms / 1000, until};
+    return set_span(store, relay, (struct ledger_entry){FACT_WATCHED, SOURCE_SEEN, span, began_ms});
 }
 
 bool store_set_plugin_run(struct store *store, int64_t relay, struct span span)
@@ -167,9 +169,10 @@ void store_forget_future(struct store *store, int64_t relay, int64_t now)
 struct span store_last_span(struct store *store, int64_t relay, enum fact fact)
 {
     struct span span = {-1, -1};
-    sqlite3_stmt *row =
-        sql_query(store, "SELECT since, until" OF_FACT " ORDER BY since DESC LIMIT 1",
-                  ARGS(INT(relay), INT(fact)));
+    sqlite3_stmt *row = sql_query(store,
+                                  "SELECT since, until" OF_FACT
+                                  " ORDER BY since DESC, source DESC, value DESC LIMIT 1",
+                                  ARGS(INT(relay), INT(fact)));
     while (sql_row(store, row))
         span = (struct span){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
     return span;

@@ -26,8 +26,11 @@ bool store_add_span(struct store *store, int64_t relay, enum fact fact, enum led
                     struct span span);
 bool store_remove_span(struct store *store, int64_t relay, enum fact fact, struct span span);
 
-/* Adds a watch, or replaces the one that begins at the same time. True when it is new. */
-bool store_set_watch(struct store *store, int64_t relay, struct span span);
+/*
+ * Adds a watch, or moves its end. True when it is new. It is known by the millisecond in which it
+ * began, since a restart may take less than a second.
+ */
+bool store_set_watch(struct store *store, int64_t relay, int64_t began_ms, int64_t until);
 
 /* The same for a run of the relay's plugin, during which it kept evidence. */
 bool store_set_plugin_run(struct store *store, int64_t relay, struct span span);

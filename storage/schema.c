@@ -182,10 +182,10 @@ static const char ledger[] =
     "CREATE TABLE deletions(event INTEGER PRIMARY KEY, author BLOB NOT NULL,"
     " received_at INTEGER NOT NULL);"
     "CREATE INDEX deletions_by_author ON deletions(author, received_at);"
-    /* See validator/ledger.h. */
+    /* See validator/ledger.h. With NOT NULL here, SQLite 3.40's check would call it damaged. */
     "CREATE TABLE ledger(relay INTEGER, fact INTEGER, since INTEGER, source INTEGER,"
-    " until INTEGER NOT NULL, value INTEGER NOT NULL,"
-    " PRIMARY KEY(relay, fact, since, source)) WITHOUT ROWID;"
+    " until INTEGER, value INTEGER,"
+    " PRIMARY KEY(relay, fact, since, source, value)) WITHOUT ROWID;"
     /* Version 1 believed a relay for all its past. Now that counts from when we first met it. */
     "CREATE TEMP TABLE met AS SELECT *, 9223372036854775807 AS never, coalesce("
     " (SELECT min(since) FROM watches WHERE relay = relays.no), iif(built_in,"

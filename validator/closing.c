@@ -137,7 +137,8 @@ static bool clock_fails(const struct record *record, int64_t horizon, struct fin
              "the game began before %s, from when %.160s is known to refuse backdated events; the "
              "operator can vouch for an earlier time with trusted_since",
              time_text(trust->clock_since).text, name);
-    else if (trust->clock_until < later(horizon, record->last_received))
+    /* In its last second as a clock it may already have let an event in late. */
+    else if (trust->clock_until < horizon || trust->clock_until <= record->last_received)
         find(finding, REASON_LOOSE_RELAY,
              "%.160s was not known to refuse backdated events %s %s, so the game's times cannot be "
              "trusted",

@@ -20,7 +20,7 @@ enum {
 
 /* A watch that has ended, and in whose last part the relay showed no Ply. */
 struct plyless_watch {
-    int64_t from;
+    int64_t began_ms;
     struct span tail;
 };
 
@@ -38,6 +38,7 @@ struct attempt {
     bool with_deletions, delivered;
     bool noticed, rebuked; /* while it was opening */
     int64_t asked_at, answer_by, opened_ms;
+    int64_t began_ms; /* on the relay's clock */
     struct span watch;
     int64_t reported_until;
     int64_t ply_pushed_at; /* other kinds may go on coming while Plies are hidden */
@@ -116,9 +117,9 @@ static void add_filter(struct live *live, unsigned kinds, size_t authors)
     }
 }
 
-static bool report_watch(struct live *live, struct span span)
+static bool report_watch(struct live *live, int64_t began_ms, int64_t until)
 {
-    struct request request = {REQUEST_WATCH, .watch = {live->submitter->relay, span}};
+    struct request request = {REQUEST_WATCH, .watch = {live->submitter->relay, began_ms, until}};
     return submit_request(live->submitter, &request, text_of(""), false);
 }
 
@@ -138,7 +139,7 @@ static void cut_plyless_watches(struct live *live, uint64_t created_at)
         struct plyless_watch *watch = &live->plyless[i];
         if (created_at > (uint64_t)watch->tail.from + DATE_LEAD_MAX &&
             created_at < (uint64_t)watch->tail.until - DATE_LEAD_MAX &&
-            report_watch(live, (struct span){watch->from, watch->tail.from}))
+            report_watch(live, watch->began_ms, watch->tail.from))
             watch->tail.until = watch->tail.from;
     }
 }
@@ -156,7 +157,7 @@ static void end_attempt(struct live *live)
     live_report(live);
     if (now->state == OPEN && now->delivered && now->watch.until - PLYLESS_MIN > now->ply_shown_at)
         live->plyless[live->plyless_ever++ % PLYLESS_WATCHES_MAX] =
-            (struct plyless_watch){now->watch.from, {now->ply_shown_at, now->watch.until}};
+            (struct plyless_watch){now->began_ms, {now->ply_shown_at, now->watch.until}};
     for (size_t req = 0; req < now->reqs; req++)
         upstream_send_close(live->upstream, "CLOSE", id_of(live, req).text);
     live->lapses += now->state == OPEN;
@@ -238,8 +239,8 @@ void live_confirm(struct live *live, int64_t sent_at)
 void live_report(struct live *live)
 {
     struct attempt *now = &live->now;
-    if (now->state == OPEN && now->delivered && now->watch.until >= now->watch.from &&
-        now->watch.until != now->reported_until && report_watch(live, now->watch))
+    if (now->state == OPEN && now->delivered && now->watch.until != now->reported_until &&
+        report_watch(live, now->began_ms, now->watch.until))
         now->reported_until = now->watch.until;
 }
 
@@ -265,8 +266,8 @@ static void take_eose(struct live *live, size_t req)
     now->state = OPEN;
     now->opened_ms = timers->now.monotonic_ms;
     /* Here the earlier of two clocks would claim too much. */
-    now->watch =
-        (struct span){relay_clock_own_ms(&timers->clock, timers->now) / 1000, now->asked_at};
+    now->began_ms = relay_clock_own_ms(&timers->clock, timers->now);
+    now->watch = (struct span){now->began_ms / 1000, later(now->began_ms / 1000, now->asked_at)};
     now->ply_pushed_at = now->ply_shown_at = now->watch.from;
     if (now->delivered)
         limits_note_answer(live->limits, now->size);
@@ -302,6 +303,9 @@ static void take_event(struct live *live, const struct relay_message *message, b
             now->ply_pushed_at = sent_after;
             note_ply(live, message->event->created_at);
         }
+        /* Ahead of its first event, or a restart could pass for the start of this watch. */
+        if (!now->reported_until)
+            live_report(live);
     }
     if (submit_event(live->submitter, message, pushed ? WAY_PUSHED : WAY_FETCHED, sent_after) ==
         OUTCOME_FAILED)

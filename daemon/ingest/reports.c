@@ -81,7 +81,8 @@ void take_nip11(struct ingest *ingest, const struct request *request)
 void take_watch(struct ingest *ingest, const struct request *request)
 {
     /* Only now is it known how long the gap before it was. */
-    if (store_set_watch(ingest->store, request->watch.relay, request->watch.span))
+    if (store_set_watch(ingest->store, request->watch.relay, request->watch.began_ms,
+                        request->watch.until))
         store_schedule_pending(ingest->store);
 }
 

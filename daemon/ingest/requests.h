@@ -88,8 +88,7 @@ struct request {
          * with the same start, so a watch can be cut back.
          */
         struct {
-            int64_t relay;
-            struct span span;
+            int64_t relay, began_ms, until;
         } watch;
 
         struct {

@@ -126,6 +126,17 @@ START_TEST(consent_is_sought_before_it_is_denied)
     assert_final_at(claim, 7000, "canonical");
 }
 
+START_TEST(what_comes_in_a_clocks_last_second_may_be_backdated)
+{
+    found_directly();
+    struct held *claim = conclude('A', "resignation", 0, T0 + 5);
+    claim->delivery.way = WAY_FETCHED;
+    claim->delivery.received_at = T0 + 100;
+    forget(FACT_CLOCK);
+    know(FACT_CLOCK, 0, T0 + 100 + _i, TOLERANCE);
+    ASSERT_REASON(claim, _i ? "canonical" : "loose_relay");
+}
+
 START_TEST(a_relay_must_be_followed_read_and_a_clock)
 {
     found_directly();
@@ -209,6 +220,7 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, an_attested_verdict_waits_out_the_grace);
     tcase_add_test(tests, an_attested_void_session_waits_too);
     tcase_add_test(tests, consent_is_sought_before_it_is_denied);
+    tcase_add_loop_test(tests, what_comes_in_a_clocks_last_second_may_be_backdated, 0, 2);
     tcase_add_test(tests, a_relay_must_be_followed_read_and_a_clock);
     tcase_add_test(tests, missing_setup_events_are_asked_for);
     tcase_add_test(tests, a_final_judgement_does_not_depend_on_when_it_is_made);
