@@ -36,3 +36,22 @@ bool store_backup(const char *from, const char *to, int64_t running_at, struct b
     sqlite3_close(original);
     return done;
 }
+
+bool store_check_backup(const char *path, struct buffer *error)
+{
+    sqlite3 *backup = NULL;
+    sqlite3_stmt *check = NULL;
+    bool checked =
+        sqlite3_open_v2(path, &backup, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
+        sqlite3_exec(backup, "SELECT 1 FROM counters", NULL, NULL, NULL) == SQLITE_OK &&
+        sqlite3_prepare_v2(backup, "PRAGMA quick_check(1)", -1, &check, NULL) == SQLITE_OK &&
+        sqlite3_step(check) == SQLITE_ROW;
+    const char *finding = checked ? (const char *)sqlite3_column_text(check, 0) : NULL;
+    bool sound = finding && strcmp(finding, "ok") == 0;
+    if (!sound)
+        buffer_printf(error, "%s is no sound backup of sankid: %s", path,
+                      checked ? "it is damaged" : sqlite3_errmsg(backup));
+    sqlite3_finalize(check);
+    sqlite3_close(backup);
+    return sound;
+}

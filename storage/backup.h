@@ -8,3 +8,6 @@
  * that whoever restores it knows that moves are missing; else 0. False after appending to `error`.
  */
 bool store_backup(const char *from, const char *to, int64_t running_at, struct buffer *error);
+
+/* Reads all of it. False, after appending to `error`, unless it is a sound database of ours. */
+bool store_check_backup(const char *path, struct buffer *error);

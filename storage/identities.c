@@ -18,6 +18,18 @@ bool store_identity(struct store *store, struct identity *identity)
     return whole;
 }
 
+bool store_identity_of(const char *path, struct identity *identity, struct buffer *error)
+{
+    struct store *store = store_open(path, STORE_READ, error);
+    if (!store)
+        return false;
+    store_begin_reading(store);
+    bool known = store_identity(store, identity);
+    known &= store_commit(store);
+    store_close(store);
+    return known;
+}
+
 bool store_has_used_key(struct store *store, const struct id *pubkey)
 {
     return sql_number(store, "SELECT 1 FROM identities WHERE pubkey = ?", ARGS(ID(pubkey)));

@@ -13,6 +13,10 @@ struct identity {
 
 /* The latest. False when there is none. */
 bool store_identity(struct store *store, struct identity *identity);
+
+/* The same of a database that is not open. If it cannot be, that is appended to `error`. */
+bool store_identity_of(const char *path, struct identity *identity, struct buffer *error);
+
 bool store_has_used_key(struct store *store, const struct id *pubkey);
 
 /* Makes it the latest. */

@@ -9,8 +9,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -23,7 +21,7 @@ enum {
 
 struct backup {
     struct link link;
-    char directory[PATH_MAX], database[PATH_MAX + 16];
+    char database[PATH_MAX + 16];
     int lock;     /* on the directory: while we hold it, no daemon starts */
     bool running; /* a daemon holds it instead */
     struct stat facts;
@@ -32,10 +30,8 @@ struct backup {
 static bool find_database(struct backup *backup)
 {
     struct link *link = &backup->link;
-    const char *socket = buffer_string(&link->path);
-    if (!realpath(socket, backup->directory))
-        snprintf(backup->directory, sizeof backup->directory, "%s", socket);
-    const char *directory = dirname(backup->directory);
+    char directory[PATH_MAX];
+    link_state_dir(link, directory);
     snprintf(backup->database, sizeof backup->database, "%s/sankid.db", directory);
     if (access(backup->database, R_OK) != 0)
         return link_fail(link, errno == ENOENT ? EXIT_NOT_RUNNING : EXIT_ERROR,
@@ -65,14 +61,7 @@ static bool copy_database(struct backup *backup, const char *path)
 static bool find_key(struct backup *backup, struct identity *identity)
 {
     struct buffer error = {0};
-    struct store *store = store_open(backup->database, STORE_READ, &error);
-    bool known = false;
-    if (store) {
-        store_begin_reading(store);
-        known = store_identity(store, identity);
-        known &= store_commit(store);
-    }
-    store_close(store);
+    bool known = store_identity_of(backup->database, identity, &error);
     struct signer *signer = known ? key_file_read(identity->key_file, &error) : NULL;
     if (!known)
         link_fail(&backup->link, EXIT_ERROR, "cannot tell which key is in use. %s",

@@ -5,6 +5,7 @@
 #include "config/config.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -31,6 +32,14 @@ struct link link_of(const struct command *command)
         buffer_add_string(&link.path, SERVICE_STATE_DIR "/admin.sock");
     }
     return link;
+}
+
+void link_state_dir(struct link *link, char path[PATH_MAX])
+{
+    char socket[PATH_MAX];
+    if (!realpath(buffer_string(&link->path), socket))
+        snprintf(socket, sizeof socket, "%s", buffer_string(&link->path));
+    snprintf(path, PATH_MAX, "%s", dirname(socket));
 }
 
 void link_flush(struct link *link)

@@ -5,6 +5,7 @@
 #include "cli/ctl/verbs.h"
 
 #include <cJSON.h>
+#include <limits.h>
 #include <stdio.h>
 
 struct link {
@@ -22,6 +23,9 @@ struct link {
 
 /* Connects when the first request is sent, so that a fault of usage shows with no daemon. */
 struct link link_of(const struct command *command);
+
+/* The directory that the socket is in, or would be. */
+void link_state_dir(struct link *link, char path[PATH_MAX]);
 
 /* Fails the link if standard output could not be written. */
 void link_flush(struct link *link);

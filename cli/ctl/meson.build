@@ -18,6 +18,7 @@ ctl_sources = files(
   'nip11.c',
   'perft.c',
   'remains.c',
+  'restore.c',
   'rules_option.c',
   'sankictl.c',
   'status.c',

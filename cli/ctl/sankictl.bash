@@ -32,7 +32,7 @@ _sankictl() {
     *::* | *:help:*)
         _sanki_words "$("$program" --help | sed -n '/^  --/q; s/^  \([a-z]\+\) .*/\1/p')" "$word"
         ;;
-    *:import:* | *:export:* | *:backup:* | *:verify:*) compopt -o default 2>/dev/null ;;
+    *:import:* | *:export:* | *:backup:* | *:restore:* | *:verify:*) compopt -o default 2>/dev/null ;;
     esac
 }
 

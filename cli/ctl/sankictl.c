@@ -92,6 +92,11 @@ static const struct verb {
     {"backup", verb_backup, "[--key KEYFILE] FILE", "copy the database, whether sankid runs or not",
      "  --key KEYFILE  also copy the key that is in use, to there\n\nNeither file may exist.\n\n"
      "Example: sankictl backup /var/backups/sankid-$(date +%F).db\n"},
+    {"restore", verb_restore, "[OPTION]... FILE", "put a backup in place, with sankid stopped",
+     "The files that it replaces are kept. A club's games that were running get no result.\n\n"
+     "  --key KEYFILE  also restore the key\n"
+     "  --moving       the daemon was stopped for good before this backup, so its games go on\n\n"
+     "Example: sankictl restore --key sankid.key sankid.db\n"},
     {"ban", verb_ban, "[KEY]", "keep a key from starting games, or list the bans",
      "It holds on the built-in relay. Running games can finish.\n\n"
      "Example: sankictl ban npub1...\n"},

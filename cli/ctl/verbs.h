@@ -16,7 +16,7 @@ int verb_kernel(const struct command *command);
 int verb_perft(const struct command *command);
 int verb_verify(const struct command *command);
 
-/* These ask the daemon. */
+/* These use the daemon, or its state. */
 int verb_add_rules(const struct command *command);
 int verb_backup(const struct command *command);
 int verb_ban(const struct command *command);
@@ -32,6 +32,7 @@ int verb_recheck(const struct command *command);
 int verb_relays(const struct command *command);
 int verb_reload(const struct command *command);
 int verb_republish(const struct command *command);
+int verb_restore(const struct command *command);
 int verb_rules(const struct command *command);
 int verb_sessions(const struct command *command);
 int verb_status(const struct command *command);

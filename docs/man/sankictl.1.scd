@@ -24,14 +24,15 @@ An _ID_ or _KEY_ is 64 hex digits, enough of the first digits to be unique, or a
 nevent, npub or nprofile. A _TIME_ is a date in UTC (2027-01-31 or 2027-01-31T12:00:00Z), a Unix
 time, or a duration before now (2h, 7d).
 
-# VERBS THAT ASK THE DAEMON
+# VERBS FOR THE DAEMON
 
 *status*
 	Health, counts, lag, queues, the outbox, the database's size and the daemon's key.
 
 *doctor*
 	Check the whole set-up, and say what is wrong and how to mend it. It exits with 1 when it finds
-	a fault; a note is only advice.
+	a fault, such as that the daemon is not running; a note is only advice. It reads the NIP-11
+	document of the club, and of a relay with the plugin, at its public URL.
 
 *relays*
 	Each relay's state and last error, whether it is a clock and why, and how far its record is
@@ -108,6 +109,12 @@ time, or a duration before now (2h, 7d).
 *backup* [*--key* _KEYFILE_] _FILE_
 	Copy one moment of the database beside the socket into a new file, whether the daemon runs or
 	not. With *--key*, also copy the key that is in use.
+
+*restore* [*--key* _KEYFILE_] [*--moving*] _FILE_
+	With the daemon stopped, check a backup and put it in the place of the database, and with
+	*--key* restore the key too. What they replace is kept in the state directory. A club's games
+	that were running get no result, unless *--moving* vouches that the daemon which the backup is
+	of had been stopped for good.
 
 *ban* [_KEY_], *unban* _KEY_
 	Keep a key from starting games on the built-in relay, or let it again. Its running games can

@@ -127,11 +127,8 @@ def test_progress_shows_only_on_a_terminal(sankid):
 
 
 def restore(daemon, backup):
-    """As docs/operating.md says."""
     daemon.stop()
-    for file in daemon.state.glob("sankid.db*"):
-        file.unlink()
-    shutil.copy(backup, daemon.database)
+    daemon.ask("restore", backup)
     return daemon.start()
 
 

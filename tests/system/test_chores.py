@@ -1,4 +1,4 @@
-"""The procedures of docs/operating.md. The packaging suite runs them under systemd."""
+"""The procedures of docs/maintenance.md. The packaging suite runs them under systemd."""
 import contextlib
 import gzip
 import resource
@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from daemon import NOTICE, RESULT, following
-from operating import LONG_AGO, Line, events_of, ids, load, mated, output, reconfigure, stamp
+from operating import LONG_AGO, Line, events_of, held, ids, load, mated, output, reconfigure, stamp
 from programs import PATIENCE, ROOT, SANKICTL, wait_for
 from sanki import FOOLS_MATE, Game
 from scripted_relay import ScriptedRelay
@@ -19,20 +19,65 @@ from signing import Key, is_genuine, tag_values
 CLUB = "wss://club.example.org"
 
 
-def test_moving_with_the_daemon_stopped_loses_no_running_game(sankid, tmp_path):
+@pytest.mark.parametrize("way, reason", [("by hand", "canonical"), ("--moving", "canonical"),
+                                         ("as any backup", "unwatched")])
+def test_only_moving_lets_a_running_game_go_on_from_a_backup(sankid, tmp_path, way, reason):
     old = sankid({"feed": {"public_url": CLUB}})
     pubkey = old.status()["pubkey"]
     game = Game(CLUB, at=stamp(), time_control=[("3000",)])
     old.publish(*game.events, *(game.ply(move, at=stamp()) for move in FOOLS_MATE[:2]))
     old.stop()
-    assert not old.ask("backup", "--key", tmp_path / "key", tmp_path / "sankid.db")["running"]
+    files = ["--key", tmp_path / "key", tmp_path / "sankid.db"]
+    assert not old.ask("backup", *files)["running"]
 
     new = sankid({"feed": {"public_url": CLUB}}, start=False)
-    shutil.copytree(tmp_path, new.state)
+    if way == "by hand":
+        shutil.copytree(tmp_path, new.state)
+    else:
+        new.start().stop()
+        new.ask("restore", *files, *[way] * (way == "--moving"))
     new.start().publish(*(game.ply(move, at=stamp()) for move in FOOLS_MATE[2:]))
     new.publish(claim := game.conclude("checkmate", winner="second", at=stamp()))
-    new.wait_for_reason(claim, "canonical")
-    assert [result["pubkey"] for result in new.results()] == [pubkey]
+    new.wait_for_reason(claim, reason)
+    assert new.status()["pubkey"] == pubkey and len(new.results()) == (reason == "canonical")
+
+
+def test_a_restore_keeps_what_it_replaces_and_applies_no_old_log(sankid, tmp_path):
+    daemon = sankid()
+    load(daemon, (early := mated(daemon.url)).events)
+    daemon.ask("backup", tmp_path / "db")
+    load(daemon, (late := mated(daemon.url)).events)
+    daemon.kill()
+    replaced = daemon.ask("restore", tmp_path / "db")["replaced"]
+    assert held(daemon.start()) == ids(early.events)
+    before = sankid(start=False)
+    shutil.copytree(replaced, before.state)
+    shutil.copy(daemon.state / "key", before.state)
+    assert held(before.start()) == ids(events_of(early, late))
+
+
+def test_a_restore_that_is_refused_changes_nothing(sankid, tmp_path):
+    def refusal(*words):
+        done = daemon.ctl("restore", *words, cwd=tmp_path)
+        assert done.returncode == 1 and sorted(daemon.state.iterdir()) == names
+        return done.stderr
+    daemon = sankid()
+    daemon.ask("backup", tmp_path / "db")
+    load(daemon, (game := mated(daemon.url)).events)
+    names = sorted(daemon.state.iterdir())
+    assert "stop it first" in refusal("db")
+    daemon.stop()
+    names = sorted(daemon.state.iterdir())
+    whole = (tmp_path / "db").read_bytes()
+    for name, content in {"empty": b"", "text": b"no database" * 99, "cut": whole[:-5000],
+                          "damaged": whole[:-8192] + bytes(8192)}.items():
+        (tmp_path / name).write_bytes(content)
+        assert f"{name} is no sound backup" in refusal(name)
+    assert "absent is no sound backup" in refusal("absent")
+    (tmp_path / "other").write_text("01" * 32)
+    assert "not this backup's key" in refusal("--key", "other", "db")
+    assert "text" in refusal("--key", "text", "db")
+    assert held(daemon.start()) == ids(game.events)
 
 
 def test_a_backup_after_a_crash_has_what_was_acknowledged(sankid, tmp_path):

@@ -19,7 +19,7 @@ TOOLS = ("curl", "cut", "date", "grep", "jq", "mkdir", "nc", "sha256sum")
 NOT_RUN = {
     "needs root; tests/optional/packaging runs the chores":
         r"\b(systemctl|journalctl|apt-get|dpkg-buildpackage|usermod|userdel|meson install)\b"
-        r"|sudo (rm|find|install) ",
+        r"|sudo (rm|install|sankictl restore) ",
     "needs strfry; see tests/optional/strfry": r"^strfry |/etc/strfry|sankictl nip11",
     "builds or installs": r"\b(meson setup|scripts/build|scripts/install-wasm-runtime)\b",
     "is a benchmark or a test suite": r"\b(bench/|scripts/test|tests/)",
