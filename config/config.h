@@ -45,6 +45,7 @@ struct config {
     size_t alias_count;
     char *feed_name;
     bool announce, announce_given;
+    bool public_metrics;
     int64_t max_connections;
 
     /* [judgement], in seconds */

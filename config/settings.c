@@ -248,6 +248,7 @@ const struct setting settings[] = {
     {"feed", "public_url", NULL, a_url, read_public_url, AT(public_url), .repeats = true},
     {"feed", "name", "sankid", "a name", read_name, AT(feed_name)},
     {"feed", "announce", NULL, a_switch, read_announce, AT(announce)},
+    {"feed", "public_metrics", "false", a_switch, read_switch, AT(public_metrics)},
     {"feed", "max_connections", "4096", "a number from 1 to 1000000", read_count,
      AT(max_connections), 1, 1000000},
 

@@ -93,14 +93,19 @@ static bool is_public_name(const char *host)
     return dot && dot[1];
 }
 
-bool relay_url_is_public(const struct relay_url *url)
+bool host_is_public(const char *host)
 {
     struct in_addr ipv4;
     struct in6_addr ipv6;
-    if (strchr(url->path, '?'))
+    if (!strchr(host, ':'))
+        return inet_aton(host, &ipv4) ? is_public_ipv4(ntohl(ipv4.s_addr)) : is_public_name(host);
+    if (inet_pton(AF_INET6, host, &ipv6) != 1)
         return false;
-    if (strchr(url->host, ':')) /* global unicast is 2000::/3 */
-        return inet_pton(AF_INET6, url->host, &ipv6) == 1 && ipv6.s6_addr[0] >> 5 == 1;
-    return inet_aton(url->host, &ipv4) ? is_public_ipv4(ntohl(ipv4.s_addr))
-                                       : is_public_name(url->host);
+    return IN6_IS_ADDR_V4MAPPED(&ipv6) ? is_public_ipv4(ntohl(ipv6.s6_addr32[3]))
+                                       : ipv6.s6_addr[0] >> 5 == 1; /* global unicast, 2000::/3 */
+}
+
+bool relay_url_is_public(const struct relay_url *url)
+{
+    return !strchr(url->path, '?') && host_is_public(url->host);
 }

@@ -22,3 +22,6 @@ bool relay_url_parse(struct relay_url *url, struct text text);
 
 /* Whether it is fit to tell the world: not loopback, private or local, and with no query. */
 bool relay_url_is_public(const struct relay_url *url);
+
+/* The same of a host name or a numeric address. */
+bool host_is_public(const char *host);

@@ -61,6 +61,9 @@ static void read_header(struct http_head *request, struct text line)
         request->upgrades |= lists(value, "websocket");
     else if (is_word(name, "sec-websocket-key") && is_key(value))
         request->key = value;
+    else if (is_word(name, "forwarded") || is_word(name, "x-forwarded-for") ||
+             is_word(name, "x-real-ip"))
+        request->forwarded = true;
     else if (is_word(name, "connection"))
         request->last |= lists(value, "close");
     else if (is_word(name, "content-length") || is_word(name, "transfer-encoding"))

@@ -12,6 +12,7 @@ struct http_head {
     struct text path, query; /* not decoded */
     bool takes_chunks;       /* it speaks HTTP/1.1 */
     bool wants_information;  /* NIP-11 */
+    bool forwarded;          /* a proxy says that it passes it on */
     bool last;               /* it asks us to close, or has a body that we will not read */
     bool upgrades;           /* to a WebSocket */
     struct text key;         /* Sec-WebSocket-Key; empty unless well formed */

@@ -60,6 +60,13 @@ static bool answer_page(struct connection *connection, struct text path)
     return false;
 }
 
+static bool is_from_outside(const struct connection *connection, const struct http_head *request)
+{
+    char peer[INET6_ADDRSTRLEN] = "";
+    lws_get_peer_simple(connection->wsi, peer, sizeof peer);
+    return request->forwarded || host_is_public(peer);
+}
+
 void routes_answer(struct connection *connection, const struct http_head *request)
 {
     const struct feed_parts *parts = &connection->feed->parts;
@@ -68,6 +75,10 @@ void routes_answer(struct connection *connection, const struct http_head *reques
     if (request->wants_information) {
         information_write(parts, &body);
         http_respond_with(connection, HTTP_STATUS_OK, "application/nostr+json", &body);
+    } else if (text_is(path, "/metrics") && !parts->config->public_metrics &&
+               is_from_outside(connection, request)) {
+        http_refuse(connection, HTTP_STATUS_FORBIDDEN,
+                    "the metrics are for the operator's own network, unless public_metrics is set");
     } else if (text_is(path, "/metrics")) {
         status_write_metrics(parts->status, &body);
         http_respond_with(connection, HTTP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8",

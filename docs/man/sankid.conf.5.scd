@@ -95,6 +95,9 @@ One section for each relay to follow or to publish to.
 	publishes to. If this is not set and you supplied the key, only the feed has them, so that they
 	replace no profile of yours.
 
+*public_metrics* = false
+	Serve /metrics through a proxy and to public addresses too.
+
 *max_connections* = 4096
 	How many clients may be connected.
 

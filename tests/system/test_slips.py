@@ -8,7 +8,7 @@ import pytest
 
 from daemon import following
 from feeding import get
-from operating import events_of, lines, load, mated, output
+from operating import events_of, lines, load, mated, output, reconfigure
 from programs import PATIENCE, ROOT, SANKID
 from scripted_relay import ScriptedRelay
 
@@ -142,3 +142,12 @@ def test_a_new_state_directory_admits_a_group_that_is_no_other_users(sankid, gro
     assert daemon.state.stat().st_mode & 0o777 == mode
     daemon.state.chmod(0o700)
     assert daemon.restart().state.stat().st_mode & 0o777 == 0o700
+
+
+def test_the_metrics_do_not_pass_a_proxy_unless_they_are_public(sankid):
+    daemon = sankid()
+    proxied = [{name: "192.0.2.1"} for name in ("X-Forwarded-For", "forwarded", "X-Real-IP")]
+    assert get(daemon, "/metrics").status == get(daemon, "/health", **proxied[0]).status == 200
+    assert {get(daemon, "/metrics", **header).status for header in proxied} == {403}
+    reconfigure(daemon, {"feed": {"public_metrics": True}})
+    assert {get(daemon, "/metrics", **header).status for header in proxied} == {200}

@@ -1,4 +1,5 @@
 """The unit's sandbox is tight, and the daemon fits in it. The metrics are well formed."""
+import http.client
 import os
 import pathlib
 import re
@@ -108,6 +109,16 @@ def test_a_full_run_stays_within_the_filter(sankid, name_server, tmp_path):  # n
     assert made - allowed_calls() - ({"fchown"} if os.getuid() == 0 else set()) == set()
     families = set(re.findall(r" socket(?:pair)?\((AF_\w+)", trace))
     assert families <= set(setting("RestrictAddressFamilies")[0].split())
+
+
+@pytest.mark.skipif("SANKID_OWN_NETWORK" not in os.environ,
+                    reason="needs the private network that `run` makes")
+@pytest.mark.parametrize("source, status", [("10.1.2.3", 200), ("203.0.113.7", 403)])
+def test_the_metrics_are_refused_to_a_public_address(sankid, source, status):  # noqa: F811
+    subprocess.run(["ip", "address", "add", source, "dev", "lo"], check=True)
+    client = http.client.HTTPConnection("127.0.0.1", sankid().port, source_address=(source, 0))
+    client.request("GET", "/metrics")
+    assert client.getresponse().status == status
 
 
 def test_promtool_accepts_the_metrics(sankid):  # noqa: F811

@@ -45,8 +45,8 @@ START_TEST(only_what_the_world_can_reach_is_public)
         {"localhost", "relay", "a.localhost.", "nas.local", "r.home.arpa", "127.0.0.1", "127.1",
          "0.0.0.0:7447", "10.1.2.3", "172.31.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1",
          "[::1]", "[::]", "[fd00::1]", "[fe80::1]", "[::ffff:10.0.0.1]", "example.org/?token=1"},
-        {"relay.example.org", "example.org:444/nostr", "172.32.0.1", "203.0.113.7",
-         "[2001:db8::1]"}};
+        {"relay.example.org", "example.org:444/nostr", "172.32.0.1", "203.0.113.7", "[2001:db8::1]",
+         "[::ffff:203.0.113.7]"}};
     for (const char *const *host = hosts[_i]; *host; host++) {
         struct relay_url url;
         char text[64];
