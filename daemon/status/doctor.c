@@ -163,7 +163,9 @@ static void check_plugin(struct checkup *checkup)
     const struct config *config = checkup->status->config;
     struct stat facts;
     if (!config->club && stat(config->state_dir, &facts) == 0 && !(facts.st_mode & S_IXGRP))
-        report(checkup, LEVEL_NOTE, "if strfry runs as another user, give it mode 0710",
+        report(checkup, LEVEL_NOTE,
+               "if strfry runs as another user, give it mode 0710, and a group that only"
+               " sankid and strfry are in",
                "the strfry plugin cannot enter %s through sankid's group", config->state_dir);
 }
 
@@ -244,7 +246,9 @@ static void check_outbox(struct checkup *checkup)
 
 static void check_rule_system(struct checkup *checkup)
 {
-    static const char remedy[] = "run `sankictl rules add` with a relay or a file that has it";
+    static const char remedy[] =
+        "run `sankictl rules add` with a file or a relay that has it, such as"
+        " Sashité's wss://relay.sanki.app";
     if (!checkup->status->config->club)
         return;
     if (!store_newest_served(checkup->store, KIND_RULE_SYSTEM))
