@@ -1,5 +1,10 @@
 """A store that holds millions of events: catching up into it, and every way of reading it."""
+import contextlib
+import itertools
+import json
+import os
 import random
+import shutil
 import subprocess
 import time
 import urllib.request
@@ -16,18 +21,18 @@ GAMES_A_SHARD = 6000
 
 def fill(daemon, events):
     """Imports generated shards on the built-in relay's behalf, so that they are judged too."""
-    began, shard = time.perf_counter(), 0
-    while meter.status(daemon)["events"] < events:
-        shard += 1
+    began, before = time.perf_counter(), meter.status(daemon)["events"]
+    while (held := meter.status(daemon)["events"]) < events:
+        shard = 1 + held // (80 * GAMES_A_SHARD)
         command = generator(seed=1000 + shard, games=min(GAMES_A_SHARD, events // 80),
                             relay=OLD_URL, false_claims=5, start=1600000000 + 100000 * shard)
         with subprocess.Popen(command, stdout=subprocess.PIPE) as games:
             meter.run([SANKICTL, "--socket", daemon.socket, "import", "--relay", OLD_URL, "-"],
                       stdin=games.stdout)
     meter.until(daemon, lambda now: now["judgements"]["pending"] == now["queues"]["agenda"] == 0)
-    held = meter.status(daemon)["events"]
-    row(f"generating and importing {held:,} events, on the same cores",
-        f"{held / (time.perf_counter() - began):,.0f} events/s")
+    if held > before:
+        row(f"generating and importing {held - before:,} events, on the same cores",
+            f"{(held - before) / (time.perf_counter() - began):,.0f} events/s")
 
 
 def wait_until_idle(daemon):
@@ -55,7 +60,7 @@ def time_reads(daemon):
 
     def get(path):
         with urllib.request.urlopen(daemon.http + path) as answer:
-            assert answer.read()
+            return answer.read()
 
     with daemon.client() as client:
         def last_results():
@@ -75,24 +80,33 @@ def time_reads(daemon):
             "HTTP judgement": lambda: get("/judgement/" + session()),
             "HTTP story": lambda: get("/story/" + session()),
             "HTTP evidence": lambda: get("/evidence/" + session()),
-            "HTTP games": lambda: get("/games"),
-            "HTTP games of a player": lambda: get("/games?player=" + player()),
-            "HTTP games, when none matches": lambda: get("/games?cadence=correspondence&variant=x"),
-            "HTTP standings": lambda: get("/standings"),
-            "HTTP standings by variant and date":
-                lambda: get("/standings?variant=ogi&since=1600150000"),
             "HTTP metrics": lambda: get("/metrics"),
         }
         for work, action in reads.items():
             row(f"in it: {work}", f"{median_ms(action):.1f} ms")
 
+    game = json.loads(get("/games?limit=1"))["games"][0]
+    players = json.loads(get("/standings"))["players"]
+    filters = [["", "player=" + player()], ["", "variant=ogi", "variant=chess/ogi", "variant=x"],
+               ["", "cadence=blitz", "cadence=correspondence", "rules=" + game["rules"]],
+               ["", "state=running", "state=ended", "state=concluded"]]
+    for path, places in (("/games", ["since=1600150000", "until=1600150000"]),
+                         ("/standings", ["since=1600150000", f"after={players // 2}-0"])):
+        queries = ["&".join(filter(None, parts))
+                   for parts in itertools.product(*filters, ["", *places])]
+        times = {query: median_ms(lambda: get(f"{path}?{query}"), 3) for query in queries}
+        slowest = max(times, key=times.get)
+        row(f"in it: HTTP {path}", f"{times['']:.1f} ms; {times[slowest]:.1f} ms under the slowest "
+            f"of {len(times)} filters, `{slowest}`")
+
 
 def time_results(daemon):
-    began, count = time.perf_counter(), 0
-    with urllib.request.urlopen(daemon.http + "/results") as answer:
-        while piece := answer.read(1 << 18):
-            count += piece.count(b"\n")
-    row(f"in it: HTTP results, all {count:,}", f"{count / (time.perf_counter() - began):,.0f}/s")
+    def read():
+        with urllib.request.urlopen(daemon.http + "/results") as answer:
+            return sum(piece.count(b"\n") for piece in iter(lambda: answer.read(1 << 18), b""))
+    count = read()
+    row(f"in it: HTTP results, all {count:,}, once the system has cached them",
+        f"{1000 * count / median_ms(read, 5):,.0f}/s")
 
 
 def time_restart(daemon):
@@ -100,6 +114,8 @@ def time_restart(daemon):
     daemon.launch()
     ready = meter.until(daemon, lambda now: True, pause=0.001)
     row("in it: restart to ready", f"{1000 * ready.seconds:.0f} ms")
+    first = median_ms(lambda: urllib.request.urlopen(daemon.http + "/standings").read(), 1)
+    row("in it: the first HTTP /standings after that", f"{first:.1f} ms")
 
 
 def time_bulk_work(daemon):
@@ -112,24 +128,40 @@ def time_bulk_work(daemon):
     copy.unlink()
 
 
+@contextlib.contextmanager
+def filled(bench, prepare):
+    """Yields a daemon with the large store, and the [relay] section that vouches for its games."""
+    with sankid({"feed": {"public_url": OLD_URL}}) as old:
+        config = source(old.url, "old", OLD_URL)
+        with sankid(config, start=False) as daemon:
+            if bench.state:
+                bench.state.mkdir(mode=0o700, exist_ok=True)
+                prepare(bench.state.resolve(), daemon.state)
+            fill(daemon.start(), bench.large)
+            yield daemon, config
+
+
+def measure_reads(bench):
+    with filled(bench, os.symlink) as (daemon, _):
+        wait_until_idle(daemon)
+        held = meter.status(daemon)["events"]
+        row(f"a store of {held:,} events",
+            f"{daemon.database.stat().st_size / held:.0f} bytes an event")
+        time_restart(daemon)
+        time_reads(daemon)
+        time_results(daemon)
+
+
 def measure(bench):
     traffic = bench.traffic
-    with sankid({"feed": {"public_url": OLD_URL}}) as old:
-        with sankid(source(old.url, "old", OLD_URL)) as daemon:
-            fill(daemon, bench.large)
-            before = settled(meter.status(daemon))
-            daemon.stop()
-            with built_in_relay(traffic) as (url, _):
-                with sankid(source(url), start=False) as empty:
-                    baseline = catch_up(empty, traffic)
-                daemon.configure({**source(old.url, "old", OLD_URL), **source(url)})
-                cost = catch_up(daemon, traffic, before)
-                row("catching up into that store", describe(cost, traffic.events)
-                    + f"; {baseline.seconds / cost.seconds:.0%} of its rate into an empty one")
-                time_restart(daemon)
-                held = meter.status(daemon)["events"]
-                row("its size", f"{daemon.database.stat().st_size / held:.0f} bytes an event")
-                wait_until_idle(daemon)
-                time_reads(daemon)
-                time_results(daemon)
-                time_bulk_work(daemon)
+    with filled(bench, shutil.copytree) as (daemon, config):
+        before = settled(meter.status(daemon))
+        daemon.stop()
+        with built_in_relay(traffic) as (url, _):
+            with sankid(source(url), start=False) as empty:
+                baseline = catch_up(empty, traffic)
+            daemon.configure({**config, **source(url)})
+            cost = catch_up(daemon, traffic, before)
+            row("catching up into the large store", describe(cost, traffic.events)
+                + f"; {baseline.seconds / cost.seconds:.0%} of its rate into an empty one")
+            time_bulk_work(daemon)

@@ -17,7 +17,8 @@ from traffic import Traffic
 
 PARTS = {"verify": offline.measure, "catch-up": catch_up.measure, "live": live.measure,
          "following": live.measure_following, "idle": catch_up.measure_idle,
-         "large": large.measure, "intake": hostile.measure_intake, "hostile": hostile.measure,
+         "large": large.measure, "reads": large.measure_reads,
+         "intake": hostile.measure_intake, "hostile": hostile.measure,
          "costliest": recipes.measure, "spectators": spectators.measure,
          "strfry": beside_strfry.measure}
 
@@ -26,6 +27,8 @@ def main():
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("--large", type=int, default=1_000_000, metavar="EVENTS",
                         help="the size of the large store (default: %(default)s)")
+    parser.add_argument("--state", type=pathlib.Path, metavar="DIRECTORY",
+                        help="for reads: keep the large store here; large starts from a copy")
     parser.add_argument("--load", action="append", choices=[*LOADS, "all"], metavar="NAME",
                         help="for hostile: only this load, of %(choices)s")
     parser.add_argument("--size", action="append", type=int,
