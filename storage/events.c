@@ -183,6 +183,7 @@ void store_remove_event(struct store *store, int64_t no)
     if (kind_sets_up(event->kind)) {
         struct subject own = store_subject(store, &event->id);
         own.event = 0;
+        own.known_stale = false;
         store_update_subject(store, &event->id, &own);
         sql_run(store, "DELETE FROM sessions WHERE no = ?", ARGS(INT(own.no)));
     }

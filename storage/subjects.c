@@ -59,8 +59,8 @@ struct subject store_subject(struct store *store, const struct id *id)
     if (!sql_row(store, row))
         return (struct subject){0};
     struct subject subject = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
-                              sqlite3_column_int(row, 2), sqlite3_column_int(row, 3),
-                              sqlite3_column_int(row, 4)};
+                              sqlite3_column_int(row, 2),   sqlite3_column_int(row, 3),
+                              sqlite3_column_int(row, 4),   false};
     sqlite3_reset(row);
     remember(store, id, &subject);
     return subject;
@@ -85,6 +85,13 @@ void store_update_subject(struct store *store, const struct id *id, const struct
     struct subject *known = cached(store, id);
     if (known)
         *known = *subject;
+}
+
+void store_remember_stale(struct store *store, const struct id *id, bool stale)
+{
+    struct subject *known = cached(store, id);
+    if (known)
+        known->known_stale = stale;
 }
 
 bool store_subject_id(struct store *store, int64_t no, struct id *id)

@@ -42,7 +42,7 @@ void ingest_screen(struct ingest *ingest, struct item *items)
             item->signature = SIGNATURE_GENUINE;
         else if (id_map_get(&ingest->in_flight, &item->id))
             item->signature = SIGNATURE_DEFERRED;
-        else
+        else if (!item->holding.no && !store_failed(ingest->store))
             id_map_put(&ingest->in_flight, &item->id, 1); /* only saves work, so it may fail */
     }
     /* A failed read finds nothing, which only costs signature checks. */
@@ -141,6 +141,8 @@ static void touch_sessions(struct ingest *ingest, const struct item *item, int64
     /* On the built-in relay a verdict comes with a tick, and only a Conclusion asks for one. */
     bool bulk = !item->urgent || (item_is_offered(item) && item->row.kind != KIND_CONCLUSION);
     struct appointment when = {ingest->now.monotonic_ms + (bulk ? BULK_DELAY_MS : 0), bulk};
+    if (!item->urgent)
+        ingest->bulk_at_ms = ingest->now.monotonic_ms;
     store_touch(ingest->store, &item->row.subject, copied_by, when);
     buffer_add(&ingest->news.changed, &item->row.subject, sizeof item->row.subject);
     if (item->row.kind == KIND_GAME_SESSION) {
@@ -158,12 +160,13 @@ static bool tells_nothing_new(const struct item *item)
 
 enum outcome ingest_event(struct ingest *ingest, struct item *item)
 {
+    bool is_new = id_map_get(&ingest->in_flight, &item->id);
     id_map_remove(&ingest->in_flight, &item->id);
     if (tells_nothing_new(item) || is_of_no_concern(ingest, item))
         return OUTCOME_DUPLICATE;
     /* Items ahead of this one have been applied since it was screened. */
-    struct holding holding = item->holding;
-    if (!store_still_holds(ingest->store, &holding))
+    struct holding holding = is_new ? (struct holding){0} : item->holding;
+    if (!is_new && !store_still_holds(ingest->store, &holding))
         holding = store_holding(ingest->store, &item->row.subject, item->row.kind, head_of(item));
     if (item->signature == SIGNATURE_DEFERRED && !holding.same_sig) {
         item->signature = SIGNATURE_UNCHECKED;

@@ -36,7 +36,9 @@ int64_t replay_stale_games(struct ingest *ingest, struct moment (*clock)(void))
                               (session = store_take_stale_game(ingest->store));
              ingest->now = clock())
             replay(ingest, session);
-        rest = REPLAY_REST_FACTOR * (ingest->now.monotonic_ms - began);
+        /* While history streams in, most games would be stale again at once. */
+        if (began - ingest->bulk_at_ms > REPLAY_DELAY_MS)
+            rest = REPLAY_REST_FACTOR * (ingest->now.monotonic_ms - began);
         ingest->replay_at_ms = 0;
     }
     if (!ingest->replay_at_ms && store_has_stale_games(ingest->store))

@@ -60,11 +60,12 @@ struct ingest {
     struct buffer outlets; /* struct outlet */
     struct id_map advised; /* the relays that the log has advised about */
     struct verifier *verifier;
-    struct id_map in_flight;
+    struct id_map in_flight; /* events that are on their way from screening, and are not held */
     struct store_archive archive;
     struct ruling ruling;
     int64_t notices_left[2]; /* by seat, in the session being revised; -1 until counted */
     int64_t replay_at_ms;    /* when stale games are next replayed; 0 if none is known of */
+    int64_t bulk_at_ms;      /* when an event last came in bulk */
     struct buffer announcements[ANNOUNCEMENT_COUNT]; /* packed, as the configuration has them */
     bool announces_abroad;                           /* to other relays too */
     bool announcing;                                 /* some are yet to be signed */

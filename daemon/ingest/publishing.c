@@ -42,6 +42,7 @@ int64_t sign_and_serve(struct ingest *ingest, int64_t earliest)
     /* An import may have brought back one of our own earlier events. */
     if (event_address(event, &row.subject))
         store_remove_event(ingest->store, store_event_at(ingest->store, &row.subject, row.kind));
+    id_map_remove(&ingest->in_flight, &event->id);
     int64_t no = store_add_event(ingest->store, &row);
     ingest_tell(ingest, &ingest->news.served, no);
     return no;
