@@ -18,6 +18,7 @@ struct relay_cursor {
     int64_t position;         /* once no backfill is left, we have asked for all it held by then */
     struct id timestampers;   /* a digest of those whose attestations that covers */
     bool unread[GROUP_COUNT]; /* its history is still to be read, or came back empty */
+    bool showed_conclusion;   /* ever */
 
     /* The backfill under way, which reads each group back to `floor`. */
     bool backfilling;

@@ -17,6 +17,9 @@
 /* 0 when the key is in no game. */
 int64_t games_find_player(struct store *store, const struct id *pubkey);
 
+/* Counts the game's share once more, or with -1 once less. False when it has none. */
+bool standings_add_score(struct store *store, int64_t session, int count);
+
 /* Appends the members "pubkey" and "name". */
 void games_write_player(struct store *store, int64_t player, struct buffer *out);
 

@@ -56,17 +56,9 @@ void store_remove_game(struct store *store, int64_t session)
     sql_run(store, "DELETE FROM games WHERE session = ? AND share IS NULL", ARGS(INT(session)));
 }
 
-static bool add_score(struct store *store, int64_t session, int count)
-{
-    return sql_run(store,
-                   "INSERT OR FAIL INTO scores SELECT NULL, started_at, first, second, category,"
-                   " share, ? FROM games WHERE session = ? AND share NOT NULL",
-                   ARGS(INT(count), INT(session)));
-}
-
 void store_withdraw_score(struct store *store, int64_t session)
 {
-    if (add_score(store, session, -1))
+    if (standings_add_score(store, session, -1))
         sql_run(store, "UPDATE games SET share = NULL, status = NULL WHERE session = ?",
                 ARGS(INT(session)));
 }
@@ -76,7 +68,7 @@ void store_score_game(struct store *store, int64_t session, const struct game_su
 {
     store_withdraw_score(store, session);
     save(store, session, game, true, share);
-    add_score(store, session, 1);
+    standings_add_score(store, session, 1);
 }
 
 bool store_is_concluded(struct store *store, int64_t session)
@@ -94,8 +86,10 @@ static void mark_stale(struct store *store, int64_t session)
 static void touch(struct store *store, const struct id *session)
 {
     struct subject subject = store_subject(store, session);
-    if (subject.event && !subject.concluded)
-        mark_stale(store, subject.no);
+    if (!subject.event || subject.concluded || subject.known_stale)
+        return;
+    mark_stale(store, subject.no);
+    store_remember_stale(store, session, true);
 }
 
 void store_touch_games(struct store *store, unsigned kind, const struct id *id,
@@ -123,6 +117,9 @@ bool store_has_stale_games(struct store *store)
 int64_t store_take_stale_game(struct store *store)
 {
     int64_t session = sql_number(store, "SELECT session FROM stale_games ORDER BY no", NULL);
+    struct id id;
+    if (store_subject_id(store, session, &id))
+        store_remember_stale(store, &id, false);
     if (session)
         sql_run(store, "DELETE FROM stale_games WHERE session = ?", ARGS(INT(session)));
     return session;

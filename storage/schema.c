@@ -271,10 +271,8 @@ static const char games[] =
     "CREATE TRIGGER session_removed AFTER DELETE ON sessions BEGIN"
     " DELETE FROM games WHERE session = old.no; DELETE FROM stale_games WHERE session = old.no;"
     " END;"
-    /* Numbered from 1, and never changed. count: 1 for a result, -1 for its withdrawal. */
-    "CREATE TABLE scores(no INTEGER PRIMARY KEY, started_at INTEGER NOT NULL,"
-    " first INTEGER NOT NULL, second INTEGER NOT NULL, category INTEGER NOT NULL,"
-    " share INTEGER NOT NULL, count INTEGER NOT NULL);";
+    /* Each row is a page of struct score: see storage/standings.c. */
+    "CREATE TABLE scores(no INTEGER PRIMARY KEY, records BLOB NOT NULL);";
 
 /* See storage/publications.h. */
 static const char publications[] =
@@ -293,7 +291,7 @@ static const char cursors[] =
     " plies_unread INTEGER NOT NULL DEFAULT 0, attestations_unread INTEGER NOT NULL DEFAULT 0,"
     " conclusions_unread INTEGER NOT NULL DEFAULT 0, backfilling INTEGER NOT NULL DEFAULT 0,"
     " floor INTEGER NOT NULL DEFAULT 0, kind_group INTEGER NOT NULL DEFAULT 0,"
-    " until INTEGER NOT NULL DEFAULT 0);"
+    " until INTEGER NOT NULL DEFAULT 0, showed_conclusion INTEGER NOT NULL DEFAULT 0);"
     /* Of version 1's nine numbers, the first is the position, the fourth says that a backfill was
      * under way, and the seventh is its floor. That backfill starts again. */
     "WITH texts AS (SELECT no, '[' || replace(trim(position), ' ', ',') || ']' AS numbers"

@@ -90,7 +90,6 @@ struct store {
     int64_t published_added;
     uint64_t revision; /* grows whenever a stored event is changed or removed */
     struct event scratch;
-    struct buffer scores; /* a reader's copy: see storage/standings.c */
 };
 
 /* Saves what the writer counted in memory. */

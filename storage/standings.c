@@ -1,19 +1,27 @@
 /*
  * No table of totals could serve every range of dates, and SQLite takes ten times too long to sum
- * the games. So a connection keeps a copy of the scores, which are only ever appended to.
+ * the games, or just to read a row for each. So the scores are appended to rows that fill a page.
  */
+#include "base/dice.h"
 #include "storage/game_list.h"
 #include "storage/game_sql.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum {
+    SCORES_IN_ROW = 168
+};
+
+/* As stored, little-endian. */
 struct score {
     int64_t started_at;
     uint32_t players[2];
     uint32_t category;
     uint8_t share;
-    int8_t count;
+    int8_t count; /* 1 for a result, -1 for its withdrawal */
+    uint8_t unused[2];
 };
 
 struct standing {
@@ -22,24 +30,38 @@ struct standing {
     int64_t shares; /* hundredths of a point */
 };
 
-static void copy_new_scores(struct store *store)
+bool standings_add_score(struct store *store, int64_t session, int count)
 {
-    sqlite3_stmt *rows = sql_query(
-        store, "SELECT started_at, first, second, category, share, count FROM scores WHERE no > ?",
-        ARGS(INT(store->scores.size / sizeof(struct score))));
-    while (sql_row(store, rows)) {
-        struct score score = {
-            sqlite3_column_int64(rows, 0),
-            {(uint32_t)sqlite3_column_int(rows, 1), (uint32_t)sqlite3_column_int(rows, 2)},
-            (uint32_t)sqlite3_column_int(rows, 3),
-            (uint8_t)sqlite3_column_int(rows, 4),
-            (int8_t)sqlite3_column_int(rows, 5)};
-        buffer_add(&store->scores, &score, sizeof score);
-    }
-    if (store->scores.failed) {
-        buffer_finish(&store->scores);
-        store_fail(store, "out of memory");
-    }
+    sqlite3_stmt *row = sql_query(store,
+                                  "SELECT started_at, first, second, category, share FROM games"
+                                  " WHERE session = ? AND share NOT NULL",
+                                  ARGS(INT(session)));
+    if (!sql_row(store, row))
+        return false;
+    struct score score = {(int64_t)htole64((uint64_t)sqlite3_column_int64(row, 0)),
+                          {htole32((uint32_t)sqlite3_column_int(row, 1)),
+                           htole32((uint32_t)sqlite3_column_int(row, 2))},
+                          htole32((uint32_t)sqlite3_column_int(row, 3)),
+                          (uint8_t)sqlite3_column_int(row, 4),
+                          .count = (int8_t)count};
+    sqlite3_reset(row);
+    return sql_run(store,
+                   "UPDATE scores SET records = CAST(records || ? AS BLOB)"
+                   " WHERE no = (SELECT max(no) FROM scores) AND length(records) < ?",
+                   ARGS(BLOB(&score, sizeof score), INT(SCORES_IN_ROW * sizeof score))) ||
+           sql_run(store, "INSERT OR FAIL INTO scores VALUES(NULL, ?)",
+                   ARGS(BLOB(&score, sizeof score)));
+}
+
+static struct score score_at(const char *bytes)
+{
+    struct score score;
+    memcpy(&score, bytes, sizeof score);
+    score.started_at = (int64_t)le64toh((uint64_t)score.started_at);
+    score.players[0] = le32toh(score.players[0]);
+    score.players[1] = le32toh(score.players[1]);
+    score.category = le32toh(score.category);
+    return score;
 }
 
 static void add_share(struct standing *standing, int share, int count)
@@ -64,14 +86,17 @@ static void add_scores(struct store *store, const struct game_filter *filter,
     while (sql_row(store, rows))
         allowed[(size_t)sqlite3_column_int64(rows, 0) % categories] = true;
 
-    const struct score *scores = (const struct score *)store->scores.bytes;
-    for (size_t i = 0; i < store->scores.size / sizeof *scores; i++) {
-        const struct score *score = &scores[i];
-        if (score->category < categories && allowed[score->category] &&
-            score->started_at >= filter->since && score->started_at <= filter->until &&
-            score->players[0] < players && score->players[1] < players) {
-            add_share(&standings[score->players[0]], score->share, score->count);
-            add_share(&standings[score->players[1]], 100 - score->share, score->count);
+    rows = sql_query(store, "SELECT records FROM scores", NULL);
+    while (sql_row(store, rows)) {
+        struct text records = sql_bytes(rows, 0);
+        for (size_t at = 0; at + sizeof(struct score) <= records.size; at += sizeof(struct score)) {
+            struct score score = score_at(records.bytes + at);
+            if (score.category < categories && allowed[score.category] &&
+                score.started_at >= filter->since && score.started_at <= filter->until &&
+                score.players[0] < players && score.players[1] < players) {
+                add_share(&standings[score.players[0]], score.share, score.count);
+                add_share(&standings[score.players[1]], 100 - score.share, score.count);
+            }
         }
     }
     free(allowed);
@@ -96,22 +121,31 @@ static int best_first(const void *one, const void *other)
     return (a->player > b->player) - (a->player < b->player);
 }
 
-/* Puts the best `wanted` in order at the front, and spoils the rest. Most are never sorted. */
-static void sort_best(struct standing *standings, size_t count, size_t wanted)
+static void swap(struct standing *a, struct standing *b)
 {
-    size_t kept = 0;
-    bool have_enough = false;
-    for (size_t i = 0; i < count; i++) {
-        if (have_enough && best_first(&standings[i], &standings[wanted - 1]) > 0)
-            continue;
-        standings[kept++] = standings[i];
-        if (kept == 2 * wanted) {
-            qsort(standings, kept, sizeof *standings, best_first);
-            kept = wanted;
-            have_enough = true;
-        }
+    struct standing kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* Moves the best `wanted` to the front, in no order. Sorting all would take several times as long.
+ */
+static void select_best(struct standing *standings, size_t count, size_t wanted)
+{
+    struct dice dice;
+    sqlite3_randomness(sizeof dice, &dice);
+    for (size_t first = 0, end = count; first < wanted && wanted < end;) {
+        size_t better = first;
+        swap(&standings[first + dice_below(&dice, end - first)], &standings[end - 1]);
+        for (size_t i = first; i < end - 1; i++)
+            if (best_first(&standings[i], &standings[end - 1]) < 0)
+                swap(&standings[i], &standings[better++]);
+        swap(&standings[better], &standings[end - 1]);
+        if (better < wanted)
+            first = better + 1;
+        else
+            end = better;
     }
-    qsort(standings, kept, sizeof *standings, best_first);
 }
 
 static void write_standing(struct store *store, const struct standing *standing, size_t rank,
@@ -146,7 +180,9 @@ static size_t write_page(struct store *store, struct standing *standings, size_t
     if (from >= count)
         return count;
     size_t end = count - from > (size_t)filter->limit ? from + (size_t)filter->limit : count;
-    sort_best(standings, count, end);
+    select_best(standings, count, end);
+    select_best(standings, end, from);
+    qsort(standings + from, end - from, sizeof *standings, best_first);
     for (size_t i = from; i < end; i++) {
         if (i > from)
             buffer_add_char(out, ',');
@@ -161,7 +197,6 @@ bool store_list_standings(struct store *store, struct game_filter *filter, struc
     struct standing *standings = calloc(players, sizeof *standings);
     if (!standings)
         return store_fail(store, "out of memory");
-    copy_new_scores(store);
     if (filter->state == GAME_ANY_STATE || filter->state == GAME_CONCLUDED)
         add_scores(store, filter, standings, players);
     size_t count = 0;

@@ -83,7 +83,6 @@ void store_close(struct store *store)
     sqlite3_close(store->db);
     store_forget_subjects(store);
     event_finish(&store->scratch);
-    buffer_finish(&store->scores);
     free(store);
 }
 
