@@ -119,7 +119,8 @@ def main(count=40000, rounds=7):
             compare(make.__name__, lock_step, commands, events, rounds)
             if "STRFRY" in os.environ:
                 compare(make.__name__, ingest, commands, events, rounds)
-        assert (daemon.state / "plugin.receipts").stat().st_size > count, "no receipts were written"
+        written, = struct.unpack_from("=q", (daemon.state / "plugin.receipts").read_bytes(), 24)
+        assert written > count / 2, "no receipts were written"
     if "STRFRY" not in os.environ:
         print("Ingest was skipped: STRFRY is not set.")
 

@@ -10,6 +10,7 @@ plugin_sources = files(
   'strfry/adviser.c',
   'strfry/channel.c',
   'strfry/deletion.c',
+  'strfry/mapping.c',
   'strfry/memory.c',
   'strfry/next.c',
   'strfry/policy.c',

@@ -86,11 +86,16 @@ int64_t receipt_file_written_at(const char *state_dir)
     return stat(path_of(state_dir, RECEIPT_FILE).text, &facts) == 0 ? facts.st_mtime : 0;
 }
 
+bool receipt_header_is_sound(const struct receipt_header *header)
+{
+    return memcmp(header->magic, magic, sizeof magic) == 0 && header->next >= 0 &&
+           header->next < INT64_MAX / 2 && header->identity >= 0;
+}
+
 bool receipt_file_header(int file, struct receipt_header *header)
 {
     return pread(file, header, sizeof *header, 0) == sizeof *header &&
-           memcmp(header->magic, magic, sizeof magic) == 0 && header->next >= 0 &&
-           header->next < INT64_MAX / 2 && header->identity >= 0;
+           receipt_header_is_sound(header);
 }
 
 size_t receipt_file_read(int file, int64_t from, struct receipt *receipts, size_t count)

@@ -62,6 +62,8 @@ bool receipt_file_renew(int file, const char *state_dir);
 /* When it was last written, in seconds; 0 if it is not there. */
 int64_t receipt_file_written_at(const char *state_dir);
 
+bool receipt_header_is_sound(const struct receipt_header *header);
+
 /* False when it is not there to be read, or is something else. */
 bool receipt_file_header(int file, struct receipt_header *header);
 

@@ -1,6 +1,7 @@
 #include "cli/strfry/receipts.h"
 
 #include "base/clock.h"
+#include "cli/strfry/mapping.h"
 
 #include <err.h>
 #include <errno.h>
@@ -32,7 +33,8 @@ struct receipts {
     pthread_cond_t stopping;
     bool stopped;
     struct receipt last;
-    int file;     /* or -1 */
+    int file; /* or -1 */
+    struct mapping mapping;
     bool failing; /* the last record was lost, and that was said */
     char path[];
 };
@@ -46,6 +48,16 @@ static bool lock_file(const struct receipts *receipts)
     return true;
 }
 
+/* Beats go by system calls, which keep the file's date up for the daemon to see. */
+static bool write_last(struct receipts *receipts)
+{
+    if (receipts->last.type == RECEIPT_BEAT)
+        mapping_extend(&receipts->mapping, receipts->file);
+    else if (mapping_append(&receipts->mapping, &receipts->last))
+        return true;
+    return receipt_file_append(receipts->file, &receipts->last);
+}
+
 /* With the mutex held. The caller has filled the union. */
 static void append(struct receipts *receipts, enum receipt_type type)
 {
@@ -54,7 +66,7 @@ static void append(struct receipts *receipts, enum receipt_type type)
     receipts->last.count++;
     if (receipts->file < 0)
         return;
-    bool written = lock_file(receipts) && receipt_file_append(receipts->file, &receipts->last);
+    bool written = lock_file(receipts) && write_last(receipts);
     if (!written && !receipts->failing)
         warn("cannot write receipts to %s, so sankid cannot judge games played now",
              receipts->path);
@@ -67,6 +79,7 @@ static void open_file(struct receipts *receipts)
 {
     if (receipts->file >= 0 && receipt_file_is_at(receipts->file, receipts->path))
         return;
+    mapping_finish(&receipts->mapping);
     if (receipts->file >= 0)
         close(receipts->file);
     receipts->file = open(receipts->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
@@ -128,6 +141,7 @@ void receipts_destroy(struct receipts *receipts)
     pthread_mutex_unlock(&receipts->lock);
     if (receipts->beating)
         pthread_join(receipts->beater, NULL);
+    mapping_finish(&receipts->mapping);
     if (receipts->file >= 0)
         close(receipts->file);
     free(receipts);
