@@ -53,6 +53,21 @@ static void peek_limitation(struct nip11 *nip11, struct json json)
     }
 }
 
+static void peek_outages(struct nip11 *nip11, struct json json)
+{
+    uint64_t from, until;
+    nip11->outage_count = 0;
+    for (bool more = json_array(&json); more && nip11->outage_count < NIP11_OUTAGES_MAX;
+         more = json_next_element(&json)) {
+        struct json pair = json;
+        if (json_array(&pair) && json_uint(&pair, &from) && json_next_element(&pair) &&
+            json_uint(&pair, &until) && from <= until && until <= UINT32_MAX)
+            nip11->outages[nip11->outage_count++] =
+                (struct nip11_outage){(int64_t)from, (int64_t)until};
+        json_skip(&json, JSON_SKIP_DEPTH_MAX);
+    }
+}
+
 static void peek_sankid(struct nip11 *nip11, struct json json)
 {
     struct json_string key;
@@ -62,6 +77,10 @@ static void peek_sankid(struct nip11 *nip11, struct json json)
             nip11->keeps_evidence = false;
         else if (json_string_is(key, "clock_since"))
             nip11->clock_since = peek_number(json);
+        else if (json_string_is(key, "outages_until"))
+            nip11->outages_until = peek_number(json);
+        else if (json_string_is(key, "outages"))
+            peek_outages(nip11, json);
         json_skip(&json, JSON_SKIP_DEPTH_MAX);
     }
 }

@@ -6,7 +6,9 @@
 #include <stdint.h>
 
 enum {
-    NIP11_LIST_MAX = 256
+    NIP11_LIST_MAX = 256,
+    /* A relay that lists this many outages may have had earlier ones. */
+    NIP11_OUTAGES_MAX = 100
 };
 
 struct nip11_list {
@@ -28,6 +30,11 @@ struct nip11 {
     /* From `sankid`, which a sankid relay adds. */
     bool keeps_evidence;
     uint64_t clock_since;
+    uint64_t outages_until; /* the list is whole up to then */
+    size_t outage_count;
+    struct nip11_outage {
+        int64_t from, until;
+    } outages[NIP11_OUTAGES_MAX]; /* the latest first */
 };
 
 /* False, with everything absent, when the text is not a JSON object. */

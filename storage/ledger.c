@@ -166,16 +166,33 @@ void store_forget_future(struct store *store, int64_t relay, int64_t now)
         ARGS(INT(relay), INT(now), INT(NEVER)));
 }
 
+size_t store_last_spans(struct store *store, int64_t relay, enum fact fact, struct span *spans,
+                        size_t capacity)
+{
+    size_t count = 0;
+    sqlite3_stmt *row = sql_query(store,
+                                  "SELECT since, until" OF_FACT
+                                  " ORDER BY since DESC, source DESC, value DESC LIMIT ?3",
+                                  ARGS(INT(relay), INT(fact), INT(capacity)));
+    while (sql_row(store, row))
+        spans[count++] = (struct span){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+    return count;
+}
+
 struct span store_last_span(struct store *store, int64_t relay, enum fact fact)
 {
     struct span span = {-1, -1};
-    sqlite3_stmt *row = sql_query(store,
-                                  "SELECT since, until" OF_FACT
-                                  " ORDER BY since DESC, source DESC, value DESC LIMIT 1",
-                                  ARGS(INT(relay), INT(fact)));
-    while (sql_row(store, row))
-        span = (struct span){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+    store_last_spans(store, relay, fact, &span, 1);
     return span;
+}
+
+bool store_has_watched(struct store *store, int64_t relay, int64_t date)
+{
+    return sql_number(
+        store,
+        "SELECT 1" OF_FACT " AND since = " LAST_BEFORE(
+            "?3") " AND until > ?4 + (SELECT settle FROM relays WHERE no = ?1)",
+        ARGS(INT(relay), INT(FACT_WATCHED), INT(date - STAMP_AHEAD - 1), INT(date + STAMP_AHEAD)));
 }
 
 int64_t store_unbroken_since(struct store *store, int64_t relay)

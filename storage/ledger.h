@@ -47,6 +47,14 @@ void store_forget_future(struct store *store, int64_t relay, int64_t now);
 /* The entry of that fact that begins last; from -1 until -1 when there is none. */
 struct span store_last_span(struct store *store, int64_t relay, enum fact fact);
 
+/* So many of them, the last first. Returns how many there are. */
+size_t store_last_spans(struct store *store, int64_t relay, enum fact fact, struct span *spans,
+                        size_t capacity);
+
+/* Whether one watch took in all the time in which the relay may have pushed an event of that date.
+ */
+bool store_has_watched(struct store *store, int64_t relay, int64_t date);
+
 /* Since when the built-in relay has been a clock and lost nothing. */
 int64_t store_unbroken_since(struct store *store, int64_t relay);
 

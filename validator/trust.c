@@ -105,15 +105,18 @@ static void read_watch(struct trust *trust, struct grounds grounds,
     int64_t keep_from = beginning->date + (grounds.by_receipts ? -STAMP_AHEAD : trust->tolerance);
     int64_t watched = -1;
     struct run run = run_of(grounds.ledger, FACT_WATCHED);
-    trust->gap = trust->long_gap = nothing;
+    trust->away = trust->gap = trust->long_gap = nothing;
     for (const struct ledger_entry *watch = run.begin; watch < run.end; watch++) {
         /* Two watches that meet in one second still had a moment between them. */
         struct span gap = {watched, watch->span.from};
         /* A short one that ends in the second of the Game Session's push may have followed that. */
         int64_t counts_from =
             watched < 0 ? start + 1 : start - (gap.until - gap.from < LONG_ABSENCE);
-        bool open = gap.until >= gap.from && gap.until >= counts_from &&
-                    !kept_throughout(grounds, (struct span){later(gap.from, keep_from), gap.until});
+        bool away = gap.until >= gap.from && gap.until >= counts_from;
+        bool open =
+            away && !kept_throughout(grounds, (struct span){later(gap.from, keep_from), gap.until});
+        if (away && trust->away.from == NEVER)
+            trust->away = gap;
         if (open && trust->gap.from == NEVER)
             trust->gap = gap;
         /* Where the plugin did not run, the relay most likely did not either. */
@@ -178,6 +181,7 @@ struct declared declared_now(const struct ledger *ledger)
             continue;
         bool plugin = entry->source == SOURCE_PLUGIN;
         declared.advertised |= entry->source == SOURCE_NIP11;
+        declared.is_sankid |= entry->source == SOURCE_NIP11 && entry->fact == FACT_KEEPS;
         declared.keeps_evidence |= entry->fact == FACT_KEEPS || plugin;
         if (entry->fact != FACT_CLOCK)
             continue;

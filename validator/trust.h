@@ -31,6 +31,7 @@ struct trust {
     bool kept;                 /* it has kept evidence from the beginning, and still does */
     int64_t known_until;       /* we have watched it, or it has kept evidence, up to then so far */
     struct span gap, long_gap; /* in that; from -1 when the session began before we came */
+    struct span away;          /* in our watch alone */
     struct span no_clock, distrusted, lost, outage, long_outage;
 };
 
@@ -46,6 +47,7 @@ struct declared {
     bool keeps_evidence;
     int64_t advertised_tolerance;
     bool advertised; /* its NIP-11 declares either */
+    bool is_sankid;  /* it declares that it keeps evidence, as only a sankid relay's does */
 };
 
 struct declared declared_now(const struct ledger *ledger);

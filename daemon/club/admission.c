@@ -1,6 +1,7 @@
 #include "daemon/club/admission.h"
 
 #include "daemon/club/bounds.h"
+#include "daemon/club/club.h"
 #include "daemon/club/lanes.h"
 #include "daemon/club/policy.h"
 #include "validator/admission.h"
@@ -48,6 +49,14 @@ void admission_close(struct admission *admission)
 bool admission_is_open(const struct admission *admission)
 {
     return admission->lanes.club;
+}
+
+void admission_describe(const struct admission *admission, struct buffer *out)
+{
+    if (admission_is_open(admission))
+        club_describe(admission->lanes.club, admission->store, out);
+    else
+        out->failed = true;
 }
 
 /* The club's rules about who may send what. NULL, or a refusal, which may be in `refusal`. */

@@ -19,6 +19,9 @@ void admission_open(struct admission *admission, struct pipeline *pipeline, stru
 void admission_close(struct admission *admission);
 bool admission_is_open(const struct admission *admission);
 
+/* Appends what the club says of itself in NIP-11. That fails unless it is open. */
+void admission_describe(const struct admission *admission, struct buffer *out);
+
 /* Refuses the event, or submits it and answers after its commit. */
 void admission_receive(struct sender *sender, struct event *event, size_t json_size);
 

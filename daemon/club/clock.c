@@ -2,7 +2,9 @@
 
 #include "base/log.h"
 #include "base/time_text.h"
+#include "storage/ledger.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -131,4 +133,21 @@ void club_clock_ticked(struct club_clock *clock, bool committed, struct moment n
     bool behind = committed && clock->ticked_at / 1000 < reading / 1000;
     clock->tick_due =
         now.monotonic_ms + (behind ? 0 : TICK_INTERVAL_MS - reading % TICK_INTERVAL_MS);
+}
+
+void club_clock_describe(const struct club_clock *clock, struct store *store, struct buffer *out)
+{
+    struct span outages[NIP11_OUTAGES_MAX];
+    store_begin_reading(store);
+    int64_t since = store_unbroken_since(store, clock->relay);
+    size_t count = store_last_spans(store, clock->relay, FACT_OUTAGE, outages, COUNT_OF(outages));
+    out->failed |= !store_commit(store);
+    buffer_printf(out,
+                  ",\"sankid\":{\"keeps_evidence\":true,\"clock_since\":%" PRId64
+                  ",\"outages_until\":%" PRId64 ",\"outages\":[",
+                  since, earlier(clock->served_until / 1000, clock->outage.from - 1));
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(out, "%s[%" PRId64 ",%" PRId64 "]", i ? "," : "", outages[i].from,
+                      outages[i].until);
+    buffer_add_string(out, "]}");
 }

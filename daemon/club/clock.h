@@ -41,3 +41,6 @@ void club_clock_delayed(struct club_clock *clock, int64_t since_ms, struct momen
  */
 bool club_clock_tick(struct club_clock *clock, struct moment now, struct request *tick);
 void club_clock_ticked(struct club_clock *clock, bool committed, struct moment now);
+
+/* Appends the `sankid` member of NIP-11, which tells other validators when they can rely on us. */
+void club_clock_describe(const struct club_clock *clock, struct store *store, struct buffer *out);

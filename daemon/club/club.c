@@ -86,3 +86,8 @@ void club_delayed(struct club *club, int64_t since_ms)
 {
     club_clock_delayed(&club->clock, since_ms, clock_now());
 }
+
+void club_describe(const struct club *club, struct store *store, struct buffer *out)
+{
+    club_clock_describe(&club->clock, store, out);
+}

@@ -22,3 +22,6 @@ struct arrival club_arrival(struct club *club);
 
 /* A move that came at that monotonic time has failed, or has waited too long. */
 void club_delayed(struct club *club, int64_t since_ms);
+
+/* As club_clock_describe. */
+void club_describe(const struct club *club, struct store *store, struct buffer *out);

@@ -1,10 +1,9 @@
 #include "daemon/feed/information.h"
 
+#include "daemon/club/admission.h"
 #include "daemon/club/bounds.h"
 #include "daemon/feed/bounds.h"
 #include "nostr/client_message.h"
-#include "storage/ledger.h"
-#include "storage/relays.h"
 #include "validator/admission.h"
 
 #include <inttypes.h>
@@ -16,17 +15,6 @@ static void write_window(struct buffer *out)
                   ",\"created_at_window_kinds\":[%d,%d,%d,%d,%d,%d]",
                   STRICT_WINDOW.back, STRICT_WINDOW.ahead, KIND_OPEN_CHALLENGE, KIND_PAIRING,
                   KIND_DIRECT_CHALLENGE, KIND_GAME_SESSION, KIND_PLY, KIND_CONCLUSION);
-}
-
-/* Tells other validators from when they can rely on us. */
-static void write_statement(const struct feed_parts *parts, struct buffer *out)
-{
-    struct relay_record relay = {0};
-    store_begin_reading(parts->store);
-    store_relay_named(parts->store, parts->config->public_url.name, &relay);
-    int64_t since = store_unbroken_since(parts->store, relay.no);
-    out->failed |= !store_commit(parts->store);
-    buffer_printf(out, ",\"sankid\":{\"keeps_evidence\":true,\"clock_since\":%" PRId64 "}", since);
 }
 
 void information_write(const struct feed_parts *parts, struct buffer *out)
@@ -51,6 +39,6 @@ void information_write(const struct feed_parts *parts, struct buffer *out)
         buffer_printf(out, ",\"min_pow_difficulty\":%" PRId64, parts->config->min_pow);
     buffer_add_char(out, '}');
     if (parts->config->club)
-        write_statement(parts, out);
+        admission_describe(parts->admission, out);
     buffer_add_string(out, "}\n");
 }

@@ -57,9 +57,11 @@ static bool create_parts(struct follower *follower, struct store *store,
     store_begin_reading(store);
     bool known = store_relay_named(store, follower->public_url.name, &record);
     bool resumed = known && store_cursor(store, record.no, &cursor);
-    if (known && !follower->publish_only)
-        past = (struct relay_past){record.nip11_read_at >= 0,
-                                   store_standing(store, record.no).declared.advertised};
+    if (known && !follower->publish_only) {
+        struct declared declared = store_standing(store, record.no).declared;
+        past = (struct relay_past){record.nip11_read_at >= 0, declared.advertised,
+                                   declared.is_sankid, record.nip11_read_at};
+    }
     if (!store_commit(store) || !known)
         return false;
 
@@ -86,7 +88,7 @@ static bool create_parts(struct follower *follower, struct store *store,
                                          &follower->timestampers, resumed ? &cursor : NULL);
     follower->probe = probe_create(upstream, timers, complaints, submitter, store, signer);
     follower->inquirer = inquirer_create(timers, complaints, limits, submitter, live, queries,
-                                         follower->probe, store);
+                                         follower->probe, follower->info, store);
     follower->outbox =
         outbox_create(upstream, timers, complaints, limits, submitter, queries, store, signer);
     return upstream && follower->info && follower->auth && live && queries && follower->backfill &&
@@ -198,9 +200,9 @@ void follower_described(struct follower *follower, const struct description *des
 /* Before anything that the relay says afterwards can close a record. */
 static void report_stall(struct follower *follower)
 {
-    struct request request = {REQUEST_STALL, .stall = {follower->submitter.relay,
-                                                       upstream_take_stall(follower->upstream)}};
-    if (request.stall.span.from != NEVER)
+    struct request request = {REQUEST_OUTAGE, .outage = {follower->submitter.relay,
+                                                         upstream_take_stall(follower->upstream)}};
+    if (request.outage.span.from != NEVER)
         submit_request(&follower->submitter, &request, text_of(""), true);
 }
 

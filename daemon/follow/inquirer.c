@@ -41,6 +41,7 @@ struct inquirer {
     struct live *live;
     struct queries *queries;
     struct probe *probe;
+    struct relay_info *info;
     struct store *store;
 
     struct inquiry_batch batches[INQUIRY_BATCHES];
@@ -54,13 +55,13 @@ struct inquirer {
 struct inquirer *inquirer_create(struct timers *timers, struct complaints *complaints,
                                  struct relay_limits *limits, struct submitter *submitter,
                                  struct live *live, struct queries *queries, struct probe *probe,
-                                 struct store *store)
+                                 struct relay_info *info, struct store *store)
 {
     struct inquirer *inquirer = malloc(sizeof *inquirer);
     if (!inquirer)
         return NULL;
-    *inquirer = (struct inquirer){timers,  complaints, limits, submitter,    live,
-                                  queries, probe,      store,  .stale = true};
+    *inquirer = (struct inquirer){timers,  complaints, limits, submitter, live,
+                                  queries, probe,      info,   store,     .stale = true};
     inquirer->busy.seed = inquirer->widths.seed = dice_roll(&timers->dice);
     return inquirer;
 }
@@ -172,11 +173,14 @@ static void choose(struct inquirer *inquirer, struct inquiry_batch *batch,
     }
 }
 
-/* A query speaks for this time. A relay with the plugin must have stored what it took until then.
+/*
+ * A query speaks for this time. A relay with the plugin must have stored what it took until then,
+ * and a sankid relay have told its outages.
  */
 static int64_t provable_to(const struct inquirer *inquirer)
 {
-    int64_t now = timers_relay_time(inquirer->timers);
+    int64_t now =
+        earlier(timers_relay_time(inquirer->timers), relay_info_outages_until(inquirer->info));
     return probe_has_plugin(inquirer->probe) ? earlier(now, probe_flushed_at(inquirer->probe))
                                              : now;
 }
@@ -198,7 +202,7 @@ static bool fill(struct inquirer *inquirer, struct inquiry_batch *batch, int64_t
         choose(inquirer, batch, inquiries, count);
     if (batch->count > 0)
         batch->query = session_query_create(inquirer->queries, inquirer->complaints, inquirer->live,
-                                            inquiries, batch->count, now);
+                                            store, relay, inquiries, batch->count, now);
     free(inquiries);
     if (batch->query) {
         batch->state = BATCH_ASKING;
@@ -254,8 +258,11 @@ void inquirer_tick(struct inquirer *inquirer, int64_t answered_to)
     if (inquirer->stale && live_is_settled(inquirer->live) &&
         timers_reached(timers, inquirer->rest_ms) && limits_allow_query(inquirer->limits))
         fill_batches(inquirer);
-    if (inquirer->next_due > provable_to(inquirer) &&
-        inquirer->next_due <= timers_relay_time(timers))
+    bool is_held_up = inquirer->next_due > provable_to(inquirer) &&
+                      inquirer->next_due <= timers_relay_time(timers);
+    if (is_held_up && inquirer->next_due > relay_info_outages_until(inquirer->info))
+        relay_info_want_outages(inquirer->info);
+    else if (is_held_up)
         probe_flush(inquirer->probe);
     else if (inquirer->next_due >= 0 && inquirer->next_due < INT64_MAX / 2000)
         timers_wake_at(timers, timers->now.monotonic_ms + inquirer->next_due * 1000 -

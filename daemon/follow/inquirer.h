@@ -3,13 +3,14 @@
 
 #include "daemon/follow/probe.h"
 #include "daemon/follow/query.h"
+#include "daemon/follow/relay_info.h"
 
 struct inquirer;
 
 struct inquirer *inquirer_create(struct timers *timers, struct complaints *complaints,
                                  struct relay_limits *limits, struct submitter *submitter,
                                  struct live *live, struct queries *queries, struct probe *probe,
-                                 struct store *store);
+                                 struct relay_info *info, struct store *store);
 void inquirer_destroy(struct inquirer *inquirer);
 
 /* Leaves aside the inquiries that were due by `answered_to`. */

@@ -8,7 +8,10 @@
 enum {
     /* Tries before we conclude that a relay which advertised nothing has no document. */
     HANG_UPS_MAX = 2,
-    FAILURES_MAX = 7
+    FAILURES_MAX = 7,
+    /* Milliseconds between reads for outages, and seconds by which their list may be behind. */
+    OUTAGES_INTERVAL = 500,
+    OUTAGES_LAG_MAX = 10
 };
 
 struct relay_info {
@@ -20,6 +23,8 @@ struct relay_info {
 
     struct relay_past past;
     bool known, keeps_evidence;
+    int64_t outages_until;
+    bool outages_lag;
     bool asking;
     int64_t asked_ms, due_ms;
     unsigned failures;
@@ -32,7 +37,13 @@ struct relay_info *relay_info_create(const struct follower_hooks *hooks, struct 
 {
     struct relay_info *info = malloc(sizeof *info);
     if (info)
-        *info = (struct relay_info){hooks, timers, complaints, limits, submitter, .past = past};
+        *info = (struct relay_info){hooks,
+                                    timers,
+                                    complaints,
+                                    limits,
+                                    submitter,
+                                    .past = past,
+                                    .outages_until = past.states_outages ? -1 : NEVER};
     return info;
 }
 
@@ -77,19 +88,46 @@ static bool is_absent_for_good(const struct relay_info *info, const struct descr
            info->failures >= (hung_up(description) ? HANG_UPS_MAX : FAILURES_MAX);
 }
 
+static bool report_outage(struct relay_info *info, struct span span)
+{
+    struct request request = {REQUEST_OUTAGE, .outage = {info->submitter->relay, span}};
+    return span.from > span.until || submit_request(info->submitter, &request, text_of(""), false);
+}
+
+/* For all we know, it was out for the whole time that a full list no longer reaches. */
+static bool report_outages(struct relay_info *info, const struct nip11 *nip11, int64_t since)
+{
+    int64_t told = info->outages_until == NEVER ? -1 : info->outages_until;
+    const struct nip11_outage *outage = nip11->outages;
+    for (; outage < nip11->outages + nip11->outage_count && outage->until >= told; outage++)
+        if (!report_outage(info, (struct span){outage->from, outage->until}))
+            return false;
+    return outage < nip11->outages + NIP11_OUTAGES_MAX ||
+           report_outage(info, (struct span){later(since, info->past.read_at), outage[-1].from});
+}
+
 static bool adopt(struct relay_info *info, const struct nip11 *nip11)
 {
     struct advertised advertised = advertised_by(nip11);
+    int64_t now = timers_relay_time(info->timers);
+    bool states_outages = nip11->outages_until > 0 && nip11->outages_until < NEVER;
     if (info->submitter &&
-        !submit_request(info->submitter,
-                        &(struct request){REQUEST_NIP11,
-                                          .nip11 = {info->submitter->relay,
-                                                    timers_relay_time(info->timers), advertised}},
-                        text_of(""), false))
+        !((!states_outages || report_outages(info, nip11, advertised.since)) &&
+          submit_request(
+              info->submitter,
+              &(struct request){REQUEST_NIP11, .nip11 = {info->submitter->relay, now, advertised}},
+              text_of(""), false)))
         return false;
     limits_advertise(info->limits, nip11);
     complaints_withdraw(info->complaints, HINDERS_START);
-    info->past = (struct relay_past){true, advertised.tolerance > 0 || advertised.keeps_evidence};
+    info->past = (struct relay_past){true, advertised.tolerance > 0 || advertised.keeps_evidence,
+                                     states_outages, now};
+    info->outages_until = states_outages ? earlier((int64_t)nip11->outages_until, now) : NEVER;
+    if ((info->outages_lag = info->outages_until < now - OUTAGES_LAG_MAX))
+        complain(info->complaints, HINDERS_PROOFS,
+                 "the outages in its NIP-11 document are out of date (a cache in front of it, or "
+                 "a failing disk, usually causes this)",
+                 text_of(""));
     info->keeps_evidence = advertised.keeps_evidence;
     info->known = true;
     info->failures = 0;
@@ -101,7 +139,8 @@ static void complain_of(struct relay_info *info, const struct description *descr
 {
     const char *failure =
         description->status == 200 ? "it is not a JSON object" : description->failure;
-    complain(info->complaints, relay_info_is_current(info) ? HINDERS_NOTHING : HINDERS_START,
+    bool can_go_on = relay_info_is_current(info) && !info->past.states_outages;
+    complain(info->complaints, can_go_on ? HINDERS_NOTHING : HINDERS_START,
              "cannot read its NIP-11 document", text_of(failure ? failure : "no answer"));
 }
 
@@ -156,4 +195,18 @@ bool relay_info_is_current(const struct relay_info *info)
 bool relay_info_keeps_evidence(const struct relay_info *info)
 {
     return info->keeps_evidence;
+}
+
+int64_t relay_info_outages_until(const struct relay_info *info)
+{
+    return info->outages_until;
+}
+
+void relay_info_want_outages(struct relay_info *info)
+{
+    if (info->asking || info->failures > 0)
+        return;
+    int64_t pause = info->outages_lag ? OUTAGES_LAG_MAX * 1000 : OUTAGES_INTERVAL;
+    info->due_ms = earlier(info->due_ms, info->asked_ms + pause);
+    timers_wake_at(info->timers, info->due_ms);
 }

@@ -9,6 +9,8 @@
 struct relay_past {
     bool read;       /* the document, or that there is none */
     bool advertised; /* it then made the relay a clock or a keeper of evidence */
+    bool states_outages;
+    int64_t read_at; /* on the relay's clock; or -1 */
 };
 
 struct relay_info;
@@ -35,3 +37,10 @@ bool relay_info_is_known(const struct relay_info *info);
 bool relay_info_is_current(const struct relay_info *info);
 
 bool relay_info_keeps_evidence(const struct relay_info *info);
+
+/*
+ * The writer has been told of the relay's outages up to then; NEVER if it states none.
+ * relay_info_want_outages moves it on.
+ */
+int64_t relay_info_outages_until(const struct relay_info *info);
+void relay_info_want_outages(struct relay_info *info);

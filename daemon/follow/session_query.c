@@ -1,6 +1,7 @@
 #include "daemon/follow/session_query.h"
 
 #include "daemon/follow/bounds.h"
+#include "storage/ledger.h"
 
 #include <stdlib.h>
 
@@ -23,7 +24,8 @@ struct session_query {
     struct queries *queries;
     struct complaints *complaints;
     struct live *live;
-    int64_t begun_at;
+    struct store *store;
+    int64_t relay, begun_at;
 
     enum stage stage;
     struct query *query;
@@ -37,13 +39,15 @@ struct session_query {
 };
 
 struct session_query *session_query_create(struct queries *queries, struct complaints *complaints,
-                                           struct live *live, const struct inquiry *inquiries,
-                                           size_t count, int64_t begun_at)
+                                           struct live *live, struct store *store, int64_t relay,
+                                           const struct inquiry *inquiries, size_t count,
+                                           int64_t begun_at)
 {
     struct session_query *query = malloc(sizeof *query + count * sizeof *query->sessions);
     if (!query)
         return NULL;
-    *query = (struct session_query){queries, complaints, live, begun_at, .count = count};
+    *query =
+        (struct session_query){queries, complaints, live, store, relay, begun_at, .count = count};
     for (size_t i = 0; i < count; i++)
         query->sessions[i] =
             (struct asked_session){inquiries[i], .answer = {.session = inquiries[i].session,
@@ -189,6 +193,18 @@ static void limit_answer(struct session_query *query, struct session_answer *ans
              text_of(""));
 }
 
+/* Whether every event of that date was pushed to us, on this connection or an earlier one. */
+static bool was_pushed(const struct session_query *query, const struct inquiry *inquiry,
+                       uint64_t date)
+{
+    if (live_covers(query->live, date))
+        return true;
+    store_begin_reading(query->store);
+    bool watched = !inquiry->attested && date < (uint64_t)query->begun_at &&
+                   store_has_watched(query->store, query->relay, (int64_t)date);
+    return store_commit(query->store) && watched;
+}
+
 static void weigh_unlisted(struct session_query *query, struct asked_session *one,
                            const struct unlisted *unlisted)
 {
@@ -206,7 +222,7 @@ static void weigh_unlisted(struct session_query *query, struct asked_session *on
             return;
         one->crowded_by_rivals |= rivals;
         /* The date of an attested event says nothing of when it counts. */
-        if (!live_covers(query->live, unlisted->second))
+        if (!was_pushed(query, inquiry, unlisted->second))
             limit_answer(query, &one->answer, inquiry->attested ? 0 : unlisted->second);
     }
 }

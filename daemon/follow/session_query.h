@@ -2,13 +2,15 @@
 #pragma once
 
 #include "daemon/follow/query.h"
+#include "storage/store.h"
 
 struct session_query;
 
 /* Copies the inquiries. NULL when out of memory. */
 struct session_query *session_query_create(struct queries *queries, struct complaints *complaints,
-                                           struct live *live, const struct inquiry *inquiries,
-                                           size_t count, int64_t begun_at);
+                                           struct live *live, struct store *store, int64_t relay,
+                                           const struct inquiry *inquiries, size_t count,
+                                           int64_t begun_at);
 void session_query_destroy(struct session_query *query);
 
 enum session_query_state {

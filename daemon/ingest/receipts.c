@@ -236,8 +236,3 @@ void take_probe(struct ingest *ingest, const struct request *request)
     if (ran_until >= 0 && ran_until < request->probe.sent_at)
         note_outage(ingest, relay, (struct span){ran_until, request->probe.sent_at});
 }
-
-void take_stall(struct ingest *ingest, const struct request *request)
-{
-    note_outage(ingest, request->stall.relay, request->stall.span);
-}

@@ -78,6 +78,12 @@ void take_nip11(struct ingest *ingest, const struct request *request)
     advise_once(ingest, &relay);
 }
 
+void take_outage(struct ingest *ingest, const struct request *request)
+{
+    store_add_span(ingest->store, request->outage.relay, FACT_OUTAGE, SOURCE_SEEN,
+                   request->outage.span);
+}
+
 void take_watch(struct ingest *ingest, const struct request *request)
 {
     /* Only now is it known how long the gap before it was. */

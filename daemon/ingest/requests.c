@@ -68,8 +68,8 @@ void ingest_request(struct ingest *ingest, struct item *item)
     case REQUEST_PROBE:
         take_probe(ingest, request);
         break;
-    case REQUEST_STALL:
-        take_stall(ingest, request);
+    case REQUEST_OUTAGE:
+        take_outage(ingest, request);
         break;
     case REQUEST_TICK:
         take_tick(ingest, request);

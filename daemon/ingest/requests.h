@@ -20,7 +20,7 @@ enum request_type {
     REQUEST_SCAN,
     REQUEST_ANSWERS,
     REQUEST_PROBE,
-    REQUEST_STALL,
+    REQUEST_OUTAGE,
     REQUEST_TICK,
     REQUEST_DISTRUST,
     REQUEST_OUTBOX,
@@ -120,11 +120,11 @@ struct request {
             uint32_t process;
         } probe;
 
-        /* A relay with the plugin answered nothing in the span, which its plugin can't see. */
+        /* The relay says that it was out of service, or has the plugin and answered nothing. */
         struct {
             int64_t relay;
             struct span span;
-        } stall;
+        } outage;
 
         /* The built-in relay's clock has reached this second: see daemon/club/clock.h. */
         struct {

@@ -21,6 +21,7 @@ bool declare_vouched(struct ingest *ingest, const struct relay_record *relay, in
 
 /* reports.c: what we learn of a relay. */
 void take_nip11(struct ingest *ingest, const struct request *request);
+void take_outage(struct ingest *ingest, const struct request *request);
 void take_watch(struct ingest *ingest, const struct request *request);
 void take_scan(struct ingest *ingest, const struct request *request);
 void take_answers(struct ingest *ingest, const struct item *item);
@@ -33,7 +34,6 @@ void check_push(struct ingest *ingest, const struct item *item);
 
 /* receipts.c: what the strfry plugin has witnessed. The first runs as a transaction begins. */
 void read_receipts(struct ingest *ingest, const struct item *items);
-void take_stall(struct ingest *ingest, const struct request *request);
 void take_probe(struct ingest *ingest, const struct request *request);
 
 /* Whether the stored event has a receipt. If it should have one, the relay was no clock. */

@@ -293,8 +293,7 @@ int client_describe(const struct client *client, struct buffer *document)
             ",\"limitation\":{\"created_at_lower_limit\":%d,\"created_at_upper_limit\":%d}",
             WINDOW_BACK, WINDOW_AHEAD);
     if (!client->elsewhere && world.deployment == BUILT_IN)
-        buffer_printf(document, ",\"sankid\":{\"keeps_evidence\":true,\"clock_since\":%lld}",
-                      (long long)club_clock_since());
+        club_describe(document);
     buffer_add_char(document, '}');
     return 200;
 }

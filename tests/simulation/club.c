@@ -1,6 +1,5 @@
 /* The built-in relay without its sockets: the product's clock, and its rules of admission. */
 #include "daemon/club/clock.h"
-#include "storage/ledger.h"
 #include "tests/simulation/node.h"
 #include "tests/simulation/relay.h"
 #include "validator/admission.h"
@@ -88,10 +87,7 @@ void club_receive(struct post *post)
     item->row.served = true;
 }
 
-int64_t club_clock_since(void)
+void club_describe(struct buffer *document)
 {
-    store_begin_reading(node->store);
-    int64_t since = store_unbroken_since(node->store, club_clock.relay);
-    REQUIRE(store_commit(node->store));
-    return since;
+    club_clock_describe(&club_clock, node->store, document);
 }

@@ -57,4 +57,4 @@ void node_restore(struct node *node, bool whole_machine);
 void club_start(void);
 void club_stop(void);
 void club_receive(struct post *post);
-int64_t club_clock_since(void);
+void club_describe(struct buffer *document);

@@ -4,12 +4,16 @@ import shutil
 import sqlite3
 import time
 
+from daemon import following
 from faults import Faults
 from feeding import LiveGame
+from followed import ago, follow, mate
 from operating import held, output, stamp
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
-from verdicts import accused, finding, frozen, judged, result, side_by_side, stopped, wait_until
+from scripted_relay import CLOCK, ScriptedRelay
+from verdicts import (accused, complaint, finding, frozen, judged, result, side_by_side, stopped,
+                      wait_until)
 
 DAY = 86400
 
@@ -68,6 +72,61 @@ def test_nobody_loses_on_time_while_the_relay_is_out(sankid, outage):
     assert "out of service" in (told := output(daemon, "explain", claim["id"])) and " UTC" in told
     assert finding(daemon, mate) == ("canonical", False)
     assert finding(daemon, lie) == ("wrong_verdict", True) and accused(daemon) == {lie["id"]}
+
+
+@side_by_side(stopped, frozen)
+def test_a_validator_that_follows_the_club_knows_its_outages(sankid, outage):
+    club = sankid()
+    follower = follow(sankid, club)
+    game = black_to_move(club, 8)
+    with outage(club):
+        wait_until(game.flag)
+    wait_for(lambda: club.status()["healthy"])
+    claim = claim_time(club, game)
+    for daemon in (club, follower, sankid(following(club.url))):
+        assert judged(daemon, claim)["reason"] == "relay_outage" and result(daemon, game) is None
+
+
+def flagged(relay, at):
+    """Black has 30 s, and his turn begins a second after `at`."""
+    game = Game(relay.url, at=at, time_control=[("30",)])
+    game.ply("e2e4")
+    game.claim = game.conclude("timeout", "first", at=at + 40)
+    relay.add(*game.events)
+    return game
+
+
+def stating(outages, until=2**32):
+    return {**CLOCK, "sankid": {**CLOCK["sankid"], "outages_until": until, "outages": outages}}
+
+
+def test_a_win_on_time_waits_until_the_relay_has_stated_its_outages(sankid):
+    start = ago(900)
+    with ScriptedRelay(nip11=stating([], start)) as relay:
+        robbed, spared = flagged(relay, start), flagged(relay, start + 100)
+        daemon = follow(sankid, relay)
+        assert "out of date" in complaint(daemon)
+        relay.nip11 = 502
+        reads = relay.nip11_reads
+        daemon.restart()
+        wait_for(lambda: relay.nip11_reads > reads + 2)
+        assert {daemon.judgement(game.claim)["state"] for game in (robbed, spared)} == {"pending"}
+
+        relay.nip11 = stating([[start + 102, start + 103], [start + 20, start + 30]])
+        daemon.ask("reload")
+        assert judged(daemon, robbed.claim)["reason"] == "relay_outage"
+        assert judged(daemon, spared.claim)["reason"] == "canonical"
+
+
+def test_the_time_before_a_full_list_of_outages_may_have_been_one(sankid):
+    start = ago(9000)
+    outages = [[start + 30 * i, start + 30 * i + 1] for i in range(100, 0, -1)]
+    with ScriptedRelay(nip11=stating(outages)) as relay:
+        before, after = flagged(relay, start - 100), flagged(relay, start + 4000)
+        relay.add(*(mated := mate(relay.url, at=start - 100)).events)
+        daemon = follow(sankid, relay)
+        assert [judged(daemon, game.claim)["reason"] for game in (before, after, mated)] == [
+            "relay_outage", "canonical", "canonical"]
 
 
 def test_a_quick_restart_excuses_nobody_who_had_time_to_spare(sankid):
