@@ -124,6 +124,13 @@ static bool find_held(void *context, const struct id *id, bool *held)
     return !store->failed;
 }
 
+static bool find_missed(void *context, const struct id *id, bool *missed)
+{
+    struct store *store = ((struct store_archive *)context)->store;
+    *missed = store_has_receipt(store, id) && !store_find_event(store, id);
+    return !store->failed;
+}
+
 static bool find_designated(struct store *store, int64_t session,
                             const struct designation *designation, struct relay_record *relay)
 {
@@ -207,7 +214,7 @@ void store_archive_init(struct store_archive *archive, struct store *store)
 {
     *archive = (struct store_archive){
         .archive = {archive, visit_event, visit_about, find_relay, read_ledger, visit_deletions,
-                    find_held},
+                    find_held, find_missed},
         .store = store,
     };
 }

@@ -111,4 +111,7 @@ struct archive {
 
     /* Whether an event of any kind is held. Needed only beside `deletions`. */
     bool (*holds)(void *context, const struct id *id, bool *held);
+
+    /* Whether the plugin admitted an event that never came. NULL if it keeps no receipts. */
+    bool (*misses)(void *context, const struct id *id, bool *missed);
 };

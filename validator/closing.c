@@ -24,7 +24,9 @@ static int64_t due_of(const struct record *record, const struct timing *timing)
 
 static int64_t queried_at(const struct record *record, int64_t cutoff)
 {
-    return cutoff < record->relay.crowded_at ? record->relay.queried_at : -1;
+    return cutoff < record->relay.crowded_at || record->ended_before_crowd
+               ? record->relay.queried_at
+               : -1;
 }
 
 static int64_t proved_at(const struct record *record, int64_t cutoff)
@@ -39,6 +41,29 @@ bool closing_is_proved(const struct record *record, const struct timing *timing)
         return true;
     return proved_at(record, timing->at) >= due_of(record, timing) &&
            record->trust.known_until >= record_horizon(record, timing->at);
+}
+
+static bool has_ended(const struct sanki_replay *replay, enum sanki_seat invoker, int64_t time)
+{
+    struct sanki_verdict verdict;
+    return sanki_replay_verdict(replay, invoker, (uint64_t)time, &verdict) &&
+           verdict.status != SANKI_RESIGNATION && verdict.status != SANKI_AGREEMENT;
+}
+
+bool closing_weigh_crowd(struct record *record)
+{
+    struct sanki_replay *replay;
+    int64_t before = record->relay.crowded_at - 1;
+    /* Without what has vanished, the game may have gone on. */
+    if (!record->playable || record->relay.crowded_at == NEVER || before < 0 || record->vanished ||
+        record_attested(record) || !record->rulebook.native)
+        return true;
+    if (sanki_replay_create(&replay, record->rulebook.native, &record->play) != SANKI_OK)
+        return false;
+    record->ended_before_crowd =
+        has_ended(replay, SANKI_FIRST, before) && has_ended(replay, SANKI_SECOND, before);
+    sanki_replay_destroy(replay);
+    return true;
 }
 
 bool closing_is_possible(const struct record *record)
@@ -88,14 +113,28 @@ static const struct closing *stored_closing(const struct record *record,
     return NULL;
 }
 
+/* What the relay took by the horizon, it may have pushed only later. */
+static bool is_during_play(const struct record *record, struct span span, int64_t cutoff)
+{
+    return span.from < record_horizon(record, cutoff) + record->relay.settle;
+}
+
 static enum coverage coverage_to(const struct record *record, int64_t cutoff)
 {
-    int64_t horizon = record_horizon(record, cutoff);
-    if (record->trust.long_gap.from < horizon)
+    if (record->trust.long_gap.from < record_horizon(record, cutoff))
         return COVERAGE_LONG_GAP;
-    /* What the relay took by the horizon, it may have pushed only later. */
-    return record->trust.gap.from < horizon + record->relay.settle ? COVERAGE_SHORT_GAP
-                                                                   : COVERAGE_WHOLE;
+    return is_during_play(record, record->trust.gap, cutoff) ||
+                   (record->ended_before_crowd && cutoff >= record->relay.crowded_at)
+               ? COVERAGE_SHORT_GAP
+               : COVERAGE_WHOLE;
+}
+
+/* Whether the players' requests must show that the one whom a finding favours hid nothing. */
+static bool may_hide_deletion(const struct record *record, int64_t cutoff)
+{
+    return coverage_to(record, cutoff) != COVERAGE_LONG_GAP &&
+           (is_during_play(record, record->trust.gap, cutoff) ||
+            (record->by_receipts && is_during_play(record, record->trust.away, cutoff)));
 }
 
 static void find_unfollowed(struct finding *finding, const struct record *record)
@@ -260,7 +299,7 @@ static void try_to_close(struct judging *judging, struct invocation *invocation,
     int64_t proved = needs_own_query(record, invocation, coverage) ? queried_at(record, cutoff)
                                                                    : proved_at(record, cutoff);
     bool reached = record->newcomer || proved >= due_of(record, &invocation->timing);
-    bool wants_deletions = coverage == COVERAGE_SHORT_GAP || record->vanished;
+    bool wants_deletions = may_hide_deletion(record, cutoff) || record->vanished;
     record->inquiry.wants_deletions |= wants_deletions;
 
     if (relay->no == 0)
@@ -305,7 +344,7 @@ static void find_one(struct judging *judging, struct invocation *invocation,
 static bool add_closing(struct judging *judging, struct closing *closing)
 {
     struct record *record = &judging->record;
-    if (closing->coverage == COVERAGE_SHORT_GAP) {
+    if (may_hide_deletion(record, closing->cutoff)) {
         if (!deletions_read(record))
             return false;
         closing->suspects = record->unknown_deletions | record->relay.unlisted;

@@ -149,7 +149,8 @@ static bool try_without_removed(struct judging *judging, struct invocation *invo
 
 static void find_suspect(struct invocation *invocation, const struct record *record, int seat)
 {
-    struct span gap = {later(record->trust.gap.from, record->date), record->trust.gap.until};
+    struct span gap = record->trust.gap.from == NEVER ? record->trust.away : record->trust.gap;
+    gap.from = later(gap.from, record->date);
     /* Only a claim that is right on what is left may have ended the game. Others block nothing. */
     invocation->dismissed = invocation->finding.reason != REASON_CANONICAL;
     find(&invocation->finding, REASON_UNWATCHED,
@@ -186,6 +187,59 @@ bool deleted_weigh(struct judging *judging, struct invocation *invocation,
              finding->message);
     } else if (finding->reason != REASON_UNWATCHED && closing->suspects >> gainer & 1) {
         find_suspect(invocation, record, gainer);
+    }
+    return true;
+}
+
+/* A rival that its signer deleted, and what was known of that when the record was first closed. */
+struct deleted_rival {
+    struct held_session held;
+    int64_t removed_at, last_event;
+};
+
+static bool signer_had_scored(const struct record *record, const struct deleted_rival *rival,
+                              bool *scored)
+{
+    struct judging other = {.record = {record->archive, record->library, rival->held.id}};
+    bool read = record_read(&other.record) && claims_check(&other);
+    for (size_t i = 0; read && i < other.record.invocation_count; i++) {
+        const struct invocation *claim = &other.record.invocations[i];
+        *scored |= claim->finding.reason == REASON_CANONICAL &&
+                   claim_share(&claim->claimed, other.record.sessions[0].seat) > 0 &&
+                   claim->timing.serial <= rival->last_event &&
+                   record_horizon(&other.record, claim->timing.at) < rival->removed_at;
+    }
+    judging_finish(&other);
+    return read;
+}
+
+/*
+ * A rival still displaces if its signer had won or drawn it before he deleted it, since that result
+ * may have been published. None can have been for a later rival of his, so two are enough to read.
+ */
+bool deleted_weigh_rivals(struct record *record)
+{
+    const struct closing *first = record->relay.closing_count > 0 ? record->relay.closings : NULL;
+    struct deleted_rival rivals[2] = {0};
+    for (size_t i = 1; i < record->session_count && !record->displacer; i++) {
+        const struct held_session *held = &record->sessions[i];
+        struct deleted_rival *rival = &rivals[held->seat];
+        if (held->set_aside && (!rival->held.set_aside || session_precedes(held, &rival->held)))
+            *rival = (struct deleted_rival){*held, removal_time(&held->removal, first),
+                                            first ? first->last_event : NEVER};
+    }
+    for (struct deleted_rival *rival = rivals; rival < rivals + 2 && !record->displacer; rival++) {
+        bool scored = false;
+        /* An archive lends its memory to one record at a time. */
+        if (rival->held.set_aside &&
+            !(signer_had_scored(record, rival, &scored) && record_read(record)))
+            return false;
+        for (size_t i = 1; scored && i < record->session_count; i++) {
+            if (id_equal(&record->sessions[i].id, &rival->held.id)) {
+                record->sessions[i].set_aside = false;
+                record->displacer = &record->sessions[i];
+            }
+        }
     }
     return true;
 }

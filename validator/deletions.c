@@ -114,12 +114,17 @@ static bool read_seat(struct record *record, int seat)
                 !requests.others.failed;
     /* Only a gap can have hidden an event, so without one the look-ups are spared. */
     bool gap = record->trust.gap.from != NEVER;
-    bool held = !requests.erased && !(gap && (requests.untimed_claims.requested_at != NEVER ||
-                                              removed_untimed_ply(record, seat)));
+    bool held = !(gap && (requests.erased || requests.untimed_claims.requested_at != NEVER ||
+                          removed_untimed_ply(record, seat)));
     const struct id *others = (const struct id *)requests.others.bytes;
-    for (size_t i = 0; read && gap && held && i < requests.others.size / sizeof *others; i++)
+    size_t count = requests.others.size / sizeof *others;
+    for (size_t i = 0; read && gap && held && i < count; i++)
         read = archive->holds(archive->context, &others[i], &held);
-    record->unknown_deletions |= (unsigned)!held << seat;
+    /* A request that got past the plugin leaves the receipt of what it removed. */
+    bool missed = false;
+    for (size_t i = 0; read && record->by_receipts && archive->misses && !missed && i < count; i++)
+        read = archive->misses(archive->context, &others[i], &missed);
+    record->unknown_deletions |= (unsigned)(!held || missed) << seat;
     id_map_finish(&requests.own);
     buffer_finish(&requests.others);
     return read;

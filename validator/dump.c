@@ -221,7 +221,8 @@ struct withheld *dump_withheld(struct dump *dump)
 
 struct archive dump_view_archive(struct dump_view *view)
 {
-    return (struct archive){view, visit_event, visit_about, give_relay, give_ledger, NULL, NULL};
+    return (struct archive){view,        visit_event, visit_about, give_relay,
+                            give_ledger, NULL,        NULL,        NULL};
 }
 
 struct archive dump_archive(struct dump *dump)

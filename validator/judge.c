@@ -6,7 +6,9 @@
 bool judging_run(struct judging *judging)
 {
     judging->due = -1;
-    return record_read(&judging->record) && claims_check(judging) && finality_apply(judging);
+    return record_read(&judging->record) && deleted_weigh_rivals(&judging->record) &&
+           closing_weigh_crowd(&judging->record) && claims_check(judging) &&
+           finality_apply(judging);
 }
 
 void judging_finish(struct judging *judging)

@@ -43,6 +43,9 @@ static inline int claim_share(const struct claim *claim, int seat)
  */
 bool closings_find(struct judging *judging, struct closing *closings);
 
+/* Sets `ended_before_crowd`. */
+bool closing_weigh_crowd(struct record *record);
+
 /* These ask whether anything in the session can be final; and all that is timed up to then. */
 bool closing_is_possible(const struct record *record);
 bool closing_is_proved(const struct record *record, const struct timing *timing);
@@ -90,6 +93,7 @@ struct view_rules {
 enum view_search views_search(const struct view_rules *rules, bool *used, size_t *length);
 
 /* deleted.c: the rules for a relay on which events have vanished. */
+bool deleted_weigh_rivals(struct record *record);
 bool deleted_weigh(struct judging *judging, struct invocation *invocation,
                    const struct closing *closing, bool game_over);
 

@@ -116,6 +116,9 @@ struct record {
     struct span late;          /* from the first late event's timing to the last one's arrival */
     int64_t last_received;     /* of the timed events that no import vouches for */
 
+    /* The game was over by relay.crowded_at, so what the relay can't list changes no verdict. */
+    bool ended_before_crowd;
+
     unsigned vanished; /* a bit for each seat of whose timed events one has */
     bool deletions_read;
     unsigned unknown_deletions; /* a bit for each seat that asked to delete what we never saw */
@@ -168,6 +171,7 @@ bool timing_counts_attestation(const struct record *record, const struct event *
 /* rivals.c: reads `timing` and `sessions`; and once the Plies are read, finds the displacer. */
 bool rivals_read(struct record *record);
 bool rivals_weigh(struct record *record);
+bool session_precedes(const struct held_session *a, const struct held_session *b);
 
 /* deletions.c */
 struct removal removal_of(const struct event *event, const struct delivery *delivery);

@@ -22,7 +22,7 @@ static void take_session(void *reader, const struct event *event, const struct d
         record->deliveries[SETUP_SESSION] = *delivery;
 }
 
-static bool precedes(const struct held_session *a, const struct held_session *b)
+bool session_precedes(const struct held_session *a, const struct held_session *b)
 {
     return a->timing.at != UNTIMED &&
            (a->timing.at < b->timing.at ||
@@ -37,7 +37,7 @@ static bool keep_earlier(struct record *record)
     for (size_t i = record->session_count; i < count; i++) {
         if (!timing_attest(record, &sessions[i].id, &sessions[i].timing))
             return false;
-        if (i == 0 || precedes(&sessions[i], &sessions[0]))
+        if (i == 0 || session_precedes(&sessions[i], &sessions[0]))
             sessions[record->session_count++] = sessions[i];
     }
     record->sessions = sessions;
@@ -117,7 +117,7 @@ bool rivals_weigh(struct record *record)
             return false;
         rival->set_aside = was_withdrawn(record, rival);
         if (!rival->set_aside && rival->timing.lateness == ON_TIME &&
-            (!record->displacer || precedes(rival, record->displacer)))
+            (!record->displacer || session_precedes(rival, record->displacer)))
             record->displacer = rival;
     }
     const struct id *recalled = displacer_recalled(record);

@@ -106,12 +106,41 @@ static bool clock_is_in_doubt(struct period period)
     return false;
 }
 
-static bool missed_any(const struct game *game, int node)
+struct holding {
+    int node;
+    bool with_vanished;
+};
+
+static int64_t timing_as_held(const struct post *post, const void *context)
 {
-    EACH_POST (post, game)
-        if (post->vanished_ms && !post->known[node].first_ms && post->kind >= OPEN_CHALLENGE)
+    const struct holding *holding = context;
+    bool is_held = post->known[holding->node].first_ms &&
+                   (holding->with_vanished || !post->vanished_ms || post->kind != PLY);
+    return is_held ? true_time(post) : UNTIMED;
+}
+
+static bool is_right_as_held(const struct post *conclusion, struct holding holding)
+{
+    struct board board;
+    board_open(&board, conclusion->about, timing_as_held, &holding);
+    bool right = board_bears_out(&board, conclusion, true_time(conclusion));
+    board_close(&board);
+    return right;
+}
+
+/* An event that the claim needs came and went unseen, so nobody can tell that it ever was. */
+static bool rests_on_missed(const struct post *conclusion, int node)
+{
+    bool missed_ply = false;
+    EACH_POST (post, conclusion->game) {
+        if (!post->vanished_ms || post->known[node].first_ms)
+            continue;
+        if (post == conclusion || post == conclusion->about || post == conclusion->game->founding)
             return true;
-    return false;
+        missed_ply |= post->kind == PLY;
+    }
+    return missed_ply && !is_right_as_held(conclusion, (struct holding){node, true}) &&
+           !is_right_as_held(conclusion, (struct holding){node, false});
 }
 
 /* Until a relay has pushed an event, nothing shows that it would. */
@@ -136,7 +165,17 @@ static bool is_outside_trust(struct period period)
            lasted(period, FAULT(UNFOLLOWED) | FAULT(MISNAMED), RECOVERY_MS);
 }
 
-/* A flood fills a second, on a relay with no means to list one, and is the winner's or unwatched.
+static bool lost_any(const struct game *game)
+{
+    EACH_POST (post, game)
+        if (post->vanished_ms && post->kind >= GAME_SESSION)
+            return true;
+    return false;
+}
+
+/*
+ * A flood fills a second, on a relay with no means to list one. It is the winner's, or it came
+ * unwatched while the game was open, and so may hide a move.
  */
 static bool is_unlistable(const struct post *conclusion, struct period period)
 {
@@ -148,8 +187,15 @@ static bool is_unlistable(const struct post *conclusion, struct period period)
         int64_t count = 0;
         EACH_POST (post, game)
             count += post->kind >= PLY && post->stored_ms && post->stamp == one->stamp;
-        if (count >= pages->amount &&
-            (gap_ms(period) || (one->trick && one->author == winner_of(conclusion->claim))))
+        if (count < pages->amount)
+            continue;
+        struct period second = {period.node, (one->stamp - WINDOW_AHEAD - 2) * 1000,
+                                (one->stamp + WINDOW_AHEAD + SETTLE) * 1000 + RECOVERY_MS};
+        if ((one->trick && one->author == winner_of(conclusion->claim)) ||
+            (world.attested
+                 ? gap_ms(period)
+                 : gap_ms(second) && one->stamp <= true_time(conclusion) &&
+                       (lost_any(game) || !had_ended(conclusion->about, one->stamp - 1))))
             return true;
     }
     return false;
@@ -169,7 +215,7 @@ static bool has_no_grounds(const struct post *conclusion, struct period period)
         !had_seen_any(period))
         return true;
     if (may_delete(period) && gap &&
-        (gap >= MINUTE_MS || !had_seen_any(period) || missed_any(conclusion->game, period.node)))
+        (gap >= MINUTE_MS || !had_seen_any(period) || rests_on_missed(conclusion, period.node)))
         return true;
     if (lasted(period, FAULT(PLUGIN_DROPPED), RECONNECT_MS) || is_unlistable(conclusion, period))
         return true;
@@ -199,7 +245,7 @@ static bool outage_may_excuse(const struct post *conclusion, struct period perio
     int64_t began;
     int64_t flagged;
     int64_t taken_ms = outage_ms(period);
-    if (!taken_ms || period.node != 0 || conclusion->claim.status != SANKI_TIMEOUT)
+    if (!taken_ms || conclusion->claim.status != SANKI_TIMEOUT)
         return false;
     last_turn(conclusion, &began, &flagged);
     period.from_ms = flagged * 1000 - taken_ms - RECONNECT_MS;
@@ -243,8 +289,7 @@ bool may_withhold_notice(const struct post *conclusion, int node)
             return true;
     /* These make a Ply seem later than it was, and so one that he may not have seen. */
     struct period before = {node, conclusion->sent_ms - 20000, conclusion->stored_ms};
-    if (lasted(period, FAULT(FROZEN) | FAULT(ATTESTATIONS_HELD), 0) >= 5000 ||
-        (node == 0 && outage_ms(before)))
+    if (lasted(period, FAULT(FROZEN) | FAULT(ATTESTATIONS_HELD), 0) >= 5000 || outage_ms(before))
         return true;
     if ((world.attested || world.deployment == GUARDED) &&
         lasted(period, BLINDINGS | FAULT(SLOW_DISK), RECOVERY_MS))
@@ -280,11 +325,6 @@ static enum exception exception_in(const struct post *post, const struct finding
     bool is_owed = finding->failure >= RESULT_WITHDRAWN;
 
     bool is_losers = post->author == !winner_of(finding->conclusion->claim);
-    bool is_disagreement =
-        finding->failure == RESULT_REVERSED || finding->failure == VALIDATORS_DIFFER;
-    if (is_disagreement && is_losers && post->kind == GAME_SESSION && post->vanished_ms &&
-        post != finding->conclusion->about)
-        return OWN_WIN_DELETED;
     if (!post->stored_ms || finding->failure == RESULT_REVERSED)
         return NO_EXCEPTION;
     if (post->lateness && world.deployment != GUARDED &&
@@ -315,8 +355,7 @@ static enum exception exception_in(const struct post *post, const struct finding
     /* A longer outage is reason enough to accuse nobody. */
     int64_t rolled_back_ms = lasted(at_relay(period), FAULT(OLD_MACHINE), 0);
     if (post->vanished_ms && world.deployment == BUILT_IN && !is_owed && rolled_back_ms &&
-        (finding->failure > TRUTH_ACCUSED || finding->node != 0 ||
-         rolled_back_ms < MINUTE_MS + 3000))
+        (finding->failure > TRUTH_ACCUSED || rolled_back_ms < MINUTE_MS + 3000))
         return MACHINE_ROLLED_BACK;
     if (finding->failure == VALIDATORS_DIFFER && post->vanished_ms && is_losers && gap_ms(period))
         return OWN_WIN_DELETED;
@@ -332,8 +371,7 @@ enum exception exception_for(const struct finding *finding)
     enum exception exception = NO_EXCEPTION;
     struct period period = period_of(finding->game, finding->conclusion, finding->node);
     if (finding->failure == LOST_TO_OUTAGE &&
-        (finding->node != 0 ||
-         lasted(period, FAULT(TIMESTAMPER_DOWN) | FAULT(ATTESTATIONS_HELD), 0)))
+        lasted(period, FAULT(TIMESTAMPER_DOWN) | FAULT(ATTESTATIONS_HELD), 0))
         return DOWN_UNKNOWN;
     for (struct post *post = finding->game->first; post && !exception; post = post->next)
         exception = exception_in(post, finding);

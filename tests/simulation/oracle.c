@@ -33,8 +33,7 @@ const char *exception_name(enum exception exception)
         [DOWN_UNKNOWN] = "the relay or timestamper is down without our knowing",
         [VANISHED_IN_GAP] = "an event vanishes in a short gap and leaves no request",
         [MACHINE_ROLLED_BACK] = "moves are lost as the whole machine is rolled back",
-        [OWN_WIN_DELETED] =
-            "a winner deletes his own Game Session, or a Ply where one validator is not watching",
+        [OWN_WIN_DELETED] = "a winner deletes his own event where one validator is not watching",
         [OWN_LOSS_IN_GAP] = "both resign, and the first deletes that in a long gap",
         [ATTESTED_LATE] = "a late attestation revises the verdict"};
     return names[exception];
@@ -209,10 +208,6 @@ static void examine_outcome(struct examination exam, struct share *wins, struct 
     if (!ending)
         return;
     bool judged = is_published(exam, ending);
-    /* A draw that he claimed himself may stand, though it was overtaken and he played on. */
-    EACH_POST (post, exam.game)
-        judged |= is_won && post->kind == CONCLUSION && post->author == winner_of(ending->claim) &&
-                  winner_of(post->claim) == NOBODY && is_published(exam, post);
     all->all++;
     all->judged += judged;
     wins->all += is_won;

@@ -225,3 +225,14 @@ void last_turn(const struct post *conclusion, int64_t *began, int64_t *flagged)
         *began = *flagged = (int64_t)late.boundary; /* he moved too late; take the turn as tight */
     board_close(&board);
 }
+
+bool had_ended(const struct post *session, int64_t time)
+{
+    struct board board;
+    struct sanki_verdict verdict;
+    board_open(&board, session, true_timing, NULL);
+    bool ended = sanki_replay_verdict(board.replay, SANKI_FIRST, (uint64_t)time, &verdict) &&
+                 verdict.status != SANKI_RESIGNATION && verdict.status != SANKI_AGREEMENT;
+    board_close(&board);
+    return ended;
+}

@@ -226,6 +226,22 @@ def test_a_move_that_came_and_went_without_the_plugin_accuses_nobody(sankid, rel
     site.daemon.wait_for_reason(claim, "unwatched")
 
 
+def test_a_deletion_that_got_past_the_plugin_accuses_nobody_and_vetoes_nothing(sankid, relay):
+    site = Site(sankid, relay).judged()
+    pass_second(state_of(site.daemon)["clock_since"] + 11)
+    robbed, won = site.begin(FOOLS_MATE[:2]), site.begin(FOOLS_MATE)
+    site.daemon.stop()
+    for game, [move] in ((robbed, site.play(robbed, FOOLS_MATE[2:3], slot=2)),
+                         (won, site.play(won, ["a2a3"], slot=4))):
+        relay.remove(move)
+        relay.bring_in(deletion(move["id"], by=game.players["first"], at=None))
+    site.play(robbed, FOOLS_MATE[3:], slot=3)
+    claims = [site.conclude(game, "checkmate", "second") for game in (robbed, won)]
+    site.daemon.start()
+    assert not site.daemon.wait_for_reason(claims[0], "unwatched")["at_fault"]
+    site.daemon.wait_for_reason(claims[1], "canonical")
+
+
 @pytest.mark.parametrize("closed", [False, True])
 def test_an_imported_move_never_makes_or_reverses_a_verdict(sankid, relay, closed):
     site = Site(sankid, relay).judged()

@@ -134,6 +134,24 @@ def test_nor_can_the_loser_delete_his_game_session_or_his_resignation(sankid):
         assert [judged(daemon, claim)["reason"] for claim in claims] == ["canonical"] * 2
 
 
+@pytest.mark.parametrize("won", [True, False])
+def test_a_deleted_session_frees_its_rival_unless_its_signer_had_won_it(sankid, won):
+    with ScriptedRelay(nip11=WINDOW) as relay:
+        daemon = follow(sankid, relay)
+        game = begun(relay, 4 if won else 3)
+        first = send(relay, game, game.conclude, "checkmate", "second")
+        assert judged(daemon, first)["reason"] == ("canonical" if won else "wrong_verdict")
+        wait_until(first["created_at"] + 3)
+        relay.delete(game.black, game.session)
+
+        game.id, game.half_moves = send(relay, game, game.accept)["id"], 0
+        for move in FOOLS_MATE[:2]:
+            send(relay, game, game.ply, move)
+        second = send(relay, game, game.conclude, "resignation", "first", by="second")
+        assert finding(daemon, second) == ("void_session" if won else "canonical", False)
+        assert len(daemon.results()) == 1
+
+
 def test_a_plain_lie_gets_its_notice_whatever_the_liar_deletes(sankid):
     with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = follow(sankid, relay)

@@ -89,7 +89,7 @@ static void scene_begin(void)
                            .trusted_since = -1,
                            .library = library_create(),
                            .archive = {NULL, visit_event, visit_about, give_relay, give_ledger,
-                                       visit_deletions, find_held},
+                                       visit_deletions, find_held, NULL},
                            .reads_left = -1};
     know(FACT_CLOCK, 0, NEVER, TOLERANCE);
     know(FACT_KEEPS, 0, NEVER, 1);

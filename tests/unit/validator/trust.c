@@ -143,10 +143,10 @@ START_TEST(a_scan_of_history_grounds_no_accusation_and_no_win_on_time)
     ASSERT_REASON(lie, "wrong_verdict");
 }
 
-START_TEST(a_second_that_cannot_be_listed_matters_only_up_to_the_cutoff)
+START_TEST(a_second_that_cannot_be_listed_matters_only_up_to_the_end)
 {
     struct held *claim = mate_claimed();
-    scene.relay.crowded_at = T0 + 201;
+    scene.relay.crowded_at = MATED + 1;
     ASSERT_REASON(claim, "canonical");
     scene.relay.crowded_at--;
     ASSERT_REASON(claim, "incomplete");
@@ -166,5 +166,5 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, an_unwatched_game_counts_only_as_its_signers_loss);
     tcase_add_test(tests, a_claim_that_may_have_won_holds_back_its_signers_loss);
     tcase_add_test(tests, a_scan_of_history_grounds_no_accusation_and_no_win_on_time);
-    tcase_add_test(tests, a_second_that_cannot_be_listed_matters_only_up_to_the_cutoff);
+    tcase_add_test(tests, a_second_that_cannot_be_listed_matters_only_up_to_the_end);
 }
