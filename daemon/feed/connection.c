@@ -1,5 +1,6 @@
 #include "daemon/feed/connection.h"
 
+#include "daemon/feed/pings.h"
 #include "daemon/feed/subscriptions.h"
 #include "daemon/feed/turns.h"
 
@@ -7,7 +8,12 @@
 #include <unistd.h>
 
 enum {
-    OUT_KEPT = 2048 /* a larger buffer is freed once it is written */
+    OUT_KEPT = 2048, /* a larger buffer is freed once it is written */
+    /* Thousands may be dropped at once, and closing each takes tens of microseconds. */
+    CLOSINGS_A_TURN = 32,
+    /* A frame's first byte (RFC 6455, 5.2). */
+    FINAL_TEXT = 0x81,
+    FINAL_PING = 0x89
 };
 
 static void send_ok(struct sender *sender, const struct id *id, bool accepted, const char *reason)
@@ -56,7 +62,9 @@ void connection_adopt(struct feed *feed, int socket, const char *handshake)
                                       .requests.connection = connection};
     lws_set_opaque_user_data(wsi, connection);
     lws_dll2_add_tail(&connection->link, handshake ? &feed->websockets : &feed->http_sockets);
-    if (!handshake)
+    if (handshake)
+        pings_add(connection);
+    else
         lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, REQUEST_SECONDS);
 }
 
@@ -132,25 +140,40 @@ bool connection_make_room(lws_dll2_owner_t *sockets, int64_t tenure_ms)
 void connection_drop(struct connection *connection)
 {
     if (connection_open(connection))
-        lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+        lws_dll2_add_tail(&connection->doomed_link, &connection->feed->doomed);
+    /* A timer may drop it just before the loop waits. */
+    if (connection->feed->doomed.count == 1)
+        lws_cancel_service(connection->feed->parts.lws);
     connection->doomed = true;
     count_unsent(connection);
 }
 
+bool connection_close_some(struct feed *feed)
+{
+    for (int i = 0; feed->doomed.head && i < CLOSINGS_A_TURN; i++) {
+        struct connection *connection =
+            lws_container_of(feed->doomed.head, struct connection, doomed_link);
+        lws_dll2_remove(&connection->doomed_link);
+        lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    }
+    return feed->doomed.head;
+}
+
 /*
- * libwebsockets makes a system call for each message that it frames. Framing them here (RFC 6455,
- * 5.2: final, text, unmasked) lets one call carry all that is waiting.
+ * libwebsockets makes a system call for each message that it frames. Framing them here lets one
+ * call carry all that is waiting.
  */
-static void add_frame_header(struct buffer *out, uint64_t size)
+static void add_frame_header(struct buffer *out, uint8_t first, uint64_t size)
 {
     int length_bytes = size < 126 ? 0 : size <= UINT16_MAX ? 2 : 8;
-    uint8_t header[10] = {0x81, length_bytes == 0 ? (uint8_t)size : length_bytes == 2 ? 126 : 127};
+    uint8_t header[10] = {first, length_bytes == 0 ? (uint8_t)size : length_bytes == 2 ? 126 : 127};
     for (int i = 0; i < length_bytes; i++)
         header[2 + i] = (uint8_t)(size >> 8 * (length_bytes - 1 - i));
     buffer_add(out, header, 2 + (size_t)length_bytes);
 }
 
-void connection_send(struct connection *connection, const struct text *parts, size_t count)
+static void send_frame(struct connection *connection, uint8_t first, const struct text *parts,
+                       size_t count)
 {
     if (!connection_open(connection))
         return;
@@ -160,11 +183,23 @@ void connection_send(struct connection *connection, const struct text *parts, si
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += parts[i].size;
-    add_frame_header(out, size);
+    add_frame_header(out, first, size);
     for (size_t i = 0; i < count; i++)
         buffer_add(out, parts[i].bytes, parts[i].size);
     if (out->failed)
         connection_drop(connection);
+}
+
+void connection_send(struct connection *connection, const struct text *parts, size_t count)
+{
+    send_frame(connection, FINAL_TEXT, parts, count);
+}
+
+void connection_ping(struct connection *connection)
+{
+    /* The library would not tell us of an empty pong. */
+    struct text payload = text_of("?");
+    send_frame(connection, FINAL_PING, &payload, 1);
 }
 
 void connection_reply(struct connection *connection, const char *verb, struct text name,

@@ -18,6 +18,9 @@ bool connection_make_room(lws_dll2_owner_t *sockets, int64_t tenure_ms);
 /* Closes it soon, without waiting for a peer that may not be reading. */
 void connection_drop(struct connection *connection);
 
+/* Once a turn: begins to close some that were dropped. True if others are left. */
+bool connection_close_some(struct feed *feed);
+
 static inline bool connection_open(const struct connection *connection)
 {
     return connection->wsi && !connection->doomed;
@@ -31,6 +34,8 @@ static inline size_t connection_unsent(const struct connection *connection)
 
 /* Queues one WebSocket message, made of the parts in order. */
 void connection_send(struct connection *connection, const struct text *parts, size_t count);
+
+void connection_ping(struct connection *connection);
 
 /* Queues ["VERB",name,value,"reason"]. `value` is JSON; it and `reason` are left out when NULL. */
 void connection_reply(struct connection *connection, const char *verb, struct text name,

@@ -29,6 +29,8 @@ static void closed(struct connection *connection)
 {
     connection->wsi = NULL;
     lws_dll2_remove(&connection->link);
+    lws_dll2_remove(&connection->doomed_link);
+    lws_dll2_remove(&connection->ping_link);
     if (turns_have_time(connection->feed))
         subscriptions_close_all(connection);
     delivery_forget(connection);
@@ -82,6 +84,7 @@ static int on_connection(struct connection *connection, enum lws_callback_reason
                          lws_is_final_fragment(connection->wsi));
         break;
     case LWS_CALLBACK_RECEIVE_PONG:
+        connection->quiet_seconds = 0;
         if (!turns_have_time(connection->feed))
             turns_ration(connection, size);
         break;
@@ -124,12 +127,11 @@ static bool serve(struct feed *feed, int listener)
                                                        .callback = on_socket,
                                                        .rx_buffer_size = READ_SIZE,
                                                        .tx_packet_size = WRITE_SIZE}};
-    static const lws_retry_bo_t pings = {.secs_since_valid_ping = PING_SECONDS,
-                                         .secs_since_valid_hangup = PING_SECONDS + PONG_SECONDS};
+    static const lws_retry_bo_t no_pings; /* see pings.h */
     struct lws_context_creation_info settings = {.port = CONTEXT_PORT_NO_LISTEN_SERVER,
                                                  .vhost_name = "feed",
                                                  .protocols = protocols,
-                                                 .retry_and_idle_policy = &pings,
+                                                 .retry_and_idle_policy = &no_pings,
                                                  .user = feed};
     feed->vhost = lws_create_vhost(feed->parts.lws, &settings);
     if (!feed->vhost || listener < 0) {
@@ -204,7 +206,7 @@ void feed_begin_turn(struct feed *feed)
     bool idle = !fair_queue_first(&feed->turns) && !feed->writes_put_off;
     turns_take(feed);
     int64_t wait_ms = admission_advance(feed->parts.admission, feed->websockets.count);
-    if (fair_queue_first(&feed->turns))
+    if (connection_close_some(feed) || fair_queue_first(&feed->turns))
         lws_cancel_service(feed->parts.lws);
     else if (wait_ms >= 0)
         lws_sul_schedule(feed->parts.lws, 0, &feed->next_turn, end_wait, wait_ms * LWS_US_PER_MS);
@@ -231,6 +233,7 @@ void feed_stop(struct feed *feed)
     spectators_stop(feed->spectators);
     lws_sul_cancel(&feed->listen_again);
     lws_sul_cancel(&feed->next_turn);
+    lws_sul_cancel(&feed->next_visit);
     /* Those that have closed were kept only for their turns. */
     while (fair_queue_first(&feed->turns))
         connection_settle(((struct turn *)fair_queue_take(&feed->turns))->connection);

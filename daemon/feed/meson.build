@@ -12,6 +12,7 @@ feed_sources = files(
   'listener.c',
   'messages.c',
   'page_documents.c',
+  'pings.c',
   'recent.c',
   'reconciliation.c',
   'routes.c',

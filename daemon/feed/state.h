@@ -23,6 +23,9 @@ struct feed {
     bool starved; /* the last accept failed, and that was logged */
 
     lws_dll2_owner_t websockets, http_sockets;
+    lws_dll2_owner_t doomed; /* those whose closing has not begun */
+    lws_dll2_owner_t pinged; /* by the time of their next visit */
+    lws_sorted_usec_list_t next_visit;
 
     lws_dll2_owner_t subscriptions;
     lws_dll2_owner_t interests[1 << 14]; /* see interests.c */
@@ -65,6 +68,10 @@ struct connection {
     struct feed *feed;
     struct lws *wsi; /* NULL once closed */
     bool doomed;     /* it will be closed, and nothing more is sent */
+
+    lws_dll2_t doomed_link, ping_link;
+    lws_usec_t visit_at;
+    int quiet_seconds;
 
     int64_t opened_ms;
     bool plays; /* it has started a game here, or moved in one */

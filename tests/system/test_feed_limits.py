@@ -194,3 +194,17 @@ def test_a_request_that_never_ends_is_closed_and_a_quiet_websocket_is_not(sankid
         assert time.monotonic() > began + 9
         assert silent.recv(1) == served.recv(1) == b""
         assert client.query({}) == []
+
+
+def test_a_quiet_websocket_is_pinged_and_closed_only_if_it_never_answers(sankid):
+    daemon = sankid()
+    with daemon.client() as answering, daemon.client() as silent:
+        began = time.monotonic()
+        assert silent.socket.recv_frame().opcode == websocket.ABNF.OPCODE_PING
+        assert time.monotonic() - began > 40
+        for _ in range(2):
+            assert answering.socket.recv_data_frame(True)[0] == websocket.ABNF.OPCODE_PING
+        with pytest.raises(websocket.WebSocketConnectionClosedException):
+            silent.socket.recv_frame()
+        assert time.monotonic() - began > 115
+        assert answering.subscribe({"kinds": [1]})[1] == []
