@@ -6,7 +6,7 @@
 
 enum {
     /* How long one transaction goes on taking sessions from the agenda. */
-    JUDGING_SLICE_MS = 10,
+    JUDGING_SLICE_MS = 50,
     BRISK_JUDGING_SLICE_MS = 2,
     BRISK_FOR_MS = 60000,
     /* A session that took longer then rests, so that a flood gets a tenth of the writer at most. */
