@@ -10,8 +10,9 @@ RECORD, RING, ADMITTED = 48, 1 << 21, 2
 
 
 def begin(folder, first):
-    (folder / "plugin.receipts").write_bytes(struct.pack("=16sqq16x", b"sankid receipts1", 7, first))
-    return folder / "plugin.receipts"
+    path = folder / "plugin.receipts"
+    path.write_bytes(struct.pack("=16sqq16x", b"sankid receipts1", 7, first))
+    return path
 
 
 def admitted(path, first):
