@@ -112,7 +112,7 @@ void damage_suspect(struct damage *damage, const struct remains *remains, struct
     struct suspect suspect = {.place = place,
                               .why = why,
                               .joins_session = joins_session(kind) || remains_have_marker(remains)};
-    bool recognised = suspect.joins_session || kind != 0;
+    bool recognised = suspect.joins_session || kind != 0 || remains->id.size > 0;
     damage->failed |= recognised && !remains_trace(remains, damage->verifier, &suspect.provenance);
     if (!recognised || suspect.provenance.as_signed) {
         damage_refuse(damage, place, why);

@@ -58,6 +58,7 @@ MANGLINGS = {
     "date as a float": lambda ply: {**ply, "created_at": float(ply["created_at"])},
     "date in milliseconds": lambda ply: {**ply, "created_at": ply["created_at"] * 1000},
     "kind as text": lambda ply: {**ply, "kind": "3423"},
+    "kind lost": lambda ply: {**ply, "kind": None},
     "another kind": lambda ply: {**ply, "kind": 3428},
     "a founding's kind": lambda ply: {**ply, "kind": 3420},
     "member renamed": lambda ply: {name.replace("_a", "A"): value for name, value in ply.items()},
@@ -88,7 +89,7 @@ def test_a_mangled_mate_is_damage_to_its_session_alone_unless_the_dump_has_it_wh
         both(dump(mangled, *rest, mate, mangled), whole=[game, other])
 
 
-@pytest.mark.parametrize("mangling", ["date as text", "wrong signature"])
+@pytest.mark.parametrize("mangling", ["date as text", "wrong signature", "kind lost"])
 def test_so_is_any_other_event_that_a_verdict_could_turn_on(both, mangling):
     def earlier_resignation(game):
         return game.conclude("resignation", "first", by="second", at=LONG_AGO + 1)
