@@ -220,7 +220,8 @@ def test_a_credential_is_the_key_that_is_backed_up(machine):
 
 
 def test_uninstalling(machine):
-    machine.chore("Uninstall")
+    removal = machine.attempt(commands("maintenance.md", "Uninstall")[0])
+    assert removal.returncode == 0 and "strfry will refuse" in removal.stdout + removal.stderr
     assert machine.attempt("curl 127.0.0.1:7447").returncode == 7
     machine.run("test ! -e /usr/bin/sankid; test -e /var/lib/sankid/key")
     machine.chore("Uninstall", 1)
