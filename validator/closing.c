@@ -132,9 +132,8 @@ static enum coverage coverage_to(const struct record *record, int64_t cutoff)
 /* Whether the players' requests must show that the one whom a finding favours hid nothing. */
 static bool may_hide_deletion(const struct record *record, int64_t cutoff)
 {
-    return coverage_to(record, cutoff) != COVERAGE_LONG_GAP &&
-           (is_during_play(record, record->trust.gap, cutoff) ||
-            (record->by_receipts && is_during_play(record, record->trust.away, cutoff)));
+    return is_during_play(record, record->by_receipts ? record->trust.away : record->trust.gap,
+                          cutoff);
 }
 
 static void find_unfollowed(struct finding *finding, const struct record *record)

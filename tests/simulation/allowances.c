@@ -359,10 +359,6 @@ static enum exception exception_in(const struct post *post, const struct finding
         return MACHINE_ROLLED_BACK;
     if (finding->failure == VALIDATORS_DIFFER && post->vanished_ms && is_losers && gap_ms(period))
         return OWN_WIN_DELETED;
-    if (post->kind == CONCLUSION && post->claim.status == SANKI_RESIGNATION && post->vanished_ms &&
-        !known->first_ms && gap_ms(period) >= MINUTE_MS && !is_owed &&
-        finding->failure > TRUTH_ACCUSED && finding->conclusion->claim.status == SANKI_RESIGNATION)
-        return OWN_LOSS_IN_GAP;
     return NO_EXCEPTION;
 }
 

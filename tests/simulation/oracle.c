@@ -31,10 +31,9 @@ const char *exception_name(enum exception exception)
         [LYING_RELAY] = "the relay backdates while we can't see it",
         [LATE_WITHIN_SETTLE] = "the relay lets a move in late by less than `settle`",
         [DOWN_UNKNOWN] = "the relay or timestamper is down without our knowing",
-        [VANISHED_IN_GAP] = "an event vanishes in a short gap and leaves no request",
+        [VANISHED_IN_GAP] = "an event vanishes in a gap and leaves no request",
         [MACHINE_ROLLED_BACK] = "moves are lost as the whole machine is rolled back",
         [OWN_WIN_DELETED] = "a winner deletes his own event where one validator is not watching",
-        [OWN_LOSS_IN_GAP] = "both resign, and the first deletes that in a long gap",
         [ATTESTED_LATE] = "a late attestation revises the verdict"};
     return names[exception];
 }

@@ -28,7 +28,6 @@ enum exception {
     VANISHED_IN_GAP,
     MACHINE_ROLLED_BACK,
     OWN_WIN_DELETED,
-    OWN_LOSS_IN_GAP,
     ATTESTED_LATE,
     EXCEPTIONS
 };

@@ -239,3 +239,17 @@ def test_a_list_of_nips_is_no_promise_to_keep_evidence(sankid, nips):
             ("unwatched", False)] * 3
         assert judged(daemon, own_loss)["reason"] == "canonical"
         assert ever_accused(relay) == set()
+
+
+def test_a_resignation_that_was_deleted_before_we_came_wins_its_signer_nothing(sankid):
+    with ScriptedRelay(nip11=WINDOW) as relay:
+        both, one = games = [Game(relay.url, at=ago(600)) for _ in range(2)]
+        for game in games:
+            game.play(FOOLS_MATE[:2])
+            game.claim = game.conclude("resignation", "second", by="first", at=game.clock + 5)
+        first = both.conclude("resignation", "first", by="second")
+        relay.add(*events_of(*games))
+        relay.delete(both.players["second"], first)
+        relay.delete(one.players["first"], one.ply("g2g4"))
+        daemon = follow(sankid, relay, trusted_since="2020-01-01")
+        assert [judged(daemon, game.claim)["reason"] for game in games] == ["unwatched", "canonical"]
