@@ -11,7 +11,7 @@ static enum relay_verb verb_named(struct json_string name)
     } verbs[] = {
         {"EVENT", RELAY_EVENT},     {"EOSE", RELAY_EOSE},       {"OK", RELAY_OK},
         {"CLOSED", RELAY_CLOSED},   {"NOTICE", RELAY_NOTICE},   {"AUTH", RELAY_AUTH},
-        {"NEG-MSG", RELAY_NEG_MSG}, {"NEG-ERR", RELAY_NEG_ERR},
+        {"NEG-MSG", RELAY_NEG_MSG}, {"NEG-ERR", RELAY_NEG_ERR}, {"COUNT", RELAY_COUNT},
     };
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
         if (json_string_is(name, verbs[i].name))

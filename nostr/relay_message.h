@@ -1,4 +1,4 @@
-/* What a relay sends to a client (NIP-01, NIP-42, NIP-77). */
+/* What a relay sends to a client (NIP-01, NIP-42, NIP-45, NIP-77). */
 #pragma once
 
 #include "nostr/event.h"
@@ -13,6 +13,7 @@ enum relay_verb {
     RELAY_OK,
     RELAY_NOTICE,
     RELAY_AUTH,
+    RELAY_COUNT,
     RELAY_NEG_MSG,
     RELAY_NEG_ERR
 };

@@ -41,6 +41,14 @@ struct requery {
     unsigned failures;
 };
 
+/* A hidden Conclusion leaves no claim waiting, so no session's query would show that it is. */
+struct conclusion_check {
+    struct query *query;
+    int64_t due_ms;
+    unsigned failures;
+    bool made; /* on this connection */
+};
+
 struct backfill {
     struct timers *timers;
     struct complaints *complaints;
@@ -52,6 +60,7 @@ struct backfill {
     struct relay_cursor cursor, cursor_at_connection;
     struct pass pass;
     struct requery requery;
+    struct conclusion_check check;
     bool planned, first_pass_ended; /* on this connection */
     uint64_t last_item;             /* of that pass */
     bool scan_in_flight;
@@ -76,7 +85,8 @@ struct backfill *backfill_create(struct timers *timers, struct complaints *compl
                                       live,
                                       queries,
                                       timestampers,
-                                      .cursor = saved ? *saved : never_read};
+                                      .cursor = saved ? *saved : never_read,
+                                      .check.due_ms = NEVER};
     return backfill;
 }
 
@@ -84,7 +94,9 @@ static void drop_queries(struct backfill *backfill)
 {
     query_destroy(backfill->pass.query);
     query_destroy(backfill->requery.query);
+    query_destroy(backfill->check.query);
     backfill->pass.query = backfill->requery.query = NULL;
+    backfill->check = (struct conclusion_check){.due_ms = NEVER};
     backfill->planned = backfill->first_pass_ended = false;
 }
 
@@ -358,13 +370,54 @@ static void end_requery(struct backfill *backfill)
                  "it shows Plies and Conclusions but no Game Session (kind 3422 in strfry's "
                  "auth.restrictedReadKinds usually causes this)",
                  text_of(""));
+    if (outcome->kinds & (KINDS_GAME_SESSION | KINDS_PLY) && !(outcome->kinds & KINDS_CONCLUSION) &&
+        (outcome->recent > 0 || !backfill->check.made))
+        backfill->check.due_ms = 0;
     if (next_ms < requery->due_ms)
         requery->due_ms = next_ms;
     query_destroy(requery->query);
     requery->query = NULL;
 }
 
-void backfill_tick(struct backfill *backfill)
+static void begin_check(struct backfill *backfill)
+{
+    struct query_plan plan = {{.empty_pages_believed = 2,
+                               .floor = FOREVER,
+                               .first_limit = REQUERY_SPARE,
+                               .counts_nothing = true},
+                              .hindrance = HINDERS_FINDING_CONCLUSIONS,
+                              .submits_from = FOREVER};
+    if ((backfill->check.query = query_create(backfill->queries, &plan)))
+        add_kinds(backfill, backfill->check.query, KINDS_CONCLUSION, FOREVER, false);
+}
+
+/* Games without a Conclusion prove nothing: anyone can leave some on a relay that has no others. */
+static void end_check(struct backfill *backfill, bool keeps_evidence)
+{
+    struct conclusion_check *check = &backfill->check;
+    const struct paging_outcome *outcome = paging_outcome(query_paging(check->query));
+    bool failed = query_state(check->query) == QUERY_FAILED;
+    bool gone = keeps_evidence && backfill->cursor.showed_conclusion && !outcome->declared_empty;
+    bool hidden = !failed && !outcome->kinds && (outcome->count_denied || gone);
+    query_destroy(check->query);
+    *check = (struct conclusion_check){
+        .due_ms = NEVER, .made = true, .failures = failed || hidden ? check->failures + 1 : 0};
+    if (hidden) {
+        complain(backfill->complaints, HINDERS_FINDING_CONCLUSIONS,
+                 "it hides Conclusions from us, so its games are not judged (kind 3425 in "
+                 "strfry's auth.restrictedReadKinds usually causes this)",
+                 text_of(""));
+        /* When one shows again, so may others that we have missed. */
+        backfill->cursor.unread[GROUP_CONCLUSIONS] = true;
+        backfill->kinds_seen &= ~(unsigned)KINDS_CONCLUSION;
+    }
+    if (check->failures > 0)
+        check->due_ms = timers_retry_at(backfill->timers, 3 + check->failures);
+    else
+        complaints_withdraw(backfill->complaints, HINDERS_FINDING_CONCLUSIONS);
+}
+
+void backfill_tick(struct backfill *backfill, bool keeps_evidence)
 {
     struct requery *requery = &backfill->requery;
     if (!backfill->planned && !live_is_settled(backfill->live))
@@ -381,6 +434,7 @@ void backfill_tick(struct backfill *backfill)
     }
 
     backfill->kinds_seen |= queries_take_kinds(backfill->queries);
+    backfill->cursor.showed_conclusion |= (backfill->kinds_seen & KINDS_CONCLUSION) != 0;
     if (!backfill->cursor.backfilling)
         reread_on_a_sign(backfill);
     if (backfill->cursor.backfilling)
@@ -389,6 +443,10 @@ void backfill_tick(struct backfill *backfill)
         end_requery(backfill);
     if (!requery->query && timers_reached(backfill->timers, requery->due_ms))
         begin_requery(backfill);
+    if (backfill->check.query && query_state(backfill->check.query) != QUERY_RUNNING)
+        end_check(backfill, keeps_evidence);
+    if (!backfill->check.query && timers_reached(backfill->timers, backfill->check.due_ms))
+        begin_check(backfill);
     if (backfill->scan_in_flight && submitter_has_stored(backfill->submitter, backfill->last_item))
         backfill->scan_in_flight = false;
 }

@@ -13,7 +13,8 @@ struct backfill *backfill_create(struct timers *timers, struct complaints *compl
                                  const struct relay_cursor *saved);
 void backfill_destroy(struct backfill *backfill);
 
-void backfill_tick(struct backfill *backfill);
+/* `keeps_evidence` by the operator's word or its own. */
+void backfill_tick(struct backfill *backfill, bool keeps_evidence);
 
 /* The connection has ended. */
 void backfill_close(struct backfill *backfill);

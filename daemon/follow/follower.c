@@ -278,11 +278,11 @@ static void tick_parts(struct follower *follower)
         probe_tick(follower->probe);
     upstream_watch_closely(follower->upstream, probe_has_plugin(follower->probe));
     report_stall(follower);
+    bool keeps_evidence = follower->keeps_evidence || relay_info_keeps_evidence(follower->info);
     if (!follower->publish_only)
-        live_tick(follower->live, !follower->keeps_evidence && !probe_has_plugin(follower->probe) &&
-                                      !relay_info_keeps_evidence(follower->info));
+        live_tick(follower->live, !keeps_evidence && !probe_has_plugin(follower->probe));
     if (!follower->publish_only && relay_info_is_current(follower->info)) {
-        backfill_tick(follower->backfill);
+        backfill_tick(follower->backfill, keeps_evidence);
         inquirer_tick(follower->inquirer, backfill_will_prove(follower->backfill));
     }
     outbox_tick(follower->outbox);

@@ -186,7 +186,8 @@ struct req_size paging_ask(struct paging *paging, struct buffer *out)
     if (paging->need == PAGING_PAGE)
         return paging->page_req = ask_for_page(paging, out);
     paging->probe_size = 0;
-    crowd.since = crowd.until;
+    if (paging->need == PAGING_LIST)
+        crowd.since = crowd.until;
     if (paging->need == PAGING_PROBE)
         write_kinds_alone(paging, KINDS_SANKI, 2 * paging->page.size + 2, out);
     else
@@ -281,9 +282,14 @@ static enum page_fault weigh_empty_page(struct paging *paging)
     size_t width = limits->answered.of[MEASURE_VALUES];
     unsigned believed = part->continued ? 0 : paging->plan.empty_pages_believed;
     part->empties++;
-    if ((believed && part->empties >= believed) || part->control_came ||
-        is_declared_whole(paging)) {
+    paging->outcome.declared_empty = is_declared_whole(paging);
+    if (part->control_came || is_declared_whole(paging)) {
         drop_part(paging);
+    } else if (believed && part->empties >= believed) {
+        if (paging->plan.counts_nothing && limits->counts)
+            paging->need = PAGING_COUNT;
+        else
+            drop_part(paging);
     } else if (believed) {
         return PAGE_SOUND;
     } else if (selection_fit(&part->selection, width > HARMLESS_WIDTH ? width : HARMLESS_WIDTH,
@@ -519,6 +525,13 @@ void paging_end_probe(struct paging *paging)
         weigh_empty_page(paging);
     else
         weigh_last_page(paging);
+}
+
+void paging_end_count(struct paging *paging, bool denied)
+{
+    paging->outcome.count_denied = denied;
+    paging->need = PAGING_PAGE;
+    drop_part(paging);
 }
 
 /*

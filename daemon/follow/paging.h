@@ -13,8 +13,9 @@ struct paging_plan {
     unsigned vouched; /* kinds that the relay must show, before their absence is believed */
     uint64_t floor;   /* stop once `lookback` events, and at least one, are older than this */
     size_t lookback;
-    size_t first_limit; /* if not 0, for the first page */
-    size_t events_max;  /* if not 0, give up on an author who has more */
+    size_t first_limit;  /* if not 0, for the first page */
+    size_t events_max;   /* if not 0, give up on an author who has more */
+    bool counts_nothing; /* if nothing came, see whether the relay will count that */
 };
 
 /* From `second` back, or just in it, there were more such events than the relay would list. */
@@ -32,12 +33,15 @@ struct paging_outcome {
     size_t first_pages;     /* how many filters its selections came to */
     uint64_t reached;       /* nothing later than this is left to fetch */
     unsigned hidden;        /* after PAGE_LACKS_CONTROL, the kinds of which none came */
+    bool declared_empty;    /* a relay that hides nothing said that it has none */
+    bool count_denied;      /* it said that it would count only the events that involve us */
 };
 
 enum paging_need {
     PAGING_PAGE,
     PAGING_PROBE, /* a wider filter, to see how large a page can be */
     PAGING_LIST,  /* the ids of one second, by NIP-77 */
+    PAGING_COUNT, /* by NIP-45 */
     PAGING_DONE
 };
 
@@ -75,6 +79,7 @@ void paging_lose_message(struct paging *paging);
 /* After a fault, the same is needed again. */
 enum page_fault paging_end_page(struct paging *paging, const struct relay_message *eose);
 void paging_end_probe(struct paging *paging);
+void paging_end_count(struct paging *paging, bool denied);
 
 /* NULL when the relay would not list them. */
 void paging_end_list(struct paging *paging, const struct buffer *ids);

@@ -173,8 +173,8 @@ static void ask(struct query *query, struct query_slot *slot, size_t others)
     query->slot = slot;
     *leave_line(query) = query;
 
-    struct buffer *out =
-        upstream_begin_message(queries->upstream, need == PAGING_LIST ? "NEG-OPEN" : "REQ");
+    const char *verb = need == PAGING_LIST ? "NEG-OPEN" : need == PAGING_COUNT ? "COUNT" : "REQ";
+    struct buffer *out = upstream_begin_message(queries->upstream, verb);
     buffer_printf(out, "\"%s\",", slot->id);
     slot->size = paging_ask(query->paging, out);
     slot->size.of[MEASURE_QUERIES] = others + 1;
@@ -191,7 +191,7 @@ static void fail_page(struct query *query, bool counts, const char *why, struct 
     query->failures += counts;
 }
 
-/* The relay won't answer. We can do without a probe or a list, but not without a page. */
+/* The relay won't answer. We can do without a probe, a count or a list, but not without a page. */
 static void give_up(struct query *query, enum ending ending, bool resizable, const char *why,
                     struct text said)
 {
@@ -203,6 +203,10 @@ static void give_up(struct query *query, enum ending ending, bool resizable, con
         complain(queries->complaints, HINDERS_ASKING, "it says that we ask too often", said);
     } else if (slot->need == PAGING_PROBE) {
         paging_end_probe(query->paging);
+    } else if (slot->need == PAGING_COUNT) {
+        /* strfry's words. Others refuse to count for reasons that say nothing of the kind. */
+        static const char denial[] = "events you are involved in";
+        paging_end_count(query->paging, memmem(said.bytes, said.size, denial, strlen(denial)));
     } else if (slot->need == PAGING_LIST) {
         if (limits->nip77 != NIP77_WORKS)
             limits->nip77 = NIP77_ABSENT;
@@ -357,6 +361,8 @@ bool queries_receive(struct queries *queries, const struct relay_message *messag
         take_event(slot->query, message);
     else if (verb == RELAY_CLOSED || verb == RELAY_NEG_ERR)
         take_refusal(slot->query, message);
+    else if (slot->need == PAGING_COUNT && (verb == RELAY_COUNT || verb == RELAY_EOSE))
+        give_up(slot->query, ENDED_BY_RELAY, false, "", text_of(""));
     else if (verb == RELAY_NEG_MSG && listing)
         take_list(slot->query, message);
     else if (verb == RELAY_EOSE && !listing)

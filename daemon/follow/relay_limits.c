@@ -4,6 +4,7 @@
 #include "validator/clock_policy.h"
 
 enum {
+    NIP_COUNT = 45,
     NIP_NEGENTROPY = 77,
     /* Bytes: of a REQ without its lists, and of a value in each of two lists. */
     REQ_OVERHEAD = 384,
@@ -49,6 +50,7 @@ void limits_advertise(struct relay_limits *limits, const struct nip11 *nip11)
         limits_forget(limits);
     limits->difficulty = (unsigned)within(true, nip11->min_pow_difficulty, 0, 256);
     limits->hides_nothing = advertised_by(nip11).names_start;
+    limits->counts = nip11_lists(&nip11->supported_nips, NIP_COUNT);
     limits->largest_page = 0;
     limits->nip77 =
         nip11_lists(&nip11->supported_nips, NIP_NEGENTROPY) ? NIP77_LISTED : NIP77_UNLISTED;

@@ -24,6 +24,7 @@ struct relay_limits {
     struct req_size answered; /* the most with which a REQ has brought events */
     unsigned difficulty;      /* of the proof of work that it advertises */
     bool hides_nothing;       /* it is a sankid relay */
+    bool counts;              /* it lists NIP-45 */
 
     /* What paging has found out. */
     size_t largest_page;

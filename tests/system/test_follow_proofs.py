@@ -58,6 +58,28 @@ def test_a_relay_that_hides_plies_fails_health_until_it_shows_them(sankid):
         wait_for(lambda: not problems(daemon))
 
 
+@pytest.mark.parametrize("sign", ["it had one", "it won't count them"])
+def test_a_relay_that_hides_conclusions_fails_health_until_it_shows_them(sankid, sign):
+    def count(client, message):
+        if message[0] == "COUNT":
+            client.send("CLOSED", message[1],
+                        "ERROR: count-failed: can only count events you are involved in")
+        return message[0] == "COUNT"
+    with ScriptedRelay(nip11={**CLOCK, "supported_nips": [1] if "had" in sign else [45]}) as relay:
+        relay.on_message = count
+        games = add_mates(relay, 1 if "had" in sign else 0)
+        daemon = follow(sankid, relay)
+        assert_all_valid(daemon, relay, games)
+        daemon.stop()
+        relay.hidden = {3425}
+        games += add_mates(relay, 1)
+        daemon.start()
+        assert "kind 3425" in wait_for(lambda: problems(daemon))
+        relay.hidden = set()
+        assert_all_valid(daemon, relay, games)
+        wait_for(lambda: not problems(daemon))
+
+
 def test_a_relay_whose_answers_about_games_are_empty_fails_health(sankid):
     with ScriptedRelay() as relay:
         game = lie(relay.url)

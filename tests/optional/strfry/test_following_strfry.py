@@ -45,3 +45,12 @@ def test_restricted_plies_accuse_nobody(sankid, strfry, authenticates):  # noqa:
     daemon = sankid(following(strfry.url, **VOUCHED))
     wait_for(lambda: "restrictedReadKinds" in (state_of(daemon)["problem"] or ""))
     assert daemon.judgement(game.claim)["state"] == "pending" and daemon.notices() == []
+
+
+@pytest.mark.parametrize("authenticates", [True, False])
+def test_restricted_conclusions_are_a_problem(sankid, strfry, authenticates):  # noqa: F811
+    service = strfry.url if authenticates else ""
+    strfry.start(f'relay {{ auth {{ restrictedReadKinds = "3425"\nserviceUrl = "{service}" }} }}')
+    publish(strfry, mate(strfry.url))
+    daemon = sankid(following(strfry.url, **VOUCHED))
+    wait_for(lambda: "restrictedReadKinds" in (state_of(daemon)["problem"] or ""))

@@ -93,6 +93,62 @@ START_TEST(a_hidden_kind_is_a_problem_within_half_a_minute_and_ends_with_it)
     rig_finish(&rig);
 }
 
+static const char keeping[] = "{\"supported_nips\":[1],\"sankid\":{\"keeps_evidence\":true}}";
+static const char counting[] = "{\"supported_nips\":[1,45]}";
+
+START_TEST(conclusions_that_come_to_be_hidden_are_a_problem_and_are_read_afterwards)
+{
+    rig_init(&rig, 0);
+    rig.document = _i ? counting : keeping;
+    add_game(1000, 4, 0, false);
+    rig_run(&rig, 60000);
+    rig.hidden_kind = KIND_CONCLUSION;
+    rig.count_refusal = "count-failed: can only count events you are involved in";
+    struct id session = rig_add_about(&rig, KIND_GAME_SESSION, now(), 2, NULL);
+    rig_push(&rig);
+    struct id conclusion = rig_add_about(&rig, KIND_CONCLUSION, now(), 2, &session);
+    rig_run(&rig, REQUERY_INTERVAL + PROBLEM_AGE_MIN);
+    for (int second = 0; second < 200; second++) {
+        rig_run(&rig, 1000);
+        ck_assert_ptr_nonnull(strstr(follower_status(rig.follower).problem, "hides Conclusions"));
+    }
+    rig.hidden_kind = 0;
+    rig_run(&rig, 35000);
+    ck_assert_str_eq(follower_status(rig.follower).problem, "");
+    ck_assert(id_map_get(&rig.taken, &conclusion));
+    rig_finish(&rig);
+}
+
+START_TEST(games_that_nobody_concludes_are_no_problem)
+{
+    static const struct {
+        const char *document, *count_refusal;
+        bool had_one; /* which its author then deleted */
+    } relays[] = {{keeping, NULL, false},
+                  {counting, NULL, true},
+                  {counting, "restricted: only members may count", true},
+                  {"{}", NULL, true}};
+    rig_init(&rig, 0);
+    rig.document = relays[_i].document;
+    rig.count_refusal = relays[_i].count_refusal;
+    if (relays[_i].had_one)
+        add_game(1000, 4, 0, false);
+    rig_run(&rig, 60000);
+    rig.hidden_kind = KIND_CONCLUSION;
+    for (uint8_t stranger = 2; stranger < 100; stranger++) {
+        struct id session = rig_add_about(&rig, KIND_GAME_SESSION, now(), stranger, NULL);
+        rig_push(&rig);
+        add(KIND_PLY, now(), stranger, &session, true);
+        rig_run(&rig, 2000);
+        ck_assert_str_eq(follower_status(rig.follower).problem, "");
+    }
+    rig_run(&rig, 60000);
+    size_t filters = rig.filters;
+    rig_run(&rig, 600000);
+    ck_assert_uint_le(rig.filters - filters, 40);
+    rig_finish(&rig);
+}
+
 START_TEST(any_load_of_games_is_kept_up_with_at_twenty_filters_a_minute)
 {
     static const unsigned games_a_minute[] = {3, 10, 60};
@@ -157,6 +213,9 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, with_faults_in_combination_every_proof_is_true_and_comes);
     tcase_add_loop_test(tests, a_hidden_kind_is_a_problem_within_half_a_minute_and_ends_with_it, 0,
                         2);
+    tcase_add_loop_test(
+        tests, conclusions_that_come_to_be_hidden_are_a_problem_and_are_read_afterwards, 0, 2);
+    tcase_add_loop_test(tests, games_that_nobody_concludes_are_no_problem, 0, 4);
     tcase_add_loop_test(tests, any_load_of_games_is_kept_up_with_at_twenty_filters_a_minute, 0, 3);
     tcase_add_loop_test(tests, a_crowded_second_limits_an_answer_only_if_we_were_not_subscribed, 0,
                         2);

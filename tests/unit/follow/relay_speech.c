@@ -34,7 +34,8 @@ static const struct {
     {"[\"AUTH\",\"c\"]", RELAY_AUTH, "", "c"},
     {"[\"NEG-MSG\",\"1\",\"61\"]", RELAY_NEG_MSG, "1", "61"},
     {"[\"NEG-ERR\",\"1\",\"blocked: big\",9]", RELAY_NEG_ERR, "1", "blocked: big"},
-    {"[\"COUNT\",\"1\",{}]", RELAY_OTHER, "", ""},
+    {"[\"COUNT\",\"1\",{}]", RELAY_COUNT, "1", ""},
+    {"[\"HELLO\",\"1\",{}]", RELAY_OTHER, "", ""},
     {"[]", RELAY_UNREADABLE, "", ""},
     {"", RELAY_UNREADABLE, "", ""},
 };

@@ -309,6 +309,18 @@ static void answer_neg_open(struct rig *rig, struct text name, struct json rest)
     buffer_finish(&out);
 }
 
+static void answer_count(struct rig *rig, struct text name)
+{
+    struct buffer out = {0};
+    begin_answer(&out, rig->count_refusal ? "CLOSED" : "COUNT", name);
+    if (rig->count_refusal)
+        buffer_printf(&out, ",\"%s\"", rig->count_refusal);
+    else
+        buffer_add_string(&out, ",{\"count\":0}");
+    say(rig, &out);
+    buffer_finish(&out);
+}
+
 static void answer_all(struct rig *rig)
 {
     struct buffer sent = rig->sent;
@@ -322,6 +334,8 @@ static void answer_all(struct rig *rig)
                   json_next_element(&message) && json_string(&message, &name));
         if (json_string_is(verb, "REQ"))
             answer_req(rig, name.raw, message);
+        else if (json_string_is(verb, "COUNT"))
+            answer_count(rig, name.raw);
         else if (json_string_is(verb, "NEG-OPEN") && rig->nip77)
             answer_neg_open(rig, name.raw, message);
     }

@@ -26,6 +26,7 @@ struct rig {
     bool writer_stalled;
     unsigned failing_reads; /* the share of filters, in percent, whose answer stops short */
     unsigned hidden_kind;
+    const char *count_refusal; /* NULL: it counts */
     bool excludes_bounds, gives_hints;
     size_t kinds_max, values_max, filters_a_minute; /* 0 for no limit */
 
