@@ -57,15 +57,8 @@ static void answer(struct auth *auth)
     event_begin(&event);
     event_add_tag(&event, "relay", (auth->by_url ? auth->url : auth->public_url)->name, NULL);
     event_add_tag(&event, "challenge", auth->challenge, NULL);
-    bool made = event_end(&event, text_of("")) && signer_sign(auth->signer, &event);
-    struct buffer *out = upstream_begin_message(auth->upstream, "AUTH");
-    if (made)
-        event_write(&event, out);
-    out->failed |= !made;
-    upstream_send(auth->upstream);
-    auth->answer = event.id;
+    auth->answer = upstream_send_signed(auth->upstream, "AUTH", &event, "", auth->signer);
     auth->unanswered = true;
-    event_finish(&event);
 }
 
 static void begin_change(struct auth *auth)

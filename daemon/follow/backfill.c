@@ -145,8 +145,7 @@ static void begin_pass(struct backfill *backfill, unsigned kinds)
 {
     struct relay_cursor *cursor = &backfill->cursor;
     if (!cursor->backfilling) {
-        int64_t floor = cursor->position - CATCH_UP_MARGIN;
-        cursor->floor = floor > 0 ? (uint64_t)floor : 0;
+        cursor->floor = (uint64_t)later(0, cursor->position - CATCH_UP_MARGIN);
         cursor->backfilling = true;
         cursor->group = 0;
         cursor->until = FOREVER;
@@ -185,8 +184,7 @@ static void plan(struct backfill *backfill)
     if (backfill->interruptions >= INTERRUPTIONS_MAX) {
         backfill->pass.whole = false;
         backfill->pass.retry_ms = timers_retry_at(timers, backfill->interruptions);
-        if (backfill->requery.due_ms < backfill->pass.retry_ms)
-            backfill->requery.due_ms = backfill->pass.retry_ms;
+        backfill->requery.due_ms = later(backfill->requery.due_ms, backfill->pass.retry_ms);
     }
     backfill->planned = true;
     save(backfill);
@@ -328,10 +326,9 @@ static void begin_requery(struct backfill *backfill)
 {
     struct requery *requery = &backfill->requery;
     int64_t now = timers_relay_time(backfill->timers);
-    int64_t floor =
-        (now < backfill->cursor.position ? now : backfill->cursor.position) - REQUERY_MARGIN;
+    int64_t floor = later(0, earlier(now, backfill->cursor.position) - REQUERY_MARGIN);
     struct query_plan plan = {{.empty_pages_believed = 1,
-                               .floor = floor > 0 ? (uint64_t)floor : 0,
+                               .floor = (uint64_t)floor,
                                .first_limit = 2 * requery->expected + REQUERY_SPARE},
                               .begun_at = now,
                               .hindrance = HINDERS_REQUERY};
@@ -354,7 +351,7 @@ static void end_requery(struct backfill *backfill)
     const struct paging_outcome *outcome = paging_outcome(query_paging(requery->query));
     unsigned unread = kinds_unread(backfill);
     int64_t pause = (int64_t)outcome->first_pages * IDLE_FILTER_INTERVAL;
-    int64_t next_ms = requery->begun_ms + (pause > REQUERY_INTERVAL ? pause : REQUERY_INTERVAL);
+    int64_t next_ms = requery->begun_ms + later(pause, REQUERY_INTERVAL);
     if (query_state(requery->query) == QUERY_FAILED) {
         next_ms = timers_retry_at(backfill->timers, 2 + requery->failures++);
     } else if (outcome->kinds || unread == kinds_followed(backfill)) {
@@ -373,8 +370,7 @@ static void end_requery(struct backfill *backfill)
     if (outcome->kinds & (KINDS_GAME_SESSION | KINDS_PLY) && !(outcome->kinds & KINDS_CONCLUSION) &&
         (outcome->recent > 0 || !backfill->check.made))
         backfill->check.due_ms = 0;
-    if (next_ms < requery->due_ms)
-        requery->due_ms = next_ms;
+    requery->due_ms = earlier(requery->due_ms, next_ms);
     query_destroy(requery->query);
     requery->query = NULL;
 }

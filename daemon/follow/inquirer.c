@@ -238,7 +238,7 @@ static void fill_batches(struct inquirer *inquirer)
             fill(inquirer, batch, after, true);
             return;
         }
-        if (!fill(inquirer, batch, after > fresh_after ? after : fresh_after, true) &&
+        if (!fill(inquirer, batch, later(after, fresh_after), true) &&
             (++old == INQUIRY_BATCHES || !fill(inquirer, batch, after, false)))
             return;
     }

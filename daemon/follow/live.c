@@ -128,8 +128,7 @@ static void note_ply(struct live *live, uint64_t created_at)
     int64_t time = timers_relay_time(live->timers);
     if (created_at > (uint64_t)time)
         time = created_at < NEVER ? (int64_t)created_at : NEVER;
-    if (time > live->now.ply_shown_at)
-        live->now.ply_shown_at = time;
+    live->now.ply_shown_at = later(live->now.ply_shown_at, time);
 }
 
 /* A Ply dated in such a tail shows that the relay hid Plies then. */
@@ -149,10 +148,9 @@ static void end_attempt(struct live *live)
     struct attempt *now = &live->now;
     if (audit_waits_since(&now->audit) != NEVER) {
         int64_t missed = (int64_t)(audit_earliest_unpushed(&now->audit) & INT64_MAX);
-        int64_t until = missed - DATE_LEAD_MAX < now->ply_pushed_at ? missed - DATE_LEAD_MAX
-                                                                    : now->ply_pushed_at;
+        int64_t until = earlier(missed - DATE_LEAD_MAX, now->ply_pushed_at);
         if (until < now->watch.until)
-            now->watch.until = until > now->watch.from ? until : now->watch.from;
+            now->watch.until = later(until, now->watch.from);
     }
     live_report(live);
     if (now->state == OPEN && now->delivered && now->watch.until - PLYLESS_MIN > now->ply_shown_at)
@@ -354,8 +352,7 @@ void live_doubt(struct live *live, const struct relay_message *message)
         live->lapses++;
     } else if (now->state == OPENING) {
         /* Some relays refuse with nothing else. */
-        int64_t soon = timers_attentive_ms(timers) + NOTICE_DELAY;
-        now->answer_by = soon < now->answer_by ? soon : now->answer_by;
+        now->answer_by = earlier(now->answer_by, timers_attentive_ms(timers) + NOTICE_DELAY);
         now->noticed = true;
         now->rebuked |= relay_says_slow_down(message);
     } else if (now->state == OPEN && live->failures < SUSPICIONS_MAX &&

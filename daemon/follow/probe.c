@@ -114,16 +114,9 @@ static void send_probe(struct probe *probe)
     snprintf(content, sizeof content, "sankid looks for its plugin %llx",
              (unsigned long long)dice_roll(&probe->timers->dice));
     event_begin(&event);
-    bool made = event_end(&event, text_of(content)) && signer_sign(probe->signer, &event);
-    struct buffer *out = upstream_begin_message(probe->upstream, "EVENT");
-    if (made)
-        event_write(&event, out);
-    out->failed |= !made;
-    upstream_send(probe->upstream);
-    probe->id = event.id;
+    probe->id = upstream_send_signed(probe->upstream, "EVENT", &event, content, probe->signer);
     probe->sent = true;
     probe->answer_by = timers_attentive_ms(probe->timers) + PROBE_TIMEOUT;
-    event_finish(&event);
 }
 
 static void fail(struct probe *probe, const char *what, struct text said)

@@ -170,12 +170,17 @@ bool selection_halve_list(struct selection *selection, enum list list, struct se
     return moved > 0;
 }
 
-bool selection_halve_kinds(struct selection *selection, struct selection *other)
+static bool split_kinds(struct selection *selection, size_t kept, struct selection *other)
 {
     *other = *selection;
-    selection->kinds = kinds_trim(other->kinds, (kinds_count(other->kinds) + 1) / 2);
+    selection->kinds = kinds_trim(other->kinds, kept);
     other->kinds ^= selection->kinds;
     return other->kinds != 0;
+}
+
+bool selection_halve_kinds(struct selection *selection, struct selection *other)
+{
+    return split_kinds(selection, (kinds_count(selection->kinds) + 1) / 2, other);
 }
 
 bool selection_fit(struct selection *selection, size_t values, size_t kinds,
@@ -184,10 +189,5 @@ bool selection_fit(struct selection *selection, size_t values, size_t kinds,
     for (enum list list = 0; list < LIST_COUNT; list++)
         if (selection->lists[list].count > values)
             return selection_halve_list(selection, list, other);
-    if (kinds_count(selection->kinds) <= kinds)
-        return false;
-    *other = *selection;
-    selection->kinds = kinds_trim(other->kinds, kinds);
-    other->kinds ^= selection->kinds;
-    return true;
+    return split_kinds(selection, kinds, other);
 }

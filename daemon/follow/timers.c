@@ -21,7 +21,7 @@ void timers_begin_tick(struct timers *timers)
 int64_t timers_end_tick(struct timers *timers)
 {
     timers->ticking = false;
-    return timers->due_ms > timers->now.monotonic_ms ? timers->due_ms : timers->now.monotonic_ms;
+    return later(timers->due_ms, timers->now.monotonic_ms);
 }
 
 int64_t timers_relay_time(const struct timers *timers)

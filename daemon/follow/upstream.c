@@ -203,6 +203,20 @@ void upstream_send_close(struct upstream *upstream, const char *verb, const char
     upstream_send(upstream);
 }
 
+struct id upstream_send_signed(struct upstream *upstream, const char *verb, struct event *event,
+                               const char *content, const struct signer *signer)
+{
+    struct buffer *out = upstream_begin_message(upstream, verb);
+    if (event_end(event, text_of(content)) && signer_sign(signer, event))
+        event_write(event, out);
+    else
+        out->failed = true;
+    upstream_send(upstream);
+    struct id id = event->id;
+    event_finish(event);
+    return id;
+}
+
 void upstream_hear(struct upstream *upstream, size_t size)
 {
     note_life(upstream);
@@ -223,8 +237,7 @@ int64_t upstream_take_pong(struct upstream *upstream)
     upstream->burst = 0;
     upstream->behind = upstream->timers->paused || upstream->pinged_ms < upstream->behind_ms ||
                        upstream->timers->now.monotonic_ms - upstream->pinged_ms > PROMPT_PONG;
-    if (upstream->pinged_at > upstream->read_to)
-        upstream->read_to = upstream->pinged_at;
+    upstream->read_to = later(upstream->read_to, upstream->pinged_at);
     return upstream->pinged_at;
 }
 
@@ -246,6 +259,5 @@ void upstream_fall_behind(struct upstream *upstream)
 int64_t upstream_read_to(const struct upstream *upstream)
 {
     /* A new reading of the relay's clock may have set it back. */
-    int64_t now = timers_relay_time(upstream->timers);
-    return upstream->read_to < now ? upstream->read_to : now;
+    return earlier(upstream->read_to, timers_relay_time(upstream->timers));
 }

@@ -39,6 +39,10 @@ struct buffer *upstream_begin_message(struct upstream *upstream, const char *ver
 void upstream_send(struct upstream *upstream);
 void upstream_send_close(struct upstream *upstream, const char *verb, const char *name);
 
+/* Ends the event, which has its kind, date and tags, signs it, sends it and finishes it. */
+struct id upstream_send_signed(struct upstream *upstream, const char *verb, struct event *event,
+                               const char *content, const struct signer *signer);
+
 /* A message of that size came. */
 void upstream_hear(struct upstream *upstream, size_t size);
 

@@ -19,11 +19,6 @@ enum {
     EXPIRY_INTERVAL = 60
 };
 
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 static bool is_time(const struct ingest *ingest, int64_t last_ms, int64_t interval)
 {
     return last_ms == 0 || ingest->now.monotonic_ms - last_ms >= interval * 1000;
@@ -55,7 +50,7 @@ static bool prune(struct ingest *ingest, struct retention_slice *slice)
 {
     struct retention_progress *state = &slice->after;
     if (!slice->evidence_age ||
-        !is_time(ingest, state->pruned_ms, least(slice->evidence_age, PRUNE_INTERVAL)))
+        !is_time(ingest, state->pruned_ms, earlier(slice->evidence_age, PRUNE_INTERVAL)))
         return false;
     if (store_prune_session(ingest->store, &state->pruned_to, &state->strays, slice->evidence_age))
         return true;
@@ -79,12 +74,12 @@ void run_retention(struct ingest *ingest, struct retention_slice *slice)
     ingest->full_of_offers = store_counter(store, "offer_bytes") > state->strays.bytes;
     if (!ingest->short_of_space)
         fetch_refused(ingest);
-    if (is_time(ingest, state->expired_ms, least(slice->outbox_age, EXPIRY_INTERVAL))) {
+    if (is_time(ingest, state->expired_ms, earlier(slice->outbox_age, EXPIRY_INTERVAL))) {
         store_expire_outbox(store, now - slice->outbox_age);
         state->expired_ms = ingest->now.monotonic_ms;
     }
     int64_t wait =
-        least(state->strays.age, state->short_of_space ? STRAY_WAIT_WHEN_SHORT : STRAY_WAIT);
+        earlier(state->strays.age, state->short_of_space ? STRAY_WAIT_WHEN_SHORT : STRAY_WAIT);
     slice->unfinished = false;
     while (slice->may_remove && !slice->unfinished &&
            (store_remove_stray(store, &state->strays) || store_list_strays(store, now, wait) ||

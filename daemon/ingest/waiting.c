@@ -13,8 +13,7 @@ enum {
 static int64_t retry_time(struct attempts attempts, int64_t pause_max)
 {
     int64_t pause = (int64_t)1 << (attempts.count < 20 ? attempts.count : 20);
-    return attempts.count == 0 ? AT_ONCE
-                               : attempts.tried_at + (pause < pause_max ? pause : pause_max);
+    return attempts.count == 0 ? AT_ONCE : attempts.tried_at + earlier(pause, pause_max);
 }
 
 /* When to ask next; INT64_MAX for never. */
@@ -27,7 +26,7 @@ static int64_t due_time(const struct ruling *ruling, struct attempts attempts)
             ruling->due > attempts.tried_at ? ruling->due : retry_time(attempts, FAILING_PAUSE_MAX);
     if (ruling->lacks && attempts.count < FRUITLESS_ATTEMPTS_MAX)
         to_find = retry_time(attempts, FRUITLESS_PAUSE_MAX);
-    return to_settle < to_find ? to_settle : to_find;
+    return earlier(to_settle, to_find);
 }
 
 static bool is_built_in(struct ingest *ingest, int64_t no)
