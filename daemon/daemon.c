@@ -242,6 +242,8 @@ static bool start(struct service *service, struct buffer *error)
                                error)))
         return false;
     retention_start(&daemon->retention, daemon);
+    daemon->large_job =
+        (struct large_job){.large = &service->ingest.large, .pipeline = daemon->pipeline};
 
     log_line(LOG_INFO, "ready: %s %s on port %u, signing as %s", is_relay ? "timing relay" : "feed",
              daemon->config->public_url.name, daemon->port.number,
@@ -265,6 +267,7 @@ static void spread_news(struct daemon *daemon)
                        news.judged.size / sizeof(int64_t));
     if (news.work)
         followers_wake(daemon->followers);
+    large_job_start(&daemon->large_job, daemon->readers, &news);
     news_finish(&news);
 }
 

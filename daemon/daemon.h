@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/ingest/pipeline.h"
+#include "daemon/large_job.h"
 #include "daemon/port.h"
 #include "daemon/readers/readers.h"
 #include "daemon/retention_timer.h"
@@ -31,6 +32,7 @@ struct daemon {
     struct feed *feed;
     struct admin *admin;
     struct retention_timer retention;
+    struct large_job large_job;
 };
 
 /*

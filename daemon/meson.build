@@ -10,6 +10,7 @@ sankid = executable('sankid',
   files(
     'daemon.c',
     'key.c',
+    'large_job.c',
     'main.c',
     'port.c',
     'reload.c',

@@ -15,6 +15,11 @@ void store_schedule(struct store *store, int64_t session, struct appointment whe
     sql_run(store, SCHEDULE("VALUES(?, ?, ?)"), ARGS(INT(session), INT(when.bulk), INT(when.at)));
 }
 
+void store_cancel_appointment(struct store *store, int64_t session, int64_t at)
+{
+    sql_run(store, "DELETE FROM agenda WHERE session = ? AND at = ?", ARGS(INT(session), INT(at)));
+}
+
 /* Whether a copy from relay ?4, or with 0 a new event, may bear on the session. */
 #define CONCERNS(session)                                                                          \
     " NOT EXISTS (SELECT 1 FROM sessions WHERE ?4 AND no = " session " AND relay NOT IN (0, ?4))"
@@ -89,15 +94,15 @@ int64_t store_next_appointment(struct store *store)
                       NULL);
 }
 
-void store_add_interest(struct store *store, const struct id *subject, int64_t session)
+bool store_add_interest(struct store *store, const struct id *subject, int64_t session)
 {
     struct subject wanted = store_ensure_subject(store, subject);
     if (wanted.no == session)
-        return;
-    sql_run(store, "INSERT OR IGNORE INTO interests VALUES(?, ?)",
-            ARGS(INT(wanted.no), INT(session)));
+        return false;
     if (!wanted.wanted) {
         wanted.wanted = true;
         store_update_subject(store, subject, &wanted);
     }
+    return sql_run(store, "INSERT OR IGNORE INTO interests VALUES(?, ?)",
+                   ARGS(INT(wanted.no), INT(session)));
 }

@@ -17,6 +17,9 @@ void store_touch(struct store *store, const struct id *subject, int64_t copied_b
                  struct appointment when);
 void store_schedule(struct store *store, int64_t session, struct appointment when);
 
+/* Unless the session has been given an earlier one since. */
+void store_cancel_appointment(struct store *store, int64_t session, int64_t at);
+
 /* Schedules every session that has a Conclusion, and returns how many are on the agenda. */
 int64_t store_schedule_all(struct store *store);
 
@@ -37,5 +40,5 @@ int64_t store_take_session(struct store *store, int64_t now);
 /* When the next session is due; -1 when the agenda is empty. */
 int64_t store_next_appointment(struct store *store);
 
-/* Has the session judged again when something is filed under `subject`. */
-void store_add_interest(struct store *store, const struct id *subject, int64_t session);
+/* Has the session judged again when something is filed under `subject`. True if that is new. */
+bool store_add_interest(struct store *store, const struct id *subject, int64_t session);

@@ -10,6 +10,10 @@
 #include "storage/sql.h"
 #include "storage/subjects.h"
 
+enum {
+    BYTES_AN_EVENT = 1024
+};
+
 /* A row of `copies` has the first four too. */
 #define EVENT_ROWS                                                                                 \
     "SELECT way, received_at, sent_after, no, relay, vanished_at, receipted, body FROM events"
@@ -69,6 +73,11 @@ static bool visit_rows(struct store_archive *archive, sqlite3_stmt *rows, int64_
 {
     struct store *store = archive->store;
     while (sql_row(store, rows)) {
+        archive->allowance -= 1 + sqlite3_column_bytes(rows, BODY) / BYTES_AN_EVENT;
+        if (archive->allowance < 0) {
+            sqlite3_reset(rows);
+            return false;
+        }
         struct delivery delivery = delivery_of(store, rows, relay);
         if (sql_event(store, rows, BODY, &archive->event) && is_intact(store, &archive->event))
             visit(reader, &archive->event, &delivery);
@@ -215,6 +224,7 @@ void store_archive_init(struct store_archive *archive, struct store *store)
     *archive = (struct store_archive){
         .archive = {archive, visit_event, visit_about, find_relay, read_ledger, visit_deletions,
                     find_held, find_missed},
+        .allowance = INT64_MAX,
         .store = store,
     };
 }

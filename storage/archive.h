@@ -10,6 +10,9 @@ struct store_archive {
     /* The ids that the judgement asked about and that may yet bring something, as struct id. */
     struct buffer asked;
 
+    /* How many more events it will read; a long one counts as several. Below zero, reads fail. */
+    int64_t allowance;
+
     struct store *store; /* the rest is private */
     struct event event;
     struct relay_record relay;

@@ -1,7 +1,6 @@
 #include "storage/closings.h"
 
 #include "storage/agenda.h"
-#include "storage/events.h"
 #include "storage/sql.h"
 
 #define PLAYED "FROM closings WHERE relay = ?1 AND cutoff >= ?2 AND began <= ?3"
@@ -30,13 +29,13 @@ int64_t store_load_closings(struct store *store, int64_t session, struct buffer 
 }
 
 void store_add_closing(struct store *store, int64_t session, int64_t relay, int64_t began,
-                       const struct closing *closing)
+                       int64_t last_event, const struct closing *closing)
 {
     int64_t last =
         sql_number(store, "SELECT max(no) FROM closings WHERE session = ?", ARGS(INT(session)));
     sql_run(store, "INSERT OR FAIL INTO closings VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ARGS(INT(session), INT(last + 1), INT(relay), INT(began), INT(closing->cutoff),
-                 INT(store_last_event(store)), INT(closing->proved_at), INT(closing->coverage),
+                 INT(last_event), INT(closing->proved_at), INT(closing->coverage),
                  INT(closing->suspects)));
 }
 

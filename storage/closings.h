@@ -9,7 +9,7 @@ int64_t store_load_closings(struct store *store, int64_t session, struct buffer 
 
 /* It holds all that is stored until now. `began` is the Game Session's timing. */
 void store_add_closing(struct store *store, int64_t session, int64_t relay, int64_t began,
-                       const struct closing *closing);
+                       int64_t last_event, const struct closing *closing);
 
 /* What distrusting a relay for a span would withdraw. */
 struct withdrawal {

@@ -46,14 +46,12 @@ static void save(struct store *store, int64_t session, const struct game_summary
                  TEXT(text_of(game->status)), INT(game->ends_at), INT(share)));
 }
 
-void store_save_game(struct store *store, int64_t session, const struct game_summary *game)
+void store_list_game(struct store *store, int64_t session, const struct game_summary *game)
 {
-    save(store, session, game, false, NO_SCORE);
-}
-
-void store_remove_game(struct store *store, int64_t session)
-{
-    sql_run(store, "DELETE FROM games WHERE session = ? AND share IS NULL", ARGS(INT(session)));
+    if (game)
+        save(store, session, game, false, NO_SCORE);
+    else
+        sql_run(store, "DELETE FROM games WHERE session = ? AND share IS NULL", ARGS(INT(session)));
 }
 
 void store_withdraw_score(struct store *store, int64_t session)

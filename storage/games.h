@@ -7,9 +7,8 @@
 #include "storage/store.h"
 #include "validator/game_summary.h"
 
-/* After a replay. Neither touches a game whose result stands. */
-void store_save_game(struct store *store, int64_t session, const struct game_summary *game);
-void store_remove_game(struct store *store, int64_t session);
+/* After a replay. NULL takes it off the list. A game whose result stands is left as it is. */
+void store_list_game(struct store *store, int64_t session, const struct game_summary *game);
 
 /* These two keep the standings. `share` is the first player's, of 100. */
 void store_score_game(struct store *store, int64_t session, const struct game_summary *game,

@@ -49,6 +49,15 @@ void ruling_finish(struct ruling *ruling)
     *ruling = (struct ruling){0};
 }
 
+void ruling_move(struct ruling *to, struct ruling *from)
+{
+    ruling_finish(to);
+    *to = *from;
+    to->facts.session = &to->session_event;
+    to->facts.founding = &to->founding_event;
+    *from = (struct ruling){0};
+}
+
 static void list_id(struct buffer *out, size_t start, const char *name, const void *id)
 {
     if (out->size == start)

@@ -81,6 +81,7 @@ struct ruling {
 };
 
 void ruling_finish(struct ruling *ruling);
+void ruling_move(struct ruling *to, struct ruling *from);
 
 /*
  * Judges every Conclusion whose event_subject() is `session`. False when the archive failed or

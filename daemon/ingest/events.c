@@ -138,8 +138,10 @@ static enum outcome admit(struct ingest *ingest, const struct item *item)
 
 static void touch_sessions(struct ingest *ingest, const struct item *item, int64_t copied_by)
 {
-    /* On the built-in relay a verdict comes with a tick, and only a Conclusion asks for one. */
-    bool bulk = !item->urgent || (item_is_offered(item) && item->row.kind != KIND_CONCLUSION);
+    /* On the built-in relay a verdict comes with a tick, and only a player's claim asks for one. */
+    bool bulk = !item->urgent ||
+                (item_is_offered(item) && (item->row.kind != KIND_CONCLUSION ||
+                                           !store_would_belong(ingest->store, &item->row)));
     struct appointment when = {ingest->now.monotonic_ms + (bulk ? BULK_DELAY_MS : 0), bulk};
     if (!item->urgent)
         ingest->bulk_at_ms = ingest->now.monotonic_ms;

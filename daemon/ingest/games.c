@@ -1,6 +1,7 @@
 /* Keeps the list of games. See storage/games.h. */
 #include "storage/games.h"
 #include "daemon/ingest/transaction.h"
+#include "storage/agenda.h"
 #include "storage/subjects.h"
 
 enum {
@@ -18,13 +19,11 @@ static void replay(struct ingest *ingest, int64_t session)
     if (store_is_concluded(ingest->store, session) ||
         !store_subject_id(ingest->store, session, &id) || store_subject(ingest->store, &id).sealed)
         return;
-    buffer_clear(&ingest->archive.asked);
-    if (!game_summary_replay(&game, &playable, &ingest->archive.archive, ingest->library, &id))
-        return;
-    if (playable)
-        store_save_game(ingest->store, session, &game);
-    else
-        store_remove_game(ingest->store, session);
+    if (game_summary_replay(&game, &playable, writers_archive(ingest), ingest->library, &id))
+        store_list_game(ingest->store, session, playable ? &game : NULL);
+    else if (ingest->archive.allowance < 0)
+        store_schedule(ingest->store, session,
+                       (struct appointment){ingest->now.monotonic_ms, true});
 }
 
 int64_t replay_stale_games(struct ingest *ingest, struct moment (*clock)(void))

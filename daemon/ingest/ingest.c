@@ -2,6 +2,7 @@
 #include "storage/agenda.h"
 #include "validator/library.h"
 
+#include <stdlib.h>
 #include <sys/random.h>
 
 enum {
@@ -9,6 +10,8 @@ enum {
     JUDGING_SLICE_MS = 50,
     BRISK_JUDGING_SLICE_MS = 2,
     BRISK_FOR_MS = 60000,
+    /* Events, which take about 3 µs each. A game of the greatest length has 600 Plies. */
+    WRITERS_ALLOWANCE = 1000,
     /* A session that took longer then rests, so that a flood gets a tenth of the writer at most. */
     SLOW_SESSION_MS = 5,
     REST_FACTOR = 10
@@ -19,7 +22,8 @@ void news_finish(struct news *news)
     buffer_finish(&news->served);
     buffer_finish(&news->judged);
     buffer_finish(&news->changed);
-    news->work = news->game_began = false;
+    free(news->large_ruling);
+    *news = (struct news){0};
 }
 
 bool ingest_init(struct ingest *ingest, struct store *store, const struct signer *signer)
@@ -28,6 +32,7 @@ bool ingest_init(struct ingest *ingest, struct store *store, const struct signer
                               .alive_file = -1,
                               .receipt_file = -1,
                               .signer = signer,
+                              .allowance = WRITERS_ALLOWANCE,
                               .verifier = verifier_create()};
     store_archive_init(&ingest->archive, store);
     return ingest->verifier && getrandom(&ingest->in_flight.seed, sizeof(uint64_t), 0) > 0;
@@ -36,6 +41,7 @@ bool ingest_init(struct ingest *ingest, struct store *store, const struct signer
 void ingest_finish(struct ingest *ingest)
 {
     news_finish(&ingest->news);
+    large_session_finish(&ingest->large);
     library_release(ingest->library);
     verifier_destroy(ingest->verifier);
     id_map_finish(&ingest->in_flight);
@@ -57,6 +63,8 @@ static void judge_or_put_off(struct ingest *ingest, int64_t session, struct mome
 {
     struct rest *rest = &ingest->resting[session % RESTING_MAX];
     int64_t began = ingest->now.monotonic_ms;
+    if (wait_if_away(ingest, session))
+        return;
     if (rest->session == session && rest->until > began) {
         store_schedule(ingest->store, session, (struct appointment){rest->until, true});
         return;
@@ -71,8 +79,10 @@ static void judge_or_put_off(struct ingest *ingest, int64_t session, struct mome
 static void judge_agenda(struct ingest *ingest, struct moment (*clock)(void))
 {
     ingest->now = clock();
-    int64_t end = ingest->now.monotonic_ms +
-                  (ingest_is_brisk(ingest) ? BRISK_JUDGING_SLICE_MS : JUDGING_SLICE_MS);
+    /* A second's verdicts commit together, since each commit costs a write to every subscriber. */
+    bool brief = ingest_is_brisk(ingest) && !ingest->verdicts_due;
+    int64_t end = ingest->now.monotonic_ms + (brief ? BRISK_JUDGING_SLICE_MS : JUDGING_SLICE_MS);
+    ingest->verdicts_due = false;
     int64_t session;
     while (ingest->now.monotonic_ms < end &&
            (session = store_take_session(ingest->store, ingest->now.monotonic_ms)))
@@ -113,6 +123,8 @@ bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clo
     ingest->alive.last_event = store_last_event(ingest->store);
     ingest->failing = !store_commit(ingest->store);
     if (ingest->failing) {
+        if (ingest->news.large_ruling)
+            large_session_finish(&ingest->large);
         news_finish(&ingest->news);
         ingest->alive = before;
     } else if (ingest->alive_file >= 0 && memcmp(&before, &ingest->alive, sizeof before) != 0) {

@@ -10,6 +10,7 @@
 #include "config/config.h"
 #include "daemon/ingest/alive.h"
 #include "daemon/ingest/item.h"
+#include "daemon/ingest/large.h"
 #include "nostr/keys.h"
 #include "storage/archive.h"
 #include "validator/judge.h"
@@ -21,6 +22,9 @@ struct news {
     struct buffer changed; /* struct id: what events were filed or judged under, served or not */
     bool game_began;
     bool work; /* there are new inquiries or outbox entries */
+
+    /* Whoever takes this calls large_session_judge on ingest->large, and then submits it. */
+    struct item *large_ruling;
 };
 
 void news_finish(struct news *news);
@@ -63,6 +67,9 @@ struct ingest {
     struct id_map in_flight; /* events that are on their way from screening, and are not held */
     struct store_archive archive;
     struct ruling ruling;
+    int64_t allowance; /* a session with more events is large */
+    struct large_session large;
+    bool verdicts_due;       /* the club's clock has just passed some Conclusions */
     int64_t notices_left[2]; /* by seat, in the session being revised; -1 until counted */
     int64_t replay_at_ms;    /* when stale games are next replayed; 0 if none is known of */
     int64_t bulk_at_ms;      /* when an event last came in bulk */

@@ -7,6 +7,7 @@ ingest_sources = files(
   'games.c',
   'ingest.c',
   'item.c',
+  'large.c',
   'publishing.c',
   'receipts.c',
   'reports.c',

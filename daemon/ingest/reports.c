@@ -153,7 +153,8 @@ void take_tick(struct ingest *ingest, const struct request *request)
         store_add_span(ingest->store, relay, FACT_OUTAGE, SOURCE_OWN_RELAY, request->tick.outage);
     /* Most ticks write nothing, and so cost no sync. */
     int64_t due = store_next_inquiry(ingest->store, relay, -1);
-    if (due >= 0 && due <= request->tick.now)
+    ingest->verdicts_due = due >= 0 && due <= request->tick.now;
+    if (ingest->verdicts_due)
         prove_all(ingest, relay, request->tick.now);
     ingest->alive.served_until = request->tick.now;
 }

@@ -28,6 +28,7 @@ static const struct judgement *judge_again(struct ingest *ingest, const struct i
     const struct ruling *ruling = &ingest->ruling;
     struct id session;
     buffer_clear(&ingest->archive.asked);
+    ingest->archive.allowance = INT64_MAX;
     if (!store_subject_id(ingest->store, record->session, &session) ||
         store_subject(ingest->store, &session).sealed ||
         !judge_session(&ingest->archive.archive, ingest->library, &session, &ingest->ruling))

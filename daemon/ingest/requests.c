@@ -88,6 +88,9 @@ void ingest_request(struct ingest *ingest, struct item *item)
     case REQUEST_REJUDGE:
         rejudge(ingest, &request->rejudge);
         break;
+    case REQUEST_LARGE_RULING:
+        take_large_ruling(ingest, request);
+        break;
     case REQUEST_RECHECK:
         request->recheck.scheduled = recheck(store, request);
         break;

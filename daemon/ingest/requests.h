@@ -26,6 +26,7 @@ enum request_type {
     REQUEST_OUTBOX,
     REQUEST_LOOK_UP,
     REQUEST_REJUDGE,
+    REQUEST_LARGE_RULING,
     REQUEST_RECHECK,
     REQUEST_REPUBLISH,
     REQUEST_BAN,
@@ -161,6 +162,7 @@ struct request {
 
         /* A module has answered about this session. */
         struct id rejudge;
+        uint64_t ticket; /* of the large session whose ruling is ready: see large.h */
 
         struct {
             bool all;

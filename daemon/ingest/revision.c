@@ -71,19 +71,21 @@ static void revise_judgements(struct ingest *ingest, int64_t session)
     store_save_session(ingest->store, session, &record, &ingest->ruling);
 }
 
-static void note_interests(struct ingest *ingest, int64_t session)
+static bool note_interests(struct ingest *ingest, int64_t session, const struct buffer *asked)
 {
-    const struct id *asked = (const struct id *)ingest->archive.asked.bytes;
-    for (size_t i = 0; i < ingest->archive.asked.size / sizeof *asked; i++)
-        store_add_interest(ingest->store, &asked[i], session);
+    bool added = false;
+    for (size_t at = 0; at < asked->size; at += sizeof(struct id))
+        added |= store_add_interest(ingest->store, (const struct id *)(asked->bytes + at), session);
+    return added;
 }
 
-static void close_record(struct ingest *ingest, int64_t session)
+static void close_record(struct ingest *ingest, int64_t session, int64_t last_event)
 {
     const struct ruling *ruling = &ingest->ruling;
     const struct closing *closings = (const struct closing *)ruling->closings.bytes;
     for (size_t i = 0; i < ruling->closings.size / sizeof *closings; i++)
-        store_add_closing(ingest->store, session, ruling->relay, ruling->began, &closings[i]);
+        store_add_closing(ingest->store, session, ruling->relay, ruling->began, last_event,
+                          &closings[i]);
     if (ruling->late.from != NEVER)
         note_no_clock(ingest, ruling->relay, ruling->late);
 }
@@ -94,24 +96,33 @@ static void try_again(struct ingest *ingest, int64_t session, int64_t delay_ms)
                    (struct appointment){ingest->now.monotonic_ms + delay_ms, true});
 }
 
+bool store_ruling(struct ingest *ingest, int64_t session, const struct buffer *asked,
+                  int64_t last_event)
+{
+    size_t judged = ingest->news.judged.size;
+    bool waits_for_more = note_interests(ingest, session, asked);
+    close_record(ingest, session, last_event);
+    revise_judgements(ingest, session);
+    plan_inquiries(ingest, session);
+    if (ingest->ruling.awaits_module)
+        try_again(ingest, session, MODULE_RETRY_MS);
+    return waits_for_more || ingest->news.judged.size > judged;
+}
+
 void revise_session(struct ingest *ingest, int64_t session)
 {
     struct id id;
     if (!store_subject_id(ingest->store, session, &id) || store_subject(ingest->store, &id).sealed)
         return;
-    buffer_clear(&ingest->archive.asked);
-    if (!judge_session(&ingest->archive.archive, ingest->library, &id, &ingest->ruling)) {
+    if (judge_session(writers_archive(ingest), ingest->library, &id, &ingest->ruling)) {
+        store_ruling(ingest, session, &ingest->archive.asked, store_last_event(ingest->store));
+        store_note_judged_game(ingest->store, session);
+    } else if (ingest->archive.allowance < 0) {
+        send_away(ingest, session, &id);
+    } else {
         if (!store_failed(ingest->store))
             log_line(LOG_WARNING, "out of memory while judging session %s; will try again",
                      id_hex(&id).text);
         try_again(ingest, session, RETRY_MS);
-        return;
     }
-    note_interests(ingest, session);
-    close_record(ingest, session);
-    revise_judgements(ingest, session);
-    store_note_judged_game(ingest->store, session);
-    plan_inquiries(ingest, session);
-    if (ingest->ruling.awaits_module)
-        try_again(ingest, session, MODULE_RETRY_MS);
 }

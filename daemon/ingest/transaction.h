@@ -45,6 +45,21 @@ void run_retention(struct ingest *ingest, struct retention_slice *slice);
 /* revision.c: judges a session, and brings what is stored and published into line. */
 void revise_session(struct ingest *ingest, int64_t session);
 
+/*
+ * Its second half, for ingest->ruling, which was made when that event was the last and `asked`
+ * about those ids. True if a judgement, or what the session waits for, has changed.
+ */
+bool store_ruling(struct ingest *ingest, int64_t session, const struct buffer *asked,
+                  int64_t last_event);
+
+/* large.c: see large.h. The first returns whether the session is the one that is away. */
+bool wait_if_away(struct ingest *ingest, int64_t session);
+void send_away(struct ingest *ingest, int64_t session, const struct id *id);
+void take_large_ruling(struct ingest *ingest, const struct request *request);
+
+/* The archive, for reading no more of one session than the writer has time for. */
+const struct archive *writers_archive(struct ingest *ingest);
+
 /* publishing.c. These take ingest->published, and leave it in ingest->packed too. */
 bool sign_and_pack(struct ingest *ingest);
 

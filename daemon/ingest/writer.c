@@ -52,6 +52,9 @@ static bool hand_over(struct pipeline *pipeline, struct queue batch)
     buffer_add(&pipeline->news.changed, news->changed.bytes, news->changed.size);
     pipeline->news.game_began |= news->game_began;
     pipeline->news.work |= news->work;
+    if (news->large_ruling)
+        pipeline->news.large_ruling = news->large_ruling;
+    news->large_ruling = NULL;
     news_finish(news);
     pipeline->status.failure[0] = '\0';
     pipeline->status.commits++;

@@ -51,7 +51,9 @@ static void *run_reader(void *argument)
 {
     struct reader *reader = argument;
     struct readers *readers = reader->readers;
-    bool is_public = reader == &readers->each[READ_FOR_PUBLIC];
+    /* Strangers can keep these two busy. */
+    bool is_public =
+        reader == &readers->each[READ_FOR_PUBLIC] || reader == &readers->each[READ_LARGE_SESSION];
     if (is_public)
         give_way(PUBLIC_NICENESS);
     pthread_mutex_lock(&readers->lock);

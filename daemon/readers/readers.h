@@ -8,6 +8,7 @@ enum read_queue {
     READ_FOR_OPERATOR,
     READ_FOR_PLUGIN,
     READ_FOR_PUBLIC,
+    READ_LARGE_SESSION,
     READ_SETTINGS, /* compiling modules takes seconds */
     READ_QUEUE_COUNT
 };

@@ -92,6 +92,13 @@ static void note_known(const struct node *node, const struct item *item)
     }
 }
 
+static void hand_back(void *subject)
+{
+    struct node *node = subject;
+    node_submit(node, node->large_ruling);
+    node->large_ruling = NULL;
+}
+
 static void spread_news(struct node *node)
 {
     static struct event event;
@@ -106,6 +113,12 @@ static void spread_news(struct node *node)
     }
     if (news->work)
         connections_wake(node);
+    if (news->large_ruling) {
+        large_session_judge(&node->ingest.large, node->store);
+        node->large_ruling = news->large_ruling;
+        news->large_ruling = NULL;
+        timer_set(&node->reader, now_ms() + between(1, 400));
+    }
     news_finish(news);
 }
 
@@ -254,6 +267,9 @@ static void start(void *subject)
     node->store = store_open(":memory:", STORE_WRITE, &error);
     REQUIRE(node->store && ingest_init(&node->ingest, node->store, node->signer));
     sabotage_archive(&node->ingest.archive.archive);
+    /* So that ordinary games take the way of large ones. */
+    if (world.seed % 8 == 7)
+        node->ingest.allowance = 20;
     node->ingest.alive = node->alive;
     node->ingest.receipt_file = plugin_receipt_file();
     if (without(ROLLBACK_COUNTER))
@@ -281,6 +297,9 @@ static void crash(struct node *node)
     store_close(node->store);
     timer_cancel(&node->writer);
     timer_cancel(&node->retainer);
+    timer_cancel(&node->reader);
+    free(node->large_ruling);
+    node->large_ruling = NULL;
     node->running = false;
 }
 
@@ -355,6 +374,7 @@ void nodes_begin(void)
             .trusted_since = -1,
             .signer = signers[i],
             .starter = {.run = start, .subject = node, .held_until = &node->frozen_until},
+            .reader = {.run = hand_back, .subject = node},
             .writer = {.run = write_due, .subject = node, .held_until = &node->writes_held_until},
             .retainer = {.run = retain, .subject = node, .held_until = &node->frozen_until}};
         node->fast_ms =

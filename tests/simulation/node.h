@@ -29,7 +29,8 @@ struct node {
     struct alive alive, alive_at_backup;
     struct ingest ingest;
     struct item *first, *last; /* submitted, and lost in a crash */
-    struct timer starter, writer, retainer;
+    struct timer starter, writer, retainer, reader;
+    struct item *large_ruling; /* while `reader` is set */
     struct retention_slice slice;
 };
 

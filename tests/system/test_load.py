@@ -11,12 +11,14 @@ import time
 import pytest
 import websocket
 
+from apps import listed
 from faults import Faults
 from feeding import LiveGame, get, offer_all, profiles, publish_all, slow_client
-from operating import held, ids, load
+from operating import LONG_AGO, held, ids, load
 from programs import wait_for
 from sanki import FOOLS_MATE, NONCE, Game
 from signing import Key
+from verdicts import accused, judged, result
 
 DAY = 86400
 
@@ -293,3 +295,27 @@ def test_events_of_a_client_that_leaves_at_once_are_stored(sankid):
             client.send("EVENT", event)
         client.socket.close(timeout=0)
     wait_for(lambda: held(daemon) == ids(events))
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_sessions_too_large_for_the_writer_are_judged_and_listed_all_the_same(sankid, killed):
+    daemon = sankid()
+    won, lied, unclaimed = games = [Game(daemon.url, at=LONG_AGO) for _ in range(3)]
+    for game in games:
+        game.play(FOOLS_MATE)
+        for number in range(1500):
+            game.ply(str(number), slot=4)
+    won.conclude("checkmate", "second")
+    lie = lied.conclude("checkmate", "first", at=lied.clock + 100)
+    load(daemon, [event for game in games for event in game.events])
+    if killed:
+        daemon.kill()
+        daemon.start()
+    assert judged(daemon, lie)["reason"] == "wrong_verdict" and accused(daemon) == {lie["id"]}
+    wait_for(lambda: result(daemon, won) == ("checkmate", "second"))
+    wait_for(lambda: {row["session"]: row["plies"] for row in listed(daemon, "/games")}
+             == {game.id: 4 for game in games})
+    wait_for(lambda: daemon.status()["queues"]["agenda"] == 0)
+
+    load(daemon, [unclaimed.conclude("checkmate", "second")])
+    wait_for(lambda: result(daemon, unclaimed) == ("checkmate", "second"))
