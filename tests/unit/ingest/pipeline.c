@@ -198,11 +198,35 @@ START_TEST(stopping_stores_what_is_in_flight)
     ck_assert_int_eq(sql_number(ingest.store, "SELECT count(*) FROM events", NULL), 500);
 }
 
+static enum outcome apply(struct item *item)
+{
+    int64_t next_ms;
+    ingest_verify(ingest.verifier, item);
+    ck_assert(ingest_apply(&ingest, item, clock_now, &next_ms));
+    enum outcome outcome = item->outcome;
+    free(item);
+    return outcome;
+}
+
+START_TEST(an_event_is_stored_once_though_a_copy_passes_it_after_screening)
+{
+    stop();
+    struct item *screened = event_numbered(1);
+    struct item *last = forged(event_numbered(1));
+    ingest_screen(&ingest, screened);
+    ck_assert_int_eq(apply(event_numbered(1)), OUTCOME_STORED);
+    ingest_screen(&ingest, last);
+    ck_assert_int_eq(apply(screened), OUTCOME_DUPLICATE);
+    ck_assert_int_eq(apply(last), OUTCOME_FORGED);
+    ck_assert_int_eq(store_counter(ingest.store, "events"), 1);
+}
+
 void unit_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start, finish);
     tcase_add_loop_test(tests, no_item_passes_an_earlier_one_unless_it_is_marked_ahead, 0, 2);
     tcase_add_test(tests, a_move_passes_what_waits);
+    tcase_add_test(tests, an_event_is_stored_once_though_a_copy_passes_it_after_screening);
     tcase_add_loop_test(tests, a_forgery_is_refused_and_does_not_shut_out_the_original, 0, 4);
     tcase_add_loop_test(
         tests, when_a_commit_fails_the_impatient_give_up_and_the_rest_are_tried_again, 0, 2);
