@@ -28,7 +28,8 @@ _Static_assert(GAME_RUNNING == 0 && GAME_ENDED == 1 && GAME_CONCLUDED == 2 && GA
     " AND started_at BETWEEN ?6 AND ?7 AND (started_at < ?7 OR session < ?8)"
 #define IN_CATEGORY " AND (?1 = '' AND ?3 = -1 AND ?4 IS NULL OR category IN (" CATEGORIES "))"
 #define OF_PLAYER(seat)                                                                            \
-    GAMES("games_by_" seat, seat " = ?10 AND (?9 = 3 OR ?9 = " STATE("?5") ")") IN_CATEGORY
+    GAMES("games_by_" seat, seat " = ?10 AND (?9 = 3 OR concluded = (?9 = 2))")                    \
+    IN_CATEGORY " AND (?9 >= 2 OR ?9 = " STATE("?5") ")"
 #define LATEST_FIRST " ORDER BY 1 DESC, 2 DESC LIMIT ?11"
 
 static const char *query_for(const struct game_filter *filter)

@@ -263,9 +263,10 @@ static const char games[] =
     " share INTEGER);"
     "CREATE INDEX games_by_time ON games(started_at);"
     "CREATE INDEX games_by_category ON games(category, started_at);"
-    "CREATE INDEX games_by_first ON games(first, started_at);"
-    "CREATE INDEX games_by_second ON games(second, started_at);"
-    "CREATE INDEX games_unclaimed ON games(started_at) WHERE NOT concluded;"
+    /* With what filters ask about, so that the games which they pass over need not be read. */
+    "CREATE INDEX games_by_first ON games(first, started_at, session, category, concluded);"
+    "CREATE INDEX games_by_second ON games(second, started_at, session, category, concluded);"
+    "CREATE INDEX games_unclaimed ON games(started_at, session, category) WHERE NOT concluded;"
     "CREATE INDEX games_by_deadline ON games(ends_at) WHERE NOT concluded AND status IS NULL;"
     "CREATE TABLE stale_games(no INTEGER PRIMARY KEY, session INTEGER NOT NULL UNIQUE);"
     "CREATE TRIGGER session_removed AFTER DELETE ON sessions BEGIN"
