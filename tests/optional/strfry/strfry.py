@@ -85,3 +85,6 @@ class Strfry(contextlib.ExitStack):
 
     def bring_in(self, *events):
         self.complete("import", input=dump_of(events))
+
+    def remove(self, *events):
+        self.complete("delete", "--filter", json.dumps({"ids": [each["id"] for each in events]}))
