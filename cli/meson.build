@@ -1,7 +1,7 @@
 subdir('ctl')
 lines_source = files('common/lines.c')
 sankictl = executable('sankictl', ctl_sources, lines_source,
-  dependencies: [base, kernel, config, storage, rule_loader, lws],
+  dependencies: [base, kernel, config, storage, rule_loader, lws, ssl],
   install: true,
 )
 

@@ -60,8 +60,14 @@ static void take_message(struct fetch *fetch)
 
 static int fail(struct lws *wsi, const struct fetch *fetch, const char *cause)
 {
-    give_up(fetch, false, "no answer from %s: %s", fetch->url,
-            cause ? cause : "the connection ended");
+    const SSL *tls = lws_get_ssl(wsi);
+    long verdict = tls ? SSL_get_verify_result(tls) : X509_V_OK;
+    if (verdict != X509_V_OK)
+        give_up(fetch, false, "no answer from %s: its certificate was refused: %s", fetch->url,
+                X509_verify_cert_error_string(verdict));
+    else
+        give_up(fetch, false, "no answer from %s: %s", fetch->url,
+                cause ? cause : "the connection ended");
     lws_cancel_service(lws_get_context(wsi));
     return 0;
 }

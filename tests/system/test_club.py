@@ -161,7 +161,8 @@ def test_the_rule_system_event_comes_over_tls_only_from_a_trusted_relay(sankid, 
     tls, public = certificate(tmp_path, "relay", "localhost")
     with ScriptedRelay([wanted := rule_system()], tls=tls) as relay:
         command = ("rules", "add", relay.url, wanted["id"])
-        assert daemon.ctl(*command).returncode == 1
+        refused = daemon.ctl(*command)
+        assert refused.returncode == 1 and "its certificate was refused: self" in refused.stderr
         assert daemon.ctl(*command, env={**os.environ, "SSL_CERT_FILE": public}).returncode == 0
     assert daemon.query({"kinds": [3417]}) == [wanted]
 
