@@ -92,6 +92,23 @@ static bool has_sound_claim(const struct view_rules *rules, int seat, int64_t fi
     return false;
 }
 
+static bool is_draw(const struct invocation *invocation)
+{
+    return invocation->claimed.first == 50;
+}
+
+/* Whether its signer moved again, and so did not take the game for over. */
+static bool played_on(const struct record *record, const struct invocation *invocation,
+                      const struct closing *closing)
+{
+    for (const struct held_ply *held = record->plies; held < record->plies + record->play.ply_count;
+         held++)
+        if ((int)held->ply.seat == invocation->seat && held->timing.at > invocation->timing.at &&
+            held->timing.serial <= closing->last_event)
+            return true;
+    return false;
+}
+
 /* A cheat can make the views too many to try, so the likely ones go first. */
 static enum view_search search(struct view_rules *rules, int64_t first_gone, bool *used,
                                size_t *length)
@@ -104,8 +121,12 @@ static enum view_search search(struct view_rules *rules, int64_t first_gone, boo
         outcome = views_search(rules, used, length);
     if (outcome != VIEW_NONE)
         return outcome;
-    /* A player stops once the relay shows his claim as right, though it became so only later. */
-    rules->since = has_sound_claim(rules, !favoured_by(rules->invocation), first_gone)
+    /*
+     * A player stops once the relay shows his claim as right, though it became so only later. But
+     * a draw that failed must not come back to save an opponent who has begun to lose.
+     */
+    rules->since = is_draw(rules->invocation) ||
+                           has_sound_claim(rules, !favoured_by(rules->invocation), first_gone)
                        ? horizon
                        : rules->closing->proved_at;
     outcome = views_search(rules, used, length);
@@ -173,6 +194,7 @@ bool deleted_weigh(struct judging *judging, struct invocation *invocation,
     bool barred = own.any || closing->suspects >> favoured & 1;
     if (finding->reason == REASON_WRONG_VERDICT && !barred && !game_over &&
         invocation->withheld == REASON_CANONICAL && claim_is_conceivable(invocation) && other.any &&
+        !(is_draw(invocation) && played_on(record, invocation, closing)) &&
         !try_without_removed(judging, invocation, closing, other.first_gone))
         return false;
 

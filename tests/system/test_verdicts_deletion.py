@@ -134,6 +134,23 @@ def test_nor_can_the_loser_delete_his_game_session_or_his_resignation(sankid):
         assert [judged(daemon, claim)["reason"] for claim in claims] == ["canonical"] * 2
 
 
+@pytest.mark.parametrize("then", ["stops", "plays on", "waits"])
+def test_a_loser_cannot_revive_a_draw_by_deleting_the_move_that_overtook_it(sankid, then):
+    with ScriptedRelay(nip11=WINDOW) as relay:
+        daemon = follow(sankid, relay, config={"judgement": {"settle": 15}})
+        game = begun(relay, 0)
+        game.clock = max(game.clock, ago(-4))
+        withdrawn = game.ply("f2f3")
+        offer = game.ply("f2f3", slot=0, tags=[["draw"]], at=game.clock + 1)
+        draw = game.conclude("agreement", by="second", at=game.clock + 1)
+        reply = game.ply("e7e5", at=draw["created_at"] + 1)
+        relay.add(withdrawn, offer, draw, *[reply] * (then == "plays on"))
+        if then == "waits":
+            wait_until(draw["created_at"] + 4)
+        relay.delete(game.white, withdrawn)
+        assert finding(daemon, draw) == ("canonical" if then == "stops" else "wrong_verdict", False)
+
+
 @pytest.mark.parametrize("won", [True, False])
 def test_a_deleted_session_frees_its_rival_unless_its_signer_had_won_it(sankid, won):
     with ScriptedRelay(nip11=WINDOW) as relay:
