@@ -2,6 +2,7 @@
 
 #include "storage/events.h"
 #include "storage/sql.h"
+#include "storage/subjects.h"
 #include "validator/archive.h"
 #include "validator/kinds.h"
 #include "validator/tags.h"
@@ -22,13 +23,29 @@ static bool was_delivered(struct store *store, int64_t no, int64_t relay, int64_
                       ARGS(INT(no), INT(relay), INT(before), INT(WAY_IMPORTED)));
 }
 
+static sqlite3_stmt *query_standing(struct store *store, int64_t subject, unsigned kind)
+{
+    return sql_query(
+        store, "SELECT no, body FROM events WHERE subject = ? AND kind = ? AND vanished_at IS NULL",
+        ARGS(INT(subject), INT(kind)));
+}
+
+void store_list_standing(struct store *store, const struct id *subject, unsigned kind,
+                         const struct id *author, uint64_t date, struct buffer *ids)
+{
+    struct event *event = &store->scratch;
+    sqlite3_stmt *rows = query_standing(store, store_subject(store, subject).no, kind);
+    while (sql_row(store, rows))
+        if (sql_event(store, rows, 1, event) && event->created_at == date &&
+            id_equal(&event->pubkey, author))
+            buffer_add(ids, &event->id, sizeof event->id);
+}
+
 static void list_missing(struct store *store, int64_t subject, unsigned kind,
                          const struct id players[2], const struct id_map *returned,
                          struct buffer *missing)
 {
-    sqlite3_stmt *rows = sql_query(
-        store, "SELECT no, body FROM events WHERE subject = ? AND kind = ? AND vanished_at IS NULL",
-        ARGS(INT(subject), INT(kind)));
+    sqlite3_stmt *rows = query_standing(store, subject, kind);
     while (sql_row(store, rows)) {
         struct text body = sql_bytes(rows, 1);
         const struct packed_head *head = (const struct packed_head *)body.bytes;

@@ -8,6 +8,10 @@
 void store_index_deletion(struct store *store, int64_t no, const struct id *author,
                           int64_t received_at);
 
+/* Appends the id of each such event that is held and has not vanished. */
+void store_list_standing(struct store *store, const struct id *subject, unsigned kind,
+                         const struct id *author, uint64_t date, struct buffer *ids);
+
 /*
  * A whole query for the session returned these ids. The players' Game Sessions and
  * Plies that the relay had delivered before, and that are not among them, have vanished.

@@ -49,7 +49,8 @@ static void take_request(void *reader, const struct event *event, const struct d
     struct requests *requests = reader;
     /* A relay lets a request bear any date, so we go by when it came if we saw that. */
     int64_t at = delivery->way == WAY_PUSHED ? delivery->received_at : date_of(event);
-    bool recent = at >= requests->record->date - STAMP_AHEAD;
+    /* Our clock may have been behind, which a relay's own dates are not. */
+    bool recent = later(at, date_of(event)) >= requests->record->date - STAMP_AHEAD;
     if (event->kind == KIND_ERASURE && recent && !requests->erased) {
         requests->erased = true;
         for (size_t i = 0; i < requests->own.capacity; i++)

@@ -1,6 +1,7 @@
 #include "daemon/follow/session_query.h"
 
 #include "daemon/follow/bounds.h"
+#include "storage/deletions.h"
 #include "storage/ledger.h"
 
 #include <stdlib.h>
@@ -33,6 +34,7 @@ struct session_query {
     bool contradicted;
     struct buffer returned;    /* the ids of Game Sessions and Plies */
     struct buffer conclusions; /* their ids */
+    struct buffer crowd;       /* ids to look up, from seconds that the relay can't list */
 
     size_t count;
     struct asked_session sessions[];
@@ -62,6 +64,7 @@ void session_query_destroy(struct session_query *query)
     query_destroy(query->query);
     buffer_finish(&query->returned);
     buffer_finish(&query->conclusions);
+    buffer_finish(&query->crowd);
     free(query);
 }
 
@@ -173,6 +176,10 @@ static bool begin_stage(struct session_query *query)
             buffer_add(pool, query->returned.bytes, query->returned.size);
             buffer_add(pool, query->conclusions.bytes, query->conclusions.size);
         }
+        if (stage == STAGE_LOOK_UP && list == LIST_IDS && query->crowd.size > 0) {
+            buffer_add(pool, query->crowd.bytes, query->crowd.size);
+            selection.kinds |= KINDS_PLY;
+        }
         selection.lists[list] = slice_close(pool, size);
     }
     if (selection_width(&selection) > 0)
@@ -193,16 +200,22 @@ static void limit_answer(struct session_query *query, struct session_answer *ans
              text_of(""));
 }
 
-/* Whether every event of that date was pushed to us, on this connection or an earlier one. */
-static bool was_pushed(const struct session_query *query, const struct inquiry *inquiry,
-                       uint64_t date)
+/*
+ * If all the events of such a second were pushed to us, on this connection or an earlier one, we
+ * can ask for them by id, and so tell which have vanished.
+ */
+static bool list_as_pushed(struct session_query *query, const struct inquiry *inquiry,
+                           const struct unlisted *unlisted)
 {
-    if (live_covers(query->live, date))
-        return true;
+    uint64_t date = unlisted->second;
     store_begin_reading(query->store);
-    bool watched = !inquiry->attested && date < (uint64_t)query->begun_at &&
-                   store_has_watched(query->store, query->relay, (int64_t)date);
-    return store_commit(query->store) && watched;
+    bool pushed = live_covers(query->live, date) ||
+                  (!inquiry->attested && date < (uint64_t)query->begun_at &&
+                   store_has_watched(query->store, query->relay, (int64_t)date));
+    if (pushed && unlisted->kinds != KINDS_CONCLUSION)
+        store_list_standing(query->store, &unlisted->subject, kinds_highest(unlisted->kinds),
+                            &unlisted->author, date, &query->crowd);
+    return store_commit(query->store) && pushed && !query->crowd.failed;
 }
 
 static void weigh_unlisted(struct session_query *query, struct asked_session *one,
@@ -222,7 +235,7 @@ static void weigh_unlisted(struct session_query *query, struct asked_session *on
             return;
         one->crowded_by_rivals |= rivals;
         /* The date of an attested event says nothing of when it counts. */
-        if (!was_pushed(query, inquiry, unlisted->second))
+        if (!list_as_pushed(query, inquiry, unlisted))
             limit_answer(query, &one->answer, inquiry->attested ? 0 : unlisted->second);
     }
 }

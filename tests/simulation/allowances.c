@@ -1,6 +1,7 @@
 #include "tests/simulation/allowances.h"
 
 #include "tests/simulation/faults.h"
+#include "tests/simulation/plugin.h"
 #include "tests/simulation/truth.h"
 
 enum {
@@ -75,11 +76,13 @@ static int64_t gap_ms(struct period period)
     return total_ms ? total_ms + lasted(period, FAULT(NIP11_BLIP), RECOVERY_MS) : 0;
 }
 
-/* While strfry was down, it may as well have run without the plugin. */
+/* While strfry was down, or had yet to start it, it may as well have run without the plugin. */
 static bool may_delete(struct period period)
 {
     period.until_ms += gap_ms(period);
     return world.deployment == DELETING ||
+           (world.deployment == GUARDED &&
+            plugin_first_started_ms() >= period.from_ms - WINDOW_AHEAD * 1000) ||
            lasted(period, FAULT(RELAY_KILLED) | FAULT(PLUGIN_DROPPED), RECOVERY_MS);
 }
 
@@ -174,8 +177,8 @@ static bool lost_any(const struct game *game)
 }
 
 /*
- * A flood fills a second, on a relay with no means to list one. It is the winner's, or it came
- * unwatched while the game was open, and so may hide a move.
+ * A flood fills a second, on a relay with no means to list one. It came unwatched while the game
+ * was open, and so may hide a move.
  */
 static bool is_unlistable(const struct post *conclusion, struct period period)
 {
@@ -191,8 +194,7 @@ static bool is_unlistable(const struct post *conclusion, struct period period)
             continue;
         struct period second = {period.node, (one->stamp - WINDOW_AHEAD - 2) * 1000,
                                 (one->stamp + WINDOW_AHEAD + SETTLE) * 1000 + RECOVERY_MS};
-        if ((one->trick && one->author == winner_of(conclusion->claim)) ||
-            (world.attested
+        if ((world.attested
                  ? gap_ms(period)
                  : gap_ms(second) && one->stamp <= true_time(conclusion) &&
                        (lost_any(game) || !had_ended(conclusion->about, one->stamp - 1))))
@@ -207,8 +209,11 @@ static bool has_no_grounds(const struct post *conclusion, struct period period)
     /* A follower closes no record while the relay is out. */
     if (period.node != 0)
         period.until_ms += outage_ms(period);
+    /* Nor while it is away, and a relay that was rolled back no longer speaks for its past. */
+    struct period until_back = {period.node, period.from_ms,
+                                period.until_ms + (period.node ? gap : 0)};
     if (world.deployment == BUILT_IN &&
-        (lasted(at_relay(period), ROLLBACKS | FAULT(MISNAMED), RECONNECT_MS) ||
+        (lasted(at_relay(until_back), ROLLBACKS | FAULT(MISNAMED), RECONNECT_MS) ||
          (period.node != 0 && lasted(at_relay(period), FAULT(CLOCK_STEPPED), STEP_DOUBTED_MS))))
         return true;
     if (world.deployment == DELETING && lasted(period, FAULT(SLOW_AUTH), 0) &&

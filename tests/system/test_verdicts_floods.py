@@ -1,9 +1,11 @@
-"""A second that a loser fills, on a relay that can't list it, holds back only what it could change."""
+"""A second that a player fills, and the relay can't list, holds back only what it could change."""
+import pytest
+
 from followed import ago, follow, lie, mate, wait_until_held, wait_until_live, without
 from operating import events_of
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
-from scripted_relay import ScriptedRelay
+from scripted_relay import WINDOW, ScriptedRelay
 from verdicts import ever_accused, finding, judged, result, wait_until
 
 CAP = 20
@@ -46,6 +48,21 @@ def test_a_move_that_a_flood_hides_is_not_taken_for_a_fallen_flag(sankid):
         assert finding(daemon, other.claim) == ("wrong_verdict", True)
         assert "timeout" in daemon.wait_for_reason(theft, "incomplete")["message"]
         assert result(daemon, game) is None
+
+
+@pytest.mark.parametrize("deletes", [False, True])
+def test_what_a_flood_hides_has_not_vanished_unless_it_was_deleted(sankid, deletes):
+    with ScriptedRelay(cap=CAP, nip11=WINDOW) as relay:
+        relay.add(*mate(relay.url).events)
+        daemon = follow(sankid, relay)
+        game = mate(relay.url, at=ago(-4))
+        flood(game, 1, game.mating["created_at"])
+        relay.add(*(played := without(game.events, game.claim)))
+        wait_until_held(daemon, played)
+        if deletes:
+            relay.remove(game.mating)
+        relay.add(game.claim)
+        assert judged(daemon, game.claim)["reason"] == ("unwatched" if deletes else "canonical")
 
 
 def test_a_flood_that_we_watched_needs_no_list_after_a_restart(sankid):
