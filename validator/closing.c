@@ -350,7 +350,7 @@ static bool add_closing(struct judging *judging, struct closing *closing)
     }
     struct buffer *list = &judging->closings;
     struct closing *last = list->size > 0 ? (struct closing *)(list->bytes + list->size) - 1 : NULL;
-    if (last && last->coverage == closing->coverage)
+    if (last && last->coverage == closing->coverage && last->suspects == closing->suspects)
         last->cutoff = later(last->cutoff, closing->cutoff);
     else if (!last || closing->cutoff > last->cutoff)
         buffer_add(list, closing, sizeof *closing);

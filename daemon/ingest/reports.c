@@ -48,9 +48,9 @@ static void advise_once(struct ingest *ingest, const struct relay_record *relay)
         log_line(LOG_WARNING,
                  "%s may delete or expire moves, so games that we did not follow live are "
                  "unwatched. On strfry, run the plugin sankid-strfry. Otherwise make it keep them, "
-                 "then set "
-                 "keeps_evidence = true in its [relay] section",
-                 relay->name);
+                 "then set keeps_evidence = true in its [relay] section%s",
+                 relay->name,
+                 relay->trusted_since < 0 ? "" : ", and move trusted_since to after that change");
 }
 
 void take_nip11(struct ingest *ingest, const struct request *request)

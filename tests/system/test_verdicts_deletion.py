@@ -269,4 +269,5 @@ def test_a_resignation_that_was_deleted_before_we_came_wins_its_signer_nothing(s
         relay.delete(both.players["second"], first)
         relay.delete(one.players["first"], one.ply("g2g4"))
         daemon = follow(sankid, relay, trusted_since="2020-01-01")
-        assert [judged(daemon, game.claim)["reason"] for game in games] == ["unwatched", "canonical"]
+        assert judged(daemon, both.claim)["reason"] == "unwatched"
+        assert judged(daemon, one.claim)["reason"] == "canonical"

@@ -109,6 +109,16 @@ static const struct {
     {"", 0, false, 0},
 };
 
+START_TEST(only_pairs_of_times_in_order_are_outages)
+{
+    struct nip11 nip11;
+    nip11_read(&nip11, text_of(SANKID("\"outages_until\":90,\"outages\":[[70,80],[9,8],[5],"
+                                      "[-1,2],[1,18446744073709551615],\"x\",[3,3]]")));
+    ck_assert(nip11.outages_until == 90 && nip11.outage_count == 2);
+    ck_assert(nip11.outages[0].from == 70 && nip11.outages[0].until == 80);
+    ck_assert(nip11.outages[1].from == 3 && nip11.outages[1].until == 3);
+}
+
 START_TEST(a_document_makes_a_clock_or_a_keeper)
 {
     struct nip11 nip11;
@@ -153,6 +163,7 @@ void unit_tests(TCase *tests)
     tcase_add_loop_test(tests, messages_are_told_apart, 0, COUNT_OF(messages));
     tcase_add_loop_test(tests, an_eose_may_carry_hints, 0, COUNT_OF(hints));
     tcase_add_test(tests, what_is_no_event_may_still_have_a_date);
+    tcase_add_test(tests, only_pairs_of_times_in_order_are_outages);
     tcase_add_loop_test(tests, a_document_makes_a_clock_or_a_keeper, 0, COUNT_OF(documents));
     tcase_add_loop_test(tests, listed_ids_are_taken_and_fingerprints_asked_about, 0,
                         COUNT_OF(lists));
