@@ -96,9 +96,10 @@ static bool play_out(struct game_summary *summary, const struct record *record)
 
 bool game_summary_replay(struct game_summary *summary, bool *playable,
                          const struct archive *archive, struct library *library,
-                         const struct id *session)
+                         const struct id *session, struct displacers *displacers)
 {
-    struct record record = {.archive = archive, .library = library, .id = *session};
+    struct record record = {
+        .archive = archive, .library = library, .id = *session, .displacers = displacers};
     struct finding obstacle;
     bool read = record_read(&record);
     *playable = read && record.playable && !session_timing_fails(&record, &obstacle) &&

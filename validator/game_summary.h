@@ -43,4 +43,4 @@ bool game_summary_read(struct game_summary *summary, const struct event *game_se
  */
 bool game_summary_replay(struct game_summary *summary, bool *playable,
                          const struct archive *archive, struct library *library,
-                         const struct id *session);
+                         const struct id *session, struct displacers *displacers);

@@ -36,7 +36,7 @@ enum {
     VALUE_BYTES = 96,
 
     /* With this much unsent, stored events wait, and live ones wait by number in a backlog. */
-    UNSENT_COMFORT = 32 << 10,
+    UNSENT_COMFORT = 64 << 10,
     /* With this much, which takes replies that go unread, the connection is not read either. */
     UNSENT_MAX = 256 << 10,
     /* Past this on all WebSockets, the one that has not read for longest is closed. */

@@ -19,7 +19,8 @@ static void replay(struct ingest *ingest, int64_t session)
     if (store_is_concluded(ingest->store, session) ||
         !store_subject_id(ingest->store, session, &id) || store_subject(ingest->store, &id).sealed)
         return;
-    if (game_summary_replay(&game, &playable, writers_archive(ingest), ingest->library, &id))
+    if (game_summary_replay(&game, &playable, writers_archive(ingest), ingest->library, &id,
+                            &ingest->ruling.displacers))
         store_list_game(ingest->store, session, playable ? &game : NULL);
     else if (ingest->archive.allowance < 0)
         store_schedule(ingest->store, session,

@@ -9,6 +9,7 @@ enum {
     /* How long one transaction goes on taking sessions from the agenda. */
     JUDGING_SLICE_MS = 50,
     BRISK_JUDGING_SLICE_MS = 2,
+    BRISK_VERDICTS_SLICE_MS = 15,
     BRISK_FOR_MS = 60000,
     /* Events, which take about 3 µs each. A game of the greatest length has 600 Plies. */
     WRITERS_ALLOWANCE = 1000,
@@ -80,8 +81,8 @@ static void judge_agenda(struct ingest *ingest, struct moment (*clock)(void))
 {
     ingest->now = clock();
     /* A second's verdicts commit together, since each commit costs a write to every subscriber. */
-    bool brief = ingest_is_brisk(ingest) && !ingest->verdicts_due;
-    int64_t end = ingest->now.monotonic_ms + (brief ? BRISK_JUDGING_SLICE_MS : JUDGING_SLICE_MS);
+    int64_t brisk = ingest->verdicts_due ? BRISK_VERDICTS_SLICE_MS : BRISK_JUDGING_SLICE_MS;
+    int64_t end = ingest->now.monotonic_ms + (ingest_is_brisk(ingest) ? brisk : JUDGING_SLICE_MS);
     ingest->verdicts_due = false;
     int64_t session;
     while (ingest->now.monotonic_ms < end &&

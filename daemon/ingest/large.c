@@ -38,7 +38,7 @@ void large_session_judge(struct large_session *large, struct store *store)
         open &= state_of(large->ruling.judgements[i].reason) == STATE_INVALID;
     if (open)
         large->judged = game_summary_replay(&large->game, &large->playable, archive, large->library,
-                                            &large->id);
+                                            &large->id, &large->ruling.displacers);
     large->judged &= store_commit(store);
 }
 
