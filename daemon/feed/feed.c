@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 enum {
-    READ_SIZE = 4096, /* each WebSocket has such a buffer */
     WRITE_SIZE = 1 << 20,
     MANY_SOCKETS = 128,
     TURN_NS_PER_SOCKET = 1000,

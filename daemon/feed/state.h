@@ -13,6 +13,10 @@
 #define FEED_PROTOCOL "nostr"
 #define DATABASE_UNREADABLE "the database cannot be read"
 
+enum {
+    READ_SIZE = 4096 /* each WebSocket has such a buffer */
+};
+
 struct feed {
     struct feed_parts parts;
     struct lws_vhost *vhost;
@@ -40,7 +44,8 @@ struct feed {
 
     struct fair_queue turns;
     lws_sorted_usec_list_t next_turn;
-    lws_usec_t turn_began, reading_since;
+    lws_usec_t turn_began, reading_since, searched_at;
+    int64_t turns_ended_us; /* in the loop's processor time */
     size_t written_this_turn;
     bool writes_put_off;
 
@@ -76,7 +81,8 @@ struct connection {
     int64_t opened_ms;
     bool plays; /* it has started a game here, or moved in one */
     struct turn live, requests;
-    bool in_slice, rationed;
+    bool in_slice;
+    int64_t rationed; /* unless 0, it is read only in its turn, which will cost about so many µs */
 
     struct buffer out;
     lws_dll2_t unflushed;

@@ -5,6 +5,7 @@
 #include "daemon/feed/http.h"
 #include "daemon/feed/messages.h"
 
+#include <sys/ioctl.h>
 #include <time.h>
 
 enum {
@@ -16,7 +17,12 @@ enum {
     /* What a slice leaves for the loop's next turn to do. */
     WRITE_US = 10,
     READ_US = 20,
-    BYTES_A_US = 2048
+    PIECE_US = 1, /* one read can hold hundreds */
+    FULL_READ_US = 200,
+    BYTES_A_US = 2048,
+    /* After a turn this long we search for its cause, but not more often than that. */
+    SLOW_TURN_US = 5000,
+    SEARCH_INTERVAL_US = 50000
 };
 
 bool turns_have_time(struct feed *feed)
@@ -55,7 +61,7 @@ void turns_ask_requests(struct connection *connection)
 
 void turns_ration(struct connection *connection, size_t size)
 {
-    connection->rationed = true;
+    connection->rationed = later(connection->rationed + PIECE_US, READ_US);
     connection->live.share.used += READ_US + (int64_t)size / BYTES_A_US;
     turns_ask_live(connection);
 }
@@ -92,8 +98,8 @@ static int64_t run_slice(struct turn *turn)
     int64_t later_us = 0;
     connection->in_slice = true;
     if (turn == &connection->live) {
-        later_us += connection->rationed ? READ_US : 0;
-        connection->rationed = false;
+        later_us += connection->rationed;
+        connection->rationed = 0;
     }
     /* A query must know which events were announced to its subscription: see delivery.c. */
     if (turn == &connection->live || numbers_count(&connection->announced) > 0)
@@ -106,11 +112,29 @@ static int64_t run_slice(struct turn *turn)
     return later_us;
 }
 
+/* The library reads empty frames without telling us, so a flood of them shows only in its socket.
+ */
+static void ration_unseen_floods(struct feed *feed, int64_t turn_us)
+{
+    lws_usec_t now = lws_now_usecs();
+    if (turn_us < SLOW_TURN_US || now - feed->searched_at < SEARCH_INTERVAL_US)
+        return;
+    feed->searched_at = now;
+    for (lws_dll2_t *link = feed->websockets.head; link; link = link->next) {
+        struct connection *connection = lws_container_of(link, struct connection, link);
+        int unread = 0;
+        if (connection->paused ||
+            ioctl(lws_get_socket_fd(connection->wsi), FIONREAD, &unread) < 0 || unread < READ_SIZE)
+            continue;
+        connection->rationed = FULL_READ_US;
+        connection_settle(connection);
+    }
+}
+
 void turns_take(struct feed *feed)
 {
     feed->reading_since = 0;
-    if (!fair_queue_first(&feed->turns))
-        return;
+    ration_unseen_floods(feed, processor_us() - feed->turns_ended_us);
     int64_t before = processor_us();
     for (int64_t spent = 0; spent < WORKING_US && fair_queue_first(&feed->turns);) {
         struct turn *turn = (struct turn *)fair_queue_take(&feed->turns);
@@ -123,4 +147,5 @@ void turns_take(struct feed *feed)
         spent += cost;
         connection_settle(connection);
     }
+    feed->turns_ended_us = before;
 }
