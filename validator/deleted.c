@@ -222,7 +222,7 @@ struct deleted_rival {
 static bool signer_had_scored(const struct record *record, const struct deleted_rival *rival,
                               bool *scored)
 {
-    struct judging other = {.record = {record->archive, record->library, rival->held.id}};
+    struct judging other = {.record = {record->archive, record->library, .id = rival->held.id}};
     bool read = record_read(&other.record) && claims_check(&other);
     for (size_t i = 0; read && i < other.record.invocation_count; i++) {
         const struct invocation *claim = &other.record.invocations[i];
