@@ -44,6 +44,14 @@ static void note_request(struct removal *removal, int64_t at, int64_t serial)
     }
 }
 
+/* We know that it was no move, though we may never have seen it. */
+static bool is_open_challenge(const struct record *record, const struct id *id)
+{
+    const struct id *challenges = record->founding.open_challenges;
+    return record->session.founding_kind == KIND_PAIRING &&
+           (id_equal(id, &challenges[0]) || id_equal(id, &challenges[1]));
+}
+
 static void take_request(void *reader, const struct event *event, const struct delivery *delivery)
 {
     struct requests *requests = reader;
@@ -65,7 +73,7 @@ static void take_request(void *reader, const struct event *event, const struct d
         struct removal *removal = (struct removal *)(uintptr_t)id_map_get(&requests->own, &id);
         if (removal)
             note_request(removal, at, delivery->serial);
-        else if (recent)
+        else if (recent && !is_open_challenge(requests->record, &id))
             buffer_add(&requests->others, &id, sizeof id);
     }
 }

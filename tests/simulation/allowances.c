@@ -109,6 +109,20 @@ static bool clock_is_in_doubt(struct period period)
     return false;
 }
 
+/* A rollback takes from a node what it had, and it can't fetch again what has vanished. */
+static bool is_held(const struct post *post, int node)
+{
+    int64_t first_ms = post->known[node].first_ms;
+    return first_ms &&
+           !(post->vanished_ms && faults_within(ROLLBACKS, node, first_ms, first_ms, 0));
+}
+
+static bool names_unseen(const struct post *request, int node)
+{
+    return !request->about ||
+           !(request->about->kind == OPEN_CHALLENGE || is_held(request->about, node));
+}
+
 struct holding {
     int node;
     bool with_vanished;
@@ -117,9 +131,9 @@ struct holding {
 static int64_t timing_as_held(const struct post *post, const void *context)
 {
     const struct holding *holding = context;
-    bool is_held = post->known[holding->node].first_ms &&
-                   (holding->with_vanished || !post->vanished_ms || post->kind != PLY);
-    return is_held ? true_time(post) : UNTIMED;
+    bool counts = is_held(post, holding->node) &&
+                  (holding->with_vanished || !post->vanished_ms || post->kind != PLY);
+    return counts ? true_time(post) : UNTIMED;
 }
 
 static bool is_right_as_held(const struct post *conclusion, struct holding holding)
@@ -136,7 +150,7 @@ static bool rests_on_missed(const struct post *conclusion, int node)
 {
     bool missed_ply = false;
     EACH_POST (post, conclusion->game) {
-        if (!post->vanished_ms || post->known[node].first_ms)
+        if (!post->vanished_ms || is_held(post, node))
             continue;
         if (post == conclusion || post == conclusion->about || post == conclusion->game->founding)
             return true;
@@ -273,7 +287,7 @@ bool may_withhold_result(const struct post *conclusion, int node)
         /* The winner himself asked to delete something that we never saw. */
         if (may_delete(period) && gap_ms(period) && post->kind < ATTESTATION &&
             post->author == (winner == NOBODY ? conclusion->author : winner) &&
-            !(post->about && post->about->known[node].first_ms))
+            names_unseen(post, node))
             return true;
     }
     return false;
@@ -289,8 +303,7 @@ bool may_withhold_notice(const struct post *conclusion, int node)
     struct period after = {node, period.from_ms, conclusion->stored_ms + 2 * (int64_t)MINUTE_MS};
     EACH_POST (post, conclusion->game)
         if (may_delete(after) && gap_ms(after) && post->kind < ATTESTATION &&
-            post->author != conclusion->author &&
-            !(post->about && post->about->known[node].first_ms))
+            post->author != conclusion->author && names_unseen(post, node))
             return true;
     /* These make a Ply seem later than it was, and so one that he may not have seen. */
     struct period before = {node, conclusion->sent_ms - 20000, conclusion->stored_ms};

@@ -122,6 +122,17 @@ def test_nothing_that_the_loser_does_keeps_the_winner_from_his_result(sankid, ga
         assert {result(daemon, game) for game in games.values()} == {("checkmate", "second")}
 
 
+def test_a_winner_may_withdraw_an_open_challenge_that_we_never_saw(sankid):
+    with ScriptedRelay(nip11=WINDOW) as relay:
+        relay.add(*mate(relay.url).events)
+        daemon = follow(sankid, relay)
+        wait_until(ago(-7))  # or the game might have begun before we came
+        with stopped(daemon):
+            game = begun(relay, matchmaker=Key())
+            relay.delete(game.black, game.open_challenges[1])
+        assert judged(daemon, black_mates(relay, game))["reason"] == "canonical"
+
+
 def test_nor_can_the_loser_delete_his_game_session_or_his_resignation(sankid):
     with ScriptedRelay(nip11=WINDOW) as relay:
         daemon = follow(sankid, relay)
@@ -146,7 +157,7 @@ def test_a_loser_cannot_revive_a_draw_by_deleting_the_move_that_overtook_it(sank
         reply = game.ply("e7e5", at=draw["created_at"] + 1)
         relay.add(withdrawn, offer, draw, *[reply] * (then == "plays on"))
         if then == "waits":
-            wait_until(draw["created_at"] + 4)
+            wait_until(draw["created_at"] + 6)
         relay.delete(game.white, withdrawn)
         assert finding(daemon, draw) == ("canonical" if then == "stops" else "wrong_verdict", False)
 

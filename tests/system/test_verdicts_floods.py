@@ -61,8 +61,8 @@ def test_what_a_flood_hides_has_not_vanished_unless_it_was_deleted(sankid, delet
         wait_until_held(daemon, played)
         if deletes:
             relay.remove(game.mating)
-        relay.add(game.claim)
-        assert judged(daemon, game.claim)["reason"] == ("unwatched" if deletes else "canonical")
+        relay.add(claim := game.conclude("checkmate", "second", at=max(game.clock, ago(-1))))
+        assert judged(daemon, claim)["reason"] == ("unwatched" if deletes else "canonical")
 
 
 def test_a_flood_that_we_watched_needs_no_list_after_a_restart(sankid):
