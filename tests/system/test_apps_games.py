@@ -109,6 +109,15 @@ def test_every_filter_gives_the_games_and_standings_that_it_should(sankid):
         assert daemon.ctl(verb, "--cadence", "bullet").returncode != 0
 
 
+def states_of(daemon, game):
+    """Those under which it is listed, to all and among its player's games alike."""
+    states, own = ([state for state in ("running", "ended", "concluded")
+                    if row_of(daemon, game, state=state, player=player)]
+                   for player in ("", game.players["second"].pubkey))
+    assert states == own
+    return states
+
+
 def test_a_game_runs_ends_and_is_concluded(sankid):
     daemon = sankid()
     game = LiveGame(daemon.url)
@@ -128,18 +137,18 @@ def test_a_game_runs_ends_and_is_concluded(sankid):
     daemon.wait_for_reason(lie, "wrong_verdict")
     publish_all(daemon, game.play(FOOLS_MATE[:3]))
     assert wait_for_row(daemon, game, state="running", plies=3)["judgement"]["state"] == "invalid"
-    assert row_of(daemon, game, state="running") and not row_of(daemon, game, state="ended")
+    assert states_of(daemon, game) == ["running"]
 
     publish_all(daemon, [mate := game.ply(FOOLS_MATE[3])])
     wait_for_row(daemon, game, state="ended", status="checkmate", ended_at=mate["created_at"],
                  result=None, deadline=None)
-    assert row_of(daemon, game, state="ended") and not row_of(daemon, game, state="running")
+    assert states_of(daemon, game) == ["ended"]
     assert scores(daemon) == {}
 
     publish_all(daemon, [claim := game.conclude("checkmate", "second")])
     wait_for_row(daemon, game, state="concluded", status="checkmate", plies=4,
                  ended_at=claim["created_at"], result={"first": 0, "second": 100})
-    assert not row_of(daemon, game, state="ended")
+    assert states_of(daemon, game) == ["concluded"]
     assert scores(daemon) == {first.pubkey: (0, 0, 1, 0), second.pubkey: (1, 0, 0, 1)}
 
 
