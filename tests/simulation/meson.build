@@ -21,7 +21,7 @@ foreach mechanism : [
   'waiting', 'settling', 'provenance', 'start-of-trust', 'late-pushes', 'closings',
   'excuse-unseen', 'excuse-deleted', 'excuse-unattested', 'excuse-grace', 'excuse-gap',
   'excuse-outage', 'vanished-events', 'deleted-plies', 'deletion-requests', 'outages',
-  'rollback-counter', 'controls', 'receipts', 'plugin-outages',
+  'stated-outages', 'rollback-counter', 'controls', 'receipts', 'plugin-outages',
 ]
   test('simulation without ' + mechanism, simulation,
     args: ['20000', '1', '--without', mechanism], suite: 'simulation', timeout: 600)

@@ -26,6 +26,7 @@ static const struct {
     [DELETED_PLIES] = {"deleted-plies", {DELETING, false, FAULT(RECHECKED)}},
     [DELETION_REQUESTS] = {"deletion-requests", {DELETING, false, SHORT_GAPS}},
     [OUTAGES] = {"outages", {BUILT_IN, false, FAULT(KILLED) | FAULT(FROZEN)}},
+    [STATED_OUTAGES] = {"stated-outages", {BUILT_IN, false, FAULT(KILLED) | FAULT(FROZEN)}},
     [ROLLBACK_COUNTER] = {"rollback-counter", {BUILT_IN, false, FAULT(OLD_DATABASE)}},
     [CONTROLS] = {"controls", {KEEPING, false, FAULT(HIDES_PLIES)}},
     [RECEIPTS] = {"receipts", {GUARDED, false, FAULT(WINDOW_OPEN)}},
@@ -66,6 +67,8 @@ void sabotage_item(struct item *item)
 {
     if (without(LATE_PUSHES) && !item->request && item->row.arrival.way == WAY_PUSHED)
         item->row.arrival.sent_after = (int64_t)item->created_at;
+    if (without(STATED_OUTAGES) && item->request && item->request->type == REQUEST_OUTAGE)
+        item->request->outage.span = (struct span){0, 0};
     if (without(CONTROLS) && item->request && item->request->type == REQUEST_ANSWERS)
         item->request->answers.proved = true;
 }
