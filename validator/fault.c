@@ -141,6 +141,15 @@ static bool weigh_views(struct judging *judging, struct invocation *invocation,
     return outcome != VIEW_OUT_OF_MEMORY;
 }
 
+/* A timeout that no result may rest on is no ground for a notice either. */
+static bool contradicts_outage_flag(const struct judging *judging, const struct invocation *claim)
+{
+    int flagged = claim->expected.first == 0 ? SANKI_FIRST : SANKI_SECOND;
+    return judging->record.trust.outage.from <= claim->timing.at && claim_is_conceivable(claim) &&
+           strcmp(claim->expected.status, "timeout") == 0 &&
+           outage_that_flagged(judging, flagged).from != NEVER;
+}
+
 bool fault_weigh(struct judging *judging, struct invocation *invocation,
                  const struct closing *closing)
 {
@@ -176,6 +185,8 @@ bool fault_weigh(struct judging *judging, struct invocation *invocation,
         excuse_for_loss(invocation, "this validator was not watching the relay", record->trust.gap);
     else if (record->trust.long_outage.from <= cutoff)
         excuse_for_loss(invocation, "the relay was out of service", record->trust.long_outage);
+    else if (contradicts_outage_flag(judging, invocation))
+        excuse(invocation, "the flag fell through an outage of the relay");
     else if (claim_is_conceivable(invocation))
         return weigh_views(judging, invocation, &rules);
     return true;

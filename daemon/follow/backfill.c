@@ -281,7 +281,7 @@ static void follow_query(struct backfill *backfill)
     pass->failures = 0;
     cursor->until = outcome->reached;
     if (state == QUERY_ENDED) {
-        cursor->unread[cursor->group] = outcome->kinds == 0;
+        cursor->unread[cursor->group] = outcome->kinds == 0 && !outcome->declared_empty;
         pass->whole &= outcome->kinds != 0;
         query_destroy(pass->query);
         pass->query = NULL;

@@ -87,6 +87,17 @@ def test_a_validator_that_follows_the_club_knows_its_outages(sankid, outage):
         assert judged(daemon, claim)["reason"] == "relay_outage" and result(daemon, game) is None
 
 
+def test_who_plays_on_after_an_outage_felled_his_flag_is_not_accused(sankid):
+    daemon = sankid()
+    game = black_to_move(daemon, 8)
+    with stopped(daemon):
+        wait_until(game.flag)
+    wait_for(lambda: daemon.status()["healthy"])
+    daemon.publish(*game.play(["e7e5", "f1c4", "b8c6", "d1h5", "g8f6", "h5f7"]),
+                   claim := game.conclude("checkmate", "first"))
+    assert finding(daemon, claim) == ("wrong_verdict", False)
+
+
 def flagged(relay, at):
     """Black has 30 s, and his turn begins a second after `at`."""
     game = Game(relay.url, at=at, time_control=[("30",)])
