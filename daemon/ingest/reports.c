@@ -53,6 +53,22 @@ static void advise_once(struct ingest *ingest, const struct relay_record *relay)
                  relay->trusted_since < 0 ? "" : ", and move trusted_since to after that change");
 }
 
+/* A cache may show us a document from before a restore, which must not bring that past back. */
+static struct advertised with_latest_start(struct store *store, int64_t relay,
+                                           struct advertised said, int64_t now)
+{
+    struct buffer entries = {0};
+    struct ledger ledger = store_ledger(store, relay, (struct span){NEVER, NEVER}, &entries);
+    for (size_t i = 0; said.names_start && i < ledger.count; i++) {
+        const struct ledger_entry *entry = &ledger.entries[i];
+        if (entry->fact == FACT_KEEPS && entry->source == SOURCE_NIP11 &&
+            entry->span.from <= now + LONG_ABSENCE)
+            said.since = later(said.since, entry->span.from);
+    }
+    buffer_finish(&entries);
+    return said;
+}
+
 void take_nip11(struct ingest *ingest, const struct request *request)
 {
     struct store *store = ingest->store;
@@ -67,8 +83,9 @@ void take_nip11(struct ingest *ingest, const struct request *request)
     /* While we watched we would have seen a backdated event; while we were away we would not. */
     int64_t held_until =
         later(relay.nip11_read_at, store_last_span(store, relay.no, FACT_WATCHED).until);
+    struct advertised said = with_latest_start(store, relay.no, request->nip11.advertised, now);
     bool changed = relay.nip11_read_at < 0;
-    changed |= declare_relay(ingest, relay.no, SOURCE_NIP11, &request->nip11.advertised,
+    changed |= declare_relay(ingest, relay.no, SOURCE_NIP11, &said,
                              (struct span){earlier(held_until, now), now});
     changed |= declare_vouched(ingest, &relay, now);
     relay.nip11_read_at = now;

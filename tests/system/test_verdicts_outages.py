@@ -7,13 +7,13 @@ import time
 from daemon import following
 from faults import Faults
 from feeding import LiveGame
-from followed import ago, follow, mate
+from followed import ago, follow, mate, wait_until_live
 from operating import held, output, stamp
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
 from scripted_relay import CLOCK, ScriptedRelay
-from verdicts import (accused, complaint, finding, frozen, judged, result, side_by_side, stopped,
-                      wait_until)
+from verdicts import (accused, complaint, finding, frozen, judged, rechecked, result, side_by_side,
+                      stopped, wait_until)
 
 DAY = 86400
 
@@ -127,6 +127,20 @@ def test_a_win_on_time_waits_until_the_relay_has_stated_its_outages(sankid):
         daemon.ask("reload")
         assert judged(daemon, robbed.claim)["reason"] == "relay_outage"
         assert judged(daemon, spared.claim)["reason"] == "canonical"
+
+
+def test_a_cached_document_from_before_a_restore_does_not_bring_the_past_back(sankid):
+    start = ago(900)
+    old, restored = stating([]), stating([])
+    restored["sankid"]["clock_since"] = start + 10
+    with ScriptedRelay(nip11=restored) as relay:
+        robbed, later = flagged(relay, start), flagged(relay, start + 100)
+        daemon = follow(sankid, relay)
+        assert [judged(daemon, game.claim)["reason"] for game in (robbed, later)] == [
+            "loose_relay", "canonical"]
+        relay.nip11 = old
+        rechecked(wait_until_live(daemon.restart()))
+        assert judged(daemon, robbed.claim)["reason"] == "loose_relay"
 
 
 def test_the_time_before_a_full_list_of_outages_may_have_been_one(sankid):
