@@ -346,7 +346,9 @@ static bool add_closing(struct judging *judging, struct closing *closing)
     if (may_hide_deletion(record, closing->cutoff)) {
         if (!deletions_read(record))
             return false;
-        closing->suspects = record->unknown_deletions | record->relay.unlisted;
+        bool gap = is_during_play(record, record->trust.gap, closing->cutoff);
+        closing->suspects = (gap ? record->unknown_deletions : 0) | record->missed_deletions |
+                            record->relay.unlisted;
     }
     struct buffer *list = &judging->closings;
     struct closing *last = list->size > 0 ? (struct closing *)(list->bytes + list->size) - 1 : NULL;

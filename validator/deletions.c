@@ -133,7 +133,8 @@ static bool read_seat(struct record *record, int seat)
     bool missed = false;
     for (size_t i = 0; read && record->by_receipts && archive->misses && !missed && i < count; i++)
         read = archive->misses(archive->context, &others[i], &missed);
-    record->unknown_deletions |= (unsigned)(!held || missed) << seat;
+    record->unknown_deletions |= (unsigned)!held << seat;
+    record->missed_deletions |= (unsigned)missed << seat;
     id_map_finish(&requests.own);
     buffer_finish(&requests.others);
     return read;

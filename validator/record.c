@@ -17,6 +17,7 @@ static void take_ply(void *reader, const struct event *event, const struct deliv
     struct held_ply held = {.ply.seat = (enum sanki_seat)seat,
                             .created_at = date_of(event),
                             .timing.at = UNTIMED,
+                            .fetched = delivery->way == WAY_FETCHED,
                             .removal = removal_of(event, delivery)};
     if (!ply_read(&form, event) && form.step <= record->rulebook.max_step &&
         id_equal(&form.opponent, &record->session.players[!seat])) {
@@ -159,6 +160,18 @@ static bool start_read(struct record *record)
     return !record->periods.failed;
 }
 
+/* A move that a query had to fetch shows that we were not pushed all, whatever the ledger says. */
+static void doubt_watch(struct record *record)
+{
+    struct span *gap = &record->trust.gap;
+    for (size_t i = 0; i < record->play.ply_count; i++) {
+        const struct timing *timing = &record->plies[i].timing;
+        int64_t due = record_horizon(record, timing->at) + record->relay.settle;
+        if (record->plies[i].fetched && due < earlier(timing->arrival, gap->from))
+            *gap = (struct span){timing->at, timing->received_at};
+    }
+}
+
 static bool trust_read(struct record *record)
 {
     const struct archive *archive = record->archive;
@@ -173,6 +186,8 @@ static bool trust_read(struct record *record)
     if (!archive->ledger(archive->context, record->relay.no, span, &record->ledger))
         return false;
     record->trust = trust_for(&record->ledger, &beginning, span.until);
+    if (!record->trust.kept && !record->by_receipts && !record_attested(record))
+        doubt_watch(record);
     return true;
 }
 

@@ -38,6 +38,7 @@ struct held_ply {
     int64_t created_at;
     struct timing timing;
     struct removal removal;
+    bool fetched;
     bool set_aside; /* its author deleted it, and the result was reached without it */
 };
 
@@ -122,6 +123,7 @@ struct record {
     unsigned vanished; /* a bit for each seat of whose timed events one has */
     bool deletions_read;
     unsigned unknown_deletions; /* a bit for each seat that asked to delete what we never saw */
+    unsigned missed_deletions;  /* and for each that named such an event with a receipt */
 
     struct invocation *invocations; /* by timing and id, the untimed last */
     size_t invocation_count;

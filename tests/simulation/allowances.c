@@ -1,7 +1,6 @@
 #include "tests/simulation/allowances.h"
 
 #include "tests/simulation/faults.h"
-#include "tests/simulation/plugin.h"
 #include "tests/simulation/truth.h"
 
 enum {
@@ -76,13 +75,11 @@ static int64_t gap_ms(struct period period)
     return total_ms ? total_ms + lasted(period, FAULT(NIP11_BLIP), RECOVERY_MS) : 0;
 }
 
-/* While strfry was down, or had yet to start it, it may as well have run without the plugin. */
+/* While strfry was down, it may as well have run without the plugin. */
 static bool may_delete(struct period period)
 {
     period.until_ms += gap_ms(period);
     return world.deployment == DELETING ||
-           (world.deployment == GUARDED &&
-            plugin_first_started_ms() >= period.from_ms - WINDOW_AHEAD * 1000) ||
            lasted(period, FAULT(RELAY_KILLED) | FAULT(PLUGIN_DROPPED), RECOVERY_MS);
 }
 
@@ -109,12 +106,12 @@ static bool clock_is_in_doubt(struct period period)
     return false;
 }
 
-/* A rollback takes from a node what it had, and it can't fetch again what has vanished. */
+/* What a node lost in a rollback, or took for another relay's, can't be fetched once it is gone. */
 static bool is_held(const struct post *post, int node)
 {
     int64_t first_ms = post->known[node].first_ms;
-    return first_ms &&
-           !(post->vanished_ms && faults_within(ROLLBACKS, node, first_ms, first_ms, 0));
+    return first_ms && !(post->vanished_ms &&
+                         faults_within(ROLLBACKS | FAULT(MISNAMED), node, first_ms, first_ms, 0));
 }
 
 static bool names_unseen(const struct post *request, int node)

@@ -9,7 +9,7 @@
 
 static int file = -1;
 static struct receipt last; /* its process is 0 while there is none */
-static int64_t free_ms, first_started_ms;
+static int64_t free_ms;
 
 int plugin_receipt_file(void)
 {
@@ -32,7 +32,6 @@ static void append(enum receipt_type type)
 
 static void beat(void)
 {
-    first_started_ms = earlier_of(first_started_ms, now_ms());
     if (!last.process)
         last = (struct receipt){.process = (uint32_t)roll() | 1, .serves_clients = true};
     last.admitted = (struct id){{0}};
@@ -73,7 +72,6 @@ void plugin_begin(void)
     rmdir(directory);
     buffer_finish(&text);
     free_ms = 0;
-    first_started_ms = INT64_MAX;
     last.process = 0;
     run_at(now_ms(), keep_beating, NULL);
 }
@@ -83,11 +81,6 @@ void plugin_finish(void)
     if (file >= 0)
         close(file);
     file = -1;
-}
-
-int64_t plugin_first_started_ms(void)
-{
-    return first_started_ms;
 }
 
 int64_t plugin_writer_free_ms(void)

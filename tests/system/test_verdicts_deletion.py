@@ -234,6 +234,20 @@ def test_a_move_played_and_deleted_within_a_gap_accuses_nobody_and_wins_nothing(
         assert daemon.results() == [] and ever_accused(relay) == set()
 
 
+def test_a_move_that_was_never_pushed_shows_a_gap_even_after_a_crash(sankid):
+    with ScriptedRelay(nip11=WINDOW) as relay:
+        relay.add(*mate(relay.url).events)
+        daemon = follow(sankid, relay)
+        relay.hidden = {3423}
+        game = begun(relay, 4)
+        claim = send(relay, game, game.conclude, "checkmate", "second")
+        relay.remove(game.events[4])
+        wait_until(ago(-22))  # two pings, whose answers pass for a watch
+        daemon.kill()
+        relay.hidden = set()
+        assert finding(daemon.start(), claim)[1] is False and ever_accused(relay) == set()
+
+
 @side_by_side(6, 64)
 def test_time_in_which_we_were_frozen_was_not_watched(sankid, seconds):
     with ScriptedRelay(nip11=WINDOW) as relay:
