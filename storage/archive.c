@@ -133,10 +133,11 @@ static bool find_held(void *context, const struct id *id, bool *held)
     return !store->failed;
 }
 
-static bool find_missed(void *context, const struct id *id, bool *missed)
+static bool find_missed(void *context, const struct id *subject, const struct id *author,
+                        int64_t admitted_by, int64_t proved_at, bool *missed)
 {
     struct store *store = ((struct store_archive *)context)->store;
-    *missed = store_has_receipt(store, id) && !store_find_event(store, id);
+    *missed |= store_misses_event(store, receipt_origin(subject, author), admitted_by, proved_at);
     return !store->failed;
 }
 

@@ -2,6 +2,7 @@
 
 #include "storage/events.h"
 #include "storage/sql.h"
+#include "storage/subjects.h"
 
 #define ENTRIES "SELECT fact, source, since, until, value FROM ledger WHERE relay = ?1"
 #define OF_FACT " FROM ledger WHERE relay = ?1 AND fact = ?2"
@@ -186,19 +187,24 @@ struct span store_last_span(struct store *store, int64_t relay, enum fact fact)
     return span;
 }
 
-bool store_has_watched(struct store *store, int64_t relay, int64_t date)
+bool store_has_watched(struct store *store, int64_t relay, const struct id *session, int64_t date)
 {
+    /* A relay may take an event long before its date, but hardly before its Game Session. */
     return sql_number(
         store,
-        "SELECT 1" OF_FACT " AND since = " LAST_BEFORE(
-            "?3") " AND until > ?4 + (SELECT settle FROM relays WHERE no = ?1)",
-        ARGS(INT(relay), INT(FACT_WATCHED), INT(date - STAMP_AHEAD - 1), INT(date + STAMP_AHEAD)));
+        "WITH began(at) AS (SELECT min(received_at - 1, ?4) FROM events"
+        " WHERE no = ?3 AND relay = ?1 AND way = ?6)"
+        " SELECT 1" OF_FACT " AND since = " LAST_BEFORE(
+            "(SELECT at FROM began)") " AND until > ?5 + (SELECT settle FROM relays WHERE no = ?1)",
+        ARGS(INT(relay), INT(FACT_WATCHED), INT(store_subject(store, session).event),
+             INT(date - STAMP_AHEAD - 1), INT(date + STAMP_AHEAD), INT(WAY_PUSHED)));
 }
 
 int64_t store_unbroken_since(struct store *store, int64_t relay)
 {
+    /* A game that began before a loss may be dated after it, and is trusted from a second later. */
     return later(store_last_span(store, relay, FACT_CLOCK).from,
-                 store_last_span(store, relay, FACT_LOST).until);
+                 store_last_span(store, relay, FACT_LOST).until + STAMP_AHEAD + 2);
 }
 
 struct relay_standing store_standing(struct store *store, int64_t relay)

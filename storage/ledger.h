@@ -51,9 +51,8 @@ struct span store_last_span(struct store *store, int64_t relay, enum fact fact);
 size_t store_last_spans(struct store *store, int64_t relay, enum fact fact, struct span *spans,
                         size_t capacity);
 
-/* Whether one watch took in all the time in which the relay may have pushed an event of that date.
- */
-bool store_has_watched(struct store *store, int64_t relay, int64_t date);
+/* Whether one watch brought the Game Session, and lasted until all of that date had been pushed. */
+bool store_has_watched(struct store *store, int64_t relay, const struct id *session, int64_t date);
 
 /* Since when the built-in relay has been a clock and lost nothing. */
 int64_t store_unbroken_since(struct store *store, int64_t relay);

@@ -1,5 +1,7 @@
 #include "storage/receipt_file.h"
 
+#include "base/sha256.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -8,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-_Static_assert(sizeof(struct receipt) == 48 && sizeof(struct receipt_header) == 48,
+_Static_assert(sizeof(struct receipt) == 56 && sizeof(struct receipt_header) == 56,
                "a plugin of one release must be able to write for a daemon of the next");
 
 static const char magic[16] = "sankid receipts1";
@@ -113,4 +115,12 @@ bool receipt_file_append(int file, const struct receipt *receipt)
     return receipt_file_header(file, &header) &&
            pwrite(file, receipt, sizeof *receipt, place_of(header.next++)) == sizeof *receipt &&
            pwrite(file, &header, sizeof header, 0) == sizeof header;
+}
+
+int64_t receipt_origin(const struct id *subject, const struct id *author)
+{
+    struct id hash = sha256((struct id[]){*subject, *author}, 2 * sizeof(struct id));
+    int64_t origin;
+    memcpy(&origin, hash.bytes, sizeof origin);
+    return origin;
 }

@@ -13,7 +13,7 @@
 #define PROBE_ANSWER "blocked: this only tests sankid-strfry, process "
 
 enum {
-    /* 96 MiB when it is full: three hours at 200 events a second. */
+    /* 112 MiB when it is full: three hours at 200 events a second. */
     RECEIPTS_MAX = 1 << 21,
     BEAT_INTERVAL_MS = 500,
     /* An ephemeral kind. The daemon sends one to learn that the relay has stored all before it. */
@@ -35,6 +35,7 @@ struct receipt {
         struct id admitted;
         int64_t held_up_since_ms;
     };
+    int64_t origin;   /* of an admitted event: see receipt_origin */
     int64_t at_ms;    /* on the system's clock */
     uint32_t process; /* random */
     uint16_t count;   /* of the process's records, also those that it could not write */
@@ -47,8 +48,11 @@ struct receipt_header {
     char magic[16];
     int64_t identity; /* random, so that a new file is not taken for the old one */
     int64_t next;
-    char unused[16];
+    char unused[24];
 };
+
+/* Stands for one author's events with one event_subject(). Nobody can make another's. */
+int64_t receipt_origin(const struct id *subject, const struct id *author);
 
 /* Makes both of the plugin's files. Returns the receipts' descriptor, or -1 with an `error`. */
 int receipt_file_create(const char *state_dir, struct buffer *error);

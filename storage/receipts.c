@@ -1,5 +1,6 @@
 #include "storage/receipts.h"
 
+#include "storage/id_index.h"
 #include "storage/sql.h"
 
 #include <stdio.h>
@@ -88,16 +89,32 @@ int64_t store_receipts_since(struct store *store, int64_t relay)
                       ARGS(INT(relay), INT(FACT_CLOCK), INT(SOURCE_PLUGIN), INT(NEVER)));
 }
 
-void store_add_receipt(struct store *store, const struct id *id, const struct plugin_run *run,
-                       int64_t at_ms)
+void store_add_receipt(struct store *store, const struct receipt *receipt,
+                       const struct plugin_run *run)
 {
-    sql_run(store, "INSERT OR IGNORE INTO receipts VALUES(?, ?, ?, ?)",
-            ARGS(ID(id), INT(run->no), INT(at_ms), INT(run->serves_clients ? 0 : NEVER)));
+    sql_run(store, "INSERT OR IGNORE INTO receipts VALUES(?, ?, ?, ?, ?)",
+            ARGS(ID(&receipt->admitted), INT(run->no), INT(receipt->at_ms),
+                 INT(run->serves_clients ? 0 : NEVER), INT(receipt->origin)));
 }
 
 bool store_has_receipt(struct store *store, const struct id *id)
 {
     return sql_number(store, "SELECT 1 FROM receipts WHERE id = ?", ARGS(ID(id)));
+}
+
+bool store_misses_event(struct store *store, int64_t origin, int64_t admitted_by, int64_t now)
+{
+    bool missed = false;
+    struct id id;
+    sqlite3_stmt *rows =
+        sql_query(store,
+                  "SELECT id FROM receipts JOIN plugin_runs ON no = run WHERE origin = ?"
+                  " AND at_ms / 1000 <= ? AND until_ms >= min(at_ms + 60000, ? * 1000)",
+                  ARGS(INT(origin), INT(admitted_by), INT(now)));
+    /* An event that is offered again gets another receipt. */
+    while (sql_row(store, rows))
+        missed = missed || (sql_id(rows, 0, &id) && !store_find_event(store, &id));
+    return missed;
 }
 
 struct receipt_match store_match_receipt(struct store *store, int64_t relay, const struct id *id,

@@ -38,9 +38,15 @@ int64_t store_unassigned_run(struct store *store, int64_t since_ms);
 /* From when the relay has had the plugin; NEVER if it has none. */
 int64_t store_receipts_since(struct store *store, int64_t relay);
 
-void store_add_receipt(struct store *store, const struct id *id, const struct plugin_run *run,
-                       int64_t at_ms);
+void store_add_receipt(struct store *store, const struct receipt *receipt,
+                       const struct plugin_run *run);
 bool store_has_receipt(struct store *store, const struct id *id);
+
+/*
+ * Whether such an event was admitted by that time and never came, though its plugin went on: for a
+ * minute, or until `now`. One that strfry lost as it ended does not count.
+ */
+bool store_misses_event(struct store *store, int64_t origin, int64_t admitted_by, int64_t now);
 
 /* What an event's receipt said. */
 struct receipt_match {

@@ -246,7 +246,8 @@ static const char receipts[] =
     "CREATE INDEX plugin_runs_by_process ON plugin_runs(process);"
     "CREATE INDEX plugin_runs_by_relay ON plugin_runs(relay, until_ms);"
     "CREATE TABLE receipts(id BLOB PRIMARY KEY, run INTEGER NOT NULL, at_ms INTEGER NOT NULL,"
-    " awaited_until INTEGER NOT NULL) WITHOUT ROWID;"
+    " awaited_until INTEGER NOT NULL, origin INTEGER NOT NULL) WITHOUT ROWID;"
+    "CREATE INDEX receipts_by_origin ON receipts(origin);"
     "CREATE INDEX awaited_receipts ON receipts(awaited_until) WHERE awaited_until > 0;"
     "ALTER TABLE events ADD receipted INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE proofs ADD flushed INTEGER NOT NULL DEFAULT 0;";

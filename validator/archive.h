@@ -112,6 +112,10 @@ struct archive {
     /* Whether an event of any kind is held. Needed only beside `deletions`. */
     bool (*holds)(void *context, const struct id *id, bool *held);
 
-    /* Whether the plugin admitted an event that never came. NULL if it keeps no receipts. */
-    bool (*misses)(void *context, const struct id *id, bool *missed);
+    /*
+     * Sets `missed` if the plugin admitted such an event that the query of `proved_at` did not
+     * bring. NULL if it keeps no receipts.
+     */
+    bool (*misses)(void *context, const struct id *subject, const struct id *author,
+                   int64_t admitted_by, int64_t proved_at, bool *missed);
 };

@@ -129,13 +129,6 @@ static enum coverage coverage_to(const struct record *record, int64_t cutoff)
                : COVERAGE_WHOLE;
 }
 
-/* Whether the players' requests must show that the one whom a finding favours hid nothing. */
-static bool may_hide_deletion(const struct record *record, int64_t cutoff)
-{
-    return is_during_play(record, record->by_receipts ? record->trust.away : record->trust.gap,
-                          cutoff);
-}
-
 static void find_unfollowed(struct finding *finding, const struct record *record)
 {
     const struct designation *designation = &record->session.terms.designation;
@@ -298,7 +291,7 @@ static void try_to_close(struct judging *judging, struct invocation *invocation,
     int64_t proved = needs_own_query(record, invocation, coverage) ? queried_at(record, cutoff)
                                                                    : proved_at(record, cutoff);
     bool reached = record->newcomer || proved >= due_of(record, &invocation->timing);
-    bool wants_deletions = may_hide_deletion(record, cutoff) || record->vanished;
+    bool wants_deletions = is_during_play(record, record->trust.gap, cutoff) || record->vanished;
     record->inquiry.wants_deletions |= wants_deletions;
 
     if (relay->no == 0)
@@ -308,6 +301,11 @@ static void try_to_close(struct judging *judging, struct invocation *invocation,
     else if ((!record_attested(record) && clock_fails(record, horizon, finding)) ||
              finding->reason == REASON_INCOMPLETE || evidence_may_be_lost(record, invocation))
         return;
+    else if (!reached && !record->by_receipts &&
+             relay->queried_at >= due_of(record, &invocation->timing))
+        hold(judging, invocation, proved,
+             "the relay to list a second that a player filled with more events than fit in an "
+             "answer");
     else if (!reached || finding->reason == REASON_UNTIMED)
         hold(judging, invocation, proved, NULL);
     else if (!record->newcomer && coverage != COVERAGE_LONG_GAP &&
@@ -339,17 +337,39 @@ static void find_one(struct judging *judging, struct invocation *invocation,
     }
 }
 
+/* What was removed past the plugin while we were away has left its receipt, which says whose it
+ * was. */
+static bool weigh_receipts(const struct record *record, struct closing *closing)
+{
+    const struct archive *archive = record->archive;
+    const struct id *subjects[] = {&record->id, &record->inquiry.founding};
+    if (!record->by_receipts || !archive->misses || record->newcomer ||
+        !is_during_play(record, record->trust.away, closing->cutoff))
+        return true;
+    for (unsigned seat = 0; seat < 2; seat++) {
+        bool missed = false;
+        for (size_t i = 0; i < COUNT_OF(subjects); i++)
+            if (!archive->misses(archive->context, subjects[i], &record->session.players[seat],
+                                 record_horizon(record, closing->cutoff), closing->proved_at,
+                                 &missed))
+                return false;
+        closing->suspects |= (unsigned)missed << seat;
+        closing->coverage = missed ? COVERAGE_SHORT_GAP : closing->coverage;
+    }
+    return true;
+}
+
 /* Later closings of one judgement that say the same as the last are folded into it. */
 static bool add_closing(struct judging *judging, struct closing *closing)
 {
     struct record *record = &judging->record;
-    if (may_hide_deletion(record, closing->cutoff)) {
+    if (is_during_play(record, record->trust.gap, closing->cutoff)) {
         if (!deletions_read(record))
             return false;
-        bool gap = is_during_play(record, record->trust.gap, closing->cutoff);
-        closing->suspects = (gap ? record->unknown_deletions : 0) | record->missed_deletions |
-                            record->relay.unlisted;
+        closing->suspects = record->unknown_deletions | record->relay.unlisted;
     }
+    if (!weigh_receipts(record, closing))
+        return false;
     struct buffer *list = &judging->closings;
     struct closing *last = list->size > 0 ? (struct closing *)(list->bytes + list->size) - 1 : NULL;
     if (last && last->coverage == closing->coverage && last->suspects == closing->suspects)

@@ -129,12 +129,7 @@ static bool read_seat(struct record *record, int seat)
     size_t count = requests.others.size / sizeof *others;
     for (size_t i = 0; read && gap && held && i < count; i++)
         read = archive->holds(archive->context, &others[i], &held);
-    /* A request that got past the plugin leaves the receipt of what it removed. */
-    bool missed = false;
-    for (size_t i = 0; read && record->by_receipts && archive->misses && !missed && i < count; i++)
-        read = archive->misses(archive->context, &others[i], &missed);
     record->unknown_deletions |= (unsigned)!held << seat;
-    record->missed_deletions |= (unsigned)missed << seat;
     id_map_finish(&requests.own);
     buffer_finish(&requests.others);
     return read;

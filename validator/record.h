@@ -123,7 +123,6 @@ struct record {
     unsigned vanished; /* a bit for each seat of whose timed events one has */
     bool deletions_read;
     unsigned unknown_deletions; /* a bit for each seat that asked to delete what we never saw */
-    unsigned missed_deletions;  /* and for each that named such an event with a receipt */
 
     struct invocation *invocations; /* by timing and id, the untimed last */
     size_t invocation_count;

@@ -103,6 +103,9 @@ static void read_watch(struct trust *trust, struct grounds grounds,
     /* A plugin may come and go in a moment, even before the date of a game that is stamped ahead.
      */
     int64_t keep_from = beginning->date + (grounds.by_receipts ? -STAMP_AHEAD : trust->tolerance);
+    /* One that we had to fetch may have come just before we did, by a clock that is a second off.
+     */
+    bool pushed = beginning->delivery.way != WAY_FETCHED;
     int64_t watched = -1;
     struct run run = run_of(grounds.ledger, FACT_WATCHED);
     trust->away = trust->gap = trust->long_gap = nothing;
@@ -111,7 +114,7 @@ static void read_watch(struct trust *trust, struct grounds grounds,
         struct span gap = {watched, watch->span.from};
         /* A short one that ends in the second of the Game Session's push may have followed that. */
         int64_t counts_from =
-            watched < 0 ? start + 1 : start - (gap.until - gap.from < LONG_ABSENCE);
+            watched < 0 ? start + (pushed ? 1 : -1) : start - (gap.until - gap.from < LONG_ABSENCE);
         bool away = gap.until >= gap.from && gap.until >= counts_from;
         bool open =
             away && !kept_throughout(grounds, (struct span){later(gap.from, keep_from), gap.until});
@@ -167,7 +170,11 @@ struct trust trust_for(const struct ledger *ledger, const struct beginning *begi
         .lost = first_loss(ledger, beginning),
         .outage = first_after(ledger, FACT_OUTAGE, date - STAMP_AHEAD, 0),
         .long_outage = first_after(ledger, FACT_OUTAGE, date, LONG_ABSENCE + 1)};
-    read_clock(&trust, grounds, (struct span){date, until});
+    /* A game that is stamped ahead began when it reached us. */
+    int64_t reached =
+        beginning->delivery.way == WAY_PUSHED ? beginning->delivery.received_at : date;
+    read_clock(&trust, grounds,
+               (struct span){later(date - STAMP_AHEAD, earlier(date, reached)), until});
     read_watch(&trust, grounds, beginning);
     return trust;
 }

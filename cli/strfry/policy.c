@@ -109,7 +109,7 @@ static const char *screen_evidence(struct policy *policy, int64_t now)
                               ? screen_conclusion(policy)
                               : NULL;
     if (!refusal)
-        receipts_admit(policy->receipts, &event->id);
+        receipts_admit(policy->receipts, event);
     return refusal;
 }
 

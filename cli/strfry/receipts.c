@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/strfry/mapping.h"
+#include "validator/kinds.h"
 
 #include <err.h>
 #include <errno.h>
@@ -175,12 +176,14 @@ void receipts_end(struct receipts *receipts, int64_t waited_ms)
     pthread_mutex_unlock(&receipts->lock);
 }
 
-void receipts_admit(struct receipts *receipts, const struct id *id)
+void receipts_admit(struct receipts *receipts, const struct event *event)
 {
+    struct id subject = event_subject(event);
     pthread_mutex_lock(&receipts->lock);
     if (receipts->file < 0)
         beat(receipts);
-    receipts->last.admitted = *id;
+    receipts->last.admitted = event->id;
+    receipts->last.origin = receipt_origin(&subject, &event->pubkey);
     append(receipts, RECEIPT_ADMITTED);
     pthread_mutex_unlock(&receipts->lock);
 }

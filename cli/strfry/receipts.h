@@ -18,7 +18,7 @@ void receipts_destroy(struct receipts *receipts); /* NULL is fine */
 void receipts_begin(struct receipts *receipts, bool from_client);
 void receipts_end(struct receipts *receipts, int64_t waited_ms);
 
-void receipts_admit(struct receipts *receipts, const struct id *id);
+void receipts_admit(struct receipts *receipts, const struct event *event);
 
 /* Shows that the process runs at this moment, and returns its number. */
 uint32_t receipts_answer_probe(struct receipts *receipts);

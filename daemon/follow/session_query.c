@@ -211,7 +211,7 @@ static bool list_as_pushed(struct session_query *query, const struct inquiry *in
     store_begin_reading(query->store);
     bool pushed = live_covers(query->live, date) ||
                   (!inquiry->attested && date < (uint64_t)query->begun_at &&
-                   store_has_watched(query->store, query->relay, (int64_t)date));
+                   store_has_watched(query->store, query->relay, &inquiry->session, (int64_t)date));
     if (pushed && unlisted->kinds != KINDS_CONCLUSION)
         store_list_standing(query->store, &unlisted->subject, kinds_highest(unlisted->kinds),
                             &unlisted->author, date, &query->crowd);

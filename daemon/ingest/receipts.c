@@ -99,7 +99,7 @@ static void take_receipt(struct ingest *ingest, struct plugin_run *run,
     /* A router may be offered one event by several relays. */
     else if (receipt->type == RECEIPT_ADMITTED &&
              (run->serves_clients || !store_find_event(ingest->store, &receipt->admitted)))
-        store_add_receipt(ingest->store, &receipt->admitted, run, receipt->at_ms);
+        store_add_receipt(ingest->store, receipt, run);
 }
 
 static void read_ring(struct ingest *ingest, const struct receipt_header *header)

@@ -46,7 +46,7 @@ unverifiable.
 The daemon makes both, beside its socket. All copies of the plugin share them.
 
 _plugin.receipts_
-	The receipts, in at most 96 MiB. The oldest are written over.
+	The receipts, in at most 112 MiB. The oldest are written over.
 
 _plugin.memory_
 	Recent ids, which protect a move until the daemon has it.

@@ -1,6 +1,7 @@
 #include "tests/simulation/allowances.h"
 
 #include "tests/simulation/faults.h"
+#include "tests/simulation/plugin.h"
 #include "tests/simulation/truth.h"
 
 enum {
@@ -75,11 +76,13 @@ static int64_t gap_ms(struct period period)
     return total_ms ? total_ms + lasted(period, FAULT(NIP11_BLIP), RECOVERY_MS) : 0;
 }
 
-/* While strfry was down, it may as well have run without the plugin. */
+/* While strfry was down, or had yet to start it, it may as well have run without the plugin. */
 static bool may_delete(struct period period)
 {
     period.until_ms += gap_ms(period);
     return world.deployment == DELETING ||
+           (world.deployment == GUARDED &&
+            plugin_first_started_ms() >= period.from_ms - WINDOW_AHEAD * 1000) ||
            lasted(period, FAULT(RELAY_KILLED) | FAULT(PLUGIN_DROPPED), RECOVERY_MS);
 }
 

@@ -4,12 +4,13 @@
 #include "tests/simulation/faults.h"
 #include "tests/simulation/relay.h"
 #include "validator/admission.h"
+#include "validator/kinds.h"
 
 #include <unistd.h>
 
 static int file = -1;
 static struct receipt last; /* its process is 0 while there is none */
-static int64_t free_ms;
+static int64_t free_ms, first_started_ms;
 
 int plugin_receipt_file(void)
 {
@@ -32,6 +33,7 @@ static void append(enum receipt_type type)
 
 static void beat(void)
 {
+    first_started_ms = earlier_of(first_started_ms, now_ms());
     if (!last.process)
         last = (struct receipt){.process = (uint32_t)roll() | 1, .serves_clients = true};
     last.admitted = (struct id){{0}};
@@ -72,6 +74,7 @@ void plugin_begin(void)
     rmdir(directory);
     buffer_finish(&text);
     free_ms = 0;
+    first_started_ms = INT64_MAX;
     last.process = 0;
     run_at(now_ms(), keep_beating, NULL);
 }
@@ -81,6 +84,11 @@ void plugin_finish(void)
     if (file >= 0)
         close(file);
     file = -1;
+}
+
+int64_t plugin_first_started_ms(void)
+{
+    return first_started_ms;
 }
 
 int64_t plugin_writer_free_ms(void)
@@ -134,7 +142,9 @@ void plugin_receive(struct post *post)
     }
     if (is_guarded && is_evidence(post)) {
         plugin_process();
+        struct id subject = event_subject(&post->event);
         last.admitted = post->event.id;
+        last.origin = receipt_origin(&subject, &post->event.pubkey);
         append(RECEIPT_ADMITTED);
         free_ms = later_of(free_ms, stall ? stall->until_ms : 0);
     }

@@ -18,3 +18,5 @@ int64_t plugin_writer_free_ms(void);
 
 /* Has the relay store or refuse it, in its turn. */
 void plugin_receive(struct post *post);
+
+int64_t plugin_first_started_ms(void);

@@ -21,8 +21,8 @@ WINDOW = {"created_at_lower_limit": 2, "created_at_upper_limit": 7,
 OTHER_RELEASE = """import json, os, struct, sys, time
 file = os.open(sys.argv[1], os.O_RDWR)
 for count, line in enumerate(sys.stdin):
-    beat = struct.pack("=HH28sqIHBB", 1, 5, b"0.0.7", int(time.time() * 1000), 7, count, 1, 1)
-    os.pwrite(file, beat, 48 * (1 + count))
+    beat = struct.pack("=HH28s8xqIHBB", 1, 5, b"0.0.7", int(time.time() * 1000), 7, count, 1, 1)
+    os.pwrite(file, beat, 56 * (1 + count))
     os.pwrite(file, struct.pack("=q", count + 1), 24)
     event = json.loads(line)["event"]
     print(json.dumps({"id": event["id"], "action": "accept" if event["kind"] == 1 else "reject",

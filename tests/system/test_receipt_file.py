@@ -6,12 +6,12 @@ import pytest
 
 from strfry_plugin import ACCEPT, Plugin, a_ply
 
-RECORD, RING, ADMITTED = 48, 1 << 21, 2
+RECORD, RING, ADMITTED = 56, 1 << 21, 2
 
 
 def begin(folder, first):
     path = folder / "plugin.receipts"
-    path.write_bytes(struct.pack("=16sqq16x", b"sankid receipts1", 7, first))
+    path.write_bytes(struct.pack("=16sqq24x", b"sankid receipts1", 7, first))
     return path
 
 
@@ -21,7 +21,7 @@ def admitted(path, first):
         end, = struct.unpack("=q", os.pread(file.fileno(), 8, 24))
         records = [os.pread(file.fileno(), RECORD, RECORD * (1 + number % RING))
                    for number in range(first, end)]
-    return [record[:32].hex() for record in records if record[46] == ADMITTED]
+    return [record[:32].hex() for record in records if record[54] == ADMITTED]
 
 
 @pytest.mark.parametrize("first", [0, RING - 50])

@@ -226,7 +226,7 @@ def test_a_move_that_came_and_went_without_the_plugin_accuses_nobody(sankid, rel
     site.daemon.wait_for_reason(claim, "unwatched")
 
 
-def test_a_deletion_that_got_past_the_plugin_accuses_nobody_and_vetoes_nothing(sankid, relay):
+def test_a_removal_that_got_past_the_plugin_accuses_nobody_and_vetoes_nothing(sankid, relay):
     site = Site(sankid, relay).judged()
     pass_second(state_of(site.daemon)["clock_since"] + 11)
     robbed, won = site.begin(FOOLS_MATE[:2]), site.begin(FOOLS_MATE)
@@ -234,7 +234,6 @@ def test_a_deletion_that_got_past_the_plugin_accuses_nobody_and_vetoes_nothing(s
     for game, [move] in ((robbed, site.play(robbed, FOOLS_MATE[2:3], slot=2)),
                          (won, site.play(won, ["a2a3"], slot=4))):
         relay.remove(move)
-        relay.bring_in(deletion(move["id"], by=game.players["first"], at=None))
     site.play(robbed, FOOLS_MATE[3:], slot=3)
     claims = [site.conclude(game, "checkmate", "second") for game in (robbed, won)]
     site.daemon.start()
@@ -327,7 +326,7 @@ def test_a_removed_file_of_receipts_is_made_again(sankid, relay):
     (site.daemon.state / "plugin.receipts").unlink()
     site.mate()
     wait_for(lambda: "plugin.receipts was removed" in site.daemon.log())
-    wait_for(lambda: (site.daemon.state / "plugin.receipts").stat().st_size > 48)
+    wait_for(lambda: (site.daemon.state / "plugin.receipts").stat().st_size > 56)
     pass_second(time.time() + 1)
     site.judged()
 

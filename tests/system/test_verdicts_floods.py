@@ -6,7 +6,7 @@ from operating import events_of
 from programs import wait_for
 from sanki import FOOLS_MATE, Game
 from scripted_relay import WINDOW, ScriptedRelay
-from verdicts import ever_accused, finding, judged, result, wait_until
+from verdicts import ever_accused, finding, judged, result, stopped, wait_until
 
 CAP = 20
 
@@ -46,7 +46,7 @@ def test_a_move_that_a_flood_hides_is_not_taken_for_a_fallen_flag(sankid):
         # A notice needs a query of its own, so by now the flooded game has had its answer.
         relay.add(*(other := lie(relay.url, at=ago(-1))).events)
         assert finding(daemon, other.claim) == ("wrong_verdict", True)
-        assert "timeout" in daemon.wait_for_reason(theft, "incomplete")["message"]
+        assert "a player filled" in daemon.wait_for_reason(theft, "incomplete")["message"]
         assert result(daemon, game) is None
 
 
@@ -65,10 +65,29 @@ def test_what_a_flood_hides_has_not_vanished_unless_it_was_deleted(sankid, delet
         assert judged(daemon, claim)["reason"] == ("unwatched" if deletes else "canonical")
 
 
+def test_a_flood_that_came_long_before_its_date_was_not_watched(sankid):
+    with ScriptedRelay(cap=CAP) as relay:
+        daemon = follow(sankid, relay)
+        game = Game(relay.url, at=ago(-1), time_control=[("14",)])
+        last_second = game.ply("e2e4")["created_at"] + 14
+        relay.add(*(begun := list(game.events)))
+        wait_until_held(daemon, begun)
+        with stopped(daemon):
+            game.ply("e7e5", at=last_second)
+            flood(game, 1, last_second)
+            relay.add(*without(game.events, *begun))
+        wait_until(last_second + 7)
+        relay.add(theft := game.conclude("timeout", "first", at=ago(-1)))
+        relay.add(*(other := lie(relay.url, at=ago(-4))).events)
+        assert finding(daemon, other.claim) == ("wrong_verdict", True)
+        assert daemon.judgement(theft)["reason"] == "incomplete"
+
+
 def test_a_flood_that_we_watched_needs_no_list_after_a_restart(sankid):
     with ScriptedRelay(cap=CAP) as relay:
         relay.add(*mate(relay.url).events)
         daemon = follow(sankid, relay)
+        wait_until(ago(-3))  # the watch must be older than the game
         game = mate(relay.url, at=ago(-4))
         flood(game, 0, flooded := game.mating["created_at"] - 1)
         relay.add(*(played := without(game.events, game.claim)))
