@@ -73,6 +73,7 @@ void store_note_vanished(struct store *store, int64_t session, int64_t relay, st
 
     struct buffer missing = {0};
     list_missing(store, session, KIND_PLY, players, returned, &missing);
+    list_missing(store, session, KIND_CONCLUSION, players, returned, &missing);
     list_missing(store, founding, KIND_GAME_SESSION, players, returned, &missing);
     if (missing.failed)
         store_fail(store, "out of memory");

@@ -13,8 +13,8 @@ void store_list_standing(struct store *store, const struct id *subject, unsigned
                          const struct id *author, uint64_t date, struct buffer *ids);
 
 /*
- * A whole query for the session returned these ids. The players' Game Sessions and
- * Plies that the relay had delivered before, and that are not among them, have vanished.
+ * A whole query for the session returned these ids. The players' Game Sessions, Plies and
+ * Conclusions that the relay had delivered before, and that are not among them, have vanished.
  */
 void store_note_vanished(struct store *store, int64_t session, int64_t relay, struct proof proof,
                          const struct id_map *returned);

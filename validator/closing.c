@@ -186,6 +186,23 @@ static bool clock_fails(const struct record *record, int64_t horizon, struct fin
     return true;
 }
 
+/* A relay that keeps evidence may still prune old games, and it begins with their Conclusions. */
+static bool was_pruned_unseen(const struct record *record, struct invocation *invocation)
+{
+    struct finding *finding = &invocation->finding;
+    if (!invocation->vanished || !record->trust.kept || record->by_receipts ||
+        is_own_loss(invocation) ||
+        !is_during_play(record, record->trust.away, cutoff_of(record, invocation)))
+        return false;
+    /* Its signer may have removed it, and a wrong claim must not hold up his opponent's. */
+    invocation->dismissed = finding->reason != REASON_CANONICAL;
+    find(finding, REASON_UNWATCHED,
+         "the relay no longer has this Conclusion, so it may have dropped moves too that were made "
+         "while this validator was away; on what is left, it %s",
+         finding->message);
+    return true;
+}
+
 static bool evidence_may_be_lost(const struct record *record, struct invocation *invocation)
 {
     struct finding *finding = &invocation->finding;
@@ -299,7 +316,8 @@ static void try_to_close(struct judging *judging, struct invocation *invocation,
     else if (!relay->nip11_read)
         hold(judging, invocation, -1, "the relay's information document (NIP-11)");
     else if ((!record_attested(record) && clock_fails(record, horizon, finding)) ||
-             finding->reason == REASON_INCOMPLETE || evidence_may_be_lost(record, invocation))
+             finding->reason == REASON_INCOMPLETE || evidence_may_be_lost(record, invocation) ||
+             was_pruned_unseen(record, invocation))
         return;
     else if (!reached && !record->by_receipts &&
              relay->queried_at >= due_of(record, &invocation->timing))

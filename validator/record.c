@@ -44,7 +44,8 @@ static void take_conclusion(void *reader, const struct event *event,
                                     .seat = -1,
                                     .fault = conclusion_read(&form, event),
                                     .timing.at = UNTIMED,
-                                    .withheld = delivery->withheld};
+                                    .withheld = delivery->withheld,
+                                    .vanished = delivery->vanished};
     if (record->playable) {
         invocation.seat = player_index(record->session.players, &event->pubkey);
         if (!invocation.fault &&

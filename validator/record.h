@@ -61,7 +61,8 @@ struct invocation {
     const char *fault; /* in its form, or NULL */
     struct claim claimed;
     struct timing timing; /* UNTIMED too for a stranger's or a malformed one */
-    enum reason withheld; /* as in struct delivery */
+    enum reason withheld; /* as in struct delivery, like the next */
+    bool vanished;
 
     struct finding finding; /* the rest is the judgement's work */
     struct claim expected;

@@ -292,4 +292,5 @@ void session_query_write_answers(const struct session_query *query, struct buffe
     for (size_t i = 0; i < query->count; i++)
         buffer_add(tail, &query->sessions[i].answer, sizeof(struct session_answer));
     buffer_add(tail, query->returned.bytes, query->returned.size);
+    buffer_add(tail, query->conclusions.bytes, query->conclusions.size);
 }

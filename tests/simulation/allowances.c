@@ -182,6 +182,12 @@ static bool is_outside_trust(struct period period)
            lasted(period, FAULT(UNFOLLOWED) | FAULT(MISNAMED), RECOVERY_MS);
 }
 
+static bool is_open(const struct post *session, int64_t time)
+{
+    enum sanki_status status = status_at(session, time);
+    return status == SANKI_ONGOING || status == SANKI_RESIGNATION || status == SANKI_AGREEMENT;
+}
+
 static bool lost_any(const struct game *game)
 {
     EACH_POST (post, game)
@@ -208,10 +214,9 @@ static bool is_unlistable(const struct post *conclusion, struct period period)
             continue;
         struct period second = {period.node, (one->stamp - WINDOW_AHEAD - 2) * 1000,
                                 (one->stamp + WINDOW_AHEAD + SETTLE) * 1000 + RECOVERY_MS};
-        if ((world.attested
-                 ? gap_ms(period)
-                 : gap_ms(second) && one->stamp <= true_time(conclusion) &&
-                       (lost_any(game) || !had_ended(conclusion->about, one->stamp - 1))))
+        if ((world.attested ? gap_ms(period)
+                            : gap_ms(second) && one->stamp <= true_time(conclusion) &&
+                                  (lost_any(game) || is_open(conclusion->about, one->stamp - 1))))
             return true;
     }
     return false;
@@ -259,12 +264,13 @@ static bool had_ended_otherwise(const struct post *conclusion)
 }
 
 /* "Outages fell on the loser's turns and left him with less time than they had taken from him." */
-static bool outage_may_excuse(const struct post *conclusion, struct period period)
+static bool outage_may_excuse(const struct post *conclusion, enum sanki_status status,
+                              struct period period)
 {
     int64_t began;
     int64_t flagged;
     int64_t taken_ms = outage_ms(period);
-    if (!taken_ms || conclusion->claim.status != SANKI_TIMEOUT)
+    if (!taken_ms || status != SANKI_TIMEOUT)
         return false;
     last_turn(conclusion, &began, &flagged);
     period.from_ms = flagged * 1000 - taken_ms - RECONNECT_MS;
@@ -276,13 +282,14 @@ bool may_withhold_result(const struct post *conclusion, int node)
     const struct game *game = conclusion->game;
     struct period period = period_of(game, conclusion, node);
     int winner = winner_of(conclusion->claim);
-    if (has_no_grounds(conclusion, period) || outage_may_excuse(conclusion, period) ||
+    if (has_no_grounds(conclusion, period) ||
+        outage_may_excuse(conclusion, conclusion->claim.status, period) ||
         had_ended_otherwise(conclusion))
         return true;
     EACH_POST (post, game) {
         /* An earlier claim of time may have ended the game. */
         if (post->kind == CONCLUSION && true_time(post) <= true_time(conclusion) &&
-            is_right(post) && outage_may_excuse(post, period))
+            is_right(post) && outage_may_excuse(post, post->claim.status, period))
             return true;
         /* The winner himself asked to delete something that we never saw. */
         if (may_delete(period) && gap_ms(period) && post->kind < ATTESTATION &&
@@ -305,6 +312,9 @@ bool may_withhold_notice(const struct post *conclusion, int node)
         if (may_delete(after) && gap_ms(after) && post->kind < ATTESTATION &&
             post->author != conclusion->author && names_unseen(post, node))
             return true;
+    /* Had that flag not fallen, the claim might be true. */
+    if (outage_may_excuse(conclusion, status_at(conclusion->about, true_time(conclusion)), period))
+        return true;
     /* These make a Ply seem later than it was, and so one that he may not have seen. */
     struct period before = {node, conclusion->sent_ms - 20000, conclusion->stored_ms};
     if (lasted(period, FAULT(FROZEN) | FAULT(ATTESTATIONS_HELD), 0) >= 5000 || outage_ms(before))

@@ -226,13 +226,12 @@ void last_turn(const struct post *conclusion, int64_t *began, int64_t *flagged)
     board_close(&board);
 }
 
-bool had_ended(const struct post *session, int64_t time)
+enum sanki_status status_at(const struct post *session, int64_t time)
 {
     struct board board;
     struct sanki_verdict verdict;
     board_open(&board, session, true_timing, NULL);
-    bool ended = sanki_replay_verdict(board.replay, SANKI_FIRST, (uint64_t)time, &verdict) &&
-                 verdict.status != SANKI_RESIGNATION && verdict.status != SANKI_AGREEMENT;
+    bool begun = sanki_replay_verdict(board.replay, SANKI_FIRST, (uint64_t)time, &verdict);
     board_close(&board);
-    return ended;
+    return begun ? verdict.status : SANKI_ONGOING;
 }

@@ -27,5 +27,5 @@ bool is_plain_lie(const struct post *conclusion);
 /* When the player on move at a Conclusion's cutoff came on move, and when his flag fell. */
 void last_turn(const struct post *conclusion, int64_t *began, int64_t *flagged);
 
-/* Whether the board or the clock had ended the game by then. */
-bool had_ended(const struct post *session, int64_t time);
+/* What the rules give the first player then; SANKI_ONGOING before the start. */
+enum sanki_status status_at(const struct post *session, int64_t time);

@@ -98,6 +98,21 @@ def test_who_plays_on_after_an_outage_felled_his_flag_is_not_accused(sankid):
     assert finding(daemon, claim) == ("wrong_verdict", False)
 
 
+def test_a_claim_is_not_judged_on_what_a_relay_pruned_while_we_were_away(sankid):
+    with ScriptedRelay() as relay:
+        daemon = follow(sankid, relay)
+        game = Game(relay.url, at=ago(-1), time_control=[("8",)])
+        early = game.conclude("timeout", "second", at=game.clock + 9)
+        other = mate(relay.url, at=ago(-1))
+        relay.add(*game.events, *other.events)
+        wait_for(lambda: early["id"] in held(daemon))
+        with stopped(daemon):
+            # White moved in time and won, and then the whole game was pruned.
+            wait_until(game.clock + 1)
+            relay.remove(early)
+        assert finding(daemon, early) == ("unwatched", False) and result(daemon, game) is None
+
+
 def flagged(relay, at):
     """Black has 30 s, and his turn begins a second after `at`."""
     game = Game(relay.url, at=at, time_control=[("30",)])
