@@ -26,6 +26,7 @@ struct pass {
     int64_t begun_at;
     struct query *query;
     unsigned kinds; /* that it reads */
+    unsigned signs; /* of those, the ones that another query had just found */
     bool whole;     /* so far it has read the whole history, without a doubt */
     bool cut;
     unsigned failures;
@@ -225,7 +226,7 @@ static void end_pass(struct backfill *backfill)
     backfill->cursor.backfilling = false;
     backfill->interruptions = 0;
     if (backfill->first_pass_ended) {
-        backfill->rereads = still_unread ? backfill->rereads + 1 : 0;
+        backfill->rereads = still_unread & pass->signs ? backfill->rereads + 1 : 0;
         backfill->reread_ms = timers_retry_at(timers, backfill->rereads + 2);
         if (backfill->rereads == 0)
             complaints_withdraw(backfill->complaints, HINDERS_FINDING_GAMES);
@@ -319,6 +320,7 @@ static void reread_on_a_sign(struct backfill *backfill)
             kinds |= kinds_in[group];
     backfill->kinds_seen = 0;
     begin_pass(backfill, kinds & kinds_followed(backfill));
+    backfill->pass.signs = signs;
 }
 
 /* With no `since`: a page that reaches older events shows that it was read, and is whole. */

@@ -149,6 +149,22 @@ START_TEST(games_that_nobody_concludes_are_no_problem)
     rig_finish(&rig);
 }
 
+START_TEST(a_strangers_event_that_comes_and_goes_is_no_problem)
+{
+    rig_init(&rig, 0);
+    rig_add(&rig, KIND_CONCLUSION, 1000, 9);
+    rig_run(&rig, 60000);
+    rig.hidden_kind = KIND_CONCLUSION;
+    follower_disconnected(rig.follower, "it restarted", rig.now);
+    rig_run(&rig, 60000);
+    add_game(now(), 4, 0, false);
+    for (int second = 0; second < 120; second++) {
+        rig_run(&rig, 1000);
+        ck_assert_str_eq(follower_status(rig.follower).problem, "");
+    }
+    rig_finish(&rig);
+}
+
 START_TEST(any_load_of_games_is_kept_up_with_at_twenty_filters_a_minute)
 {
     static const unsigned games_a_minute[] = {3, 10, 60};
@@ -216,6 +232,7 @@ void unit_tests(TCase *tests)
     tcase_add_loop_test(
         tests, conclusions_that_come_to_be_hidden_are_a_problem_and_are_read_afterwards, 0, 2);
     tcase_add_loop_test(tests, games_that_nobody_concludes_are_no_problem, 0, 4);
+    tcase_add_test(tests, a_strangers_event_that_comes_and_goes_is_no_problem);
     tcase_add_loop_test(tests, any_load_of_games_is_kept_up_with_at_twenty_filters_a_minute, 0, 3);
     tcase_add_loop_test(tests, a_crowded_second_limits_an_answer_only_if_we_were_not_subscribed, 0,
                         2);
