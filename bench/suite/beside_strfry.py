@@ -19,7 +19,7 @@ from signing import tag_values
 from traffic import PUBLIC_URL, Traffic
 
 # At a move a second each, less their pauses, these make 200 events a second.
-GAMES_AT_ONCE = 220
+GAMES_AT_ONCE = 230
 CONCLUSION = 3425
 BOT_GAMES_AT_ONCE = 30
 BOT_GAME_SECONDS = 25  # at most, as they are set up here

@@ -99,9 +99,17 @@ def reconciled(daemon, directory):
         stdout=subprocess.PIPE, timeout=LONG).stdout)
 
 
-def test_nip77_gets_every_result(crowded, tmp_path):
+def test_nip77_gets_every_result_though_the_daemon_is_killed(crowded, tmp_path):
     daemon, _ = crowded
-    assert reconciled(daemon, tmp_path) == reconciled(daemon.restart(), tmp_path) == RESULTS
+    file = tmp_path / "data.mdb"
+    with running(example("reconcile.py", daemon.url, daemon.status()["pubkey"], tmp_path),
+                 stdout=subprocess.PIPE, stderr=subprocess.PIPE) as program:
+        wait_for(lambda: file.exists() and file.stat().st_size > RESULTS * 1500, LONG)
+        daemon.kill()
+        assert "trying again" in program.stderr.readline()
+        daemon.start()
+        assert int(program.communicate()[0]) == RESULTS
+    assert reconciled(daemon, tmp_path) == RESULTS
 
 
 def test_nip77_gets_what_is_new_or_revised(sankid, tmp_path):  # noqa: F811
