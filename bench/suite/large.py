@@ -94,10 +94,12 @@ def time_reads(daemon):
                          ("/standings", ["since=1600150000", f"after={players // 2}-0"])):
         queries = ["&".join(filter(None, parts))
                    for parts in itertools.product(*filters, ["", *places])]
-        times = {query: median_ms(lambda: get(f"{path}?{query}"), 3) for query in queries}
+        # Among so many, some are slow by chance, so the slowest are timed again.
+        queries.sort(key=lambda query: median_ms(lambda: get(f"{path}?{query}"), 3))
+        times = {query: median_ms(lambda: get(f"{path}?{query}")) for query in ["", *queries[-9:]]}
         slowest = max(times, key=times.get)
         row(f"in it: HTTP {path}", f"{times['']:.1f} ms; {times[slowest]:.1f} ms under the slowest "
-            f"of {len(times)} filters, `{slowest}`")
+            f"of {len(queries)} filters, `{slowest}`")
 
 
 def time_results(daemon):
