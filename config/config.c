@@ -142,7 +142,10 @@ static bool settle_club(struct config *config, struct buffer *error)
 struct config *config_load(const struct config_arguments *arguments, struct buffer *error)
 {
     struct config *config = calloc(1, sizeof *config);
-    bool loaded = (config && settings_preset(config, NULL)) || out_of_memory(error);
+    /* C11 leaves NULL + 0 undefined, and loops run to `relays + relay_count`. */
+    bool loaded = (config && (config->relays = malloc(sizeof *config->relays)) &&
+                   settings_preset(config, NULL)) ||
+                  out_of_memory(error);
     if (!loaded || (arguments->file && !config_read_file(config, arguments->file, error)) ||
         !take_arguments(config, arguments, error) || !fill_paths(config, error)) {
         config_destroy(config);
