@@ -176,7 +176,8 @@ static void doubt_watch(struct record *record)
 static bool trust_read(struct record *record)
 {
     const struct archive *archive = record->archive;
-    struct span span = {record->date - STAMP_AHEAD, record->date};
+    /* From before any watch that could pass for our first: see trust.c. */
+    struct span span = {record->date - STAMP_AHEAD - 2, record->date};
     for (size_t i = 0; i < record->invocation_count; i++)
         span.until = later(span.until, record->invocations[i].timing.at);
     span.until += LONG_ABSENCE + record->relay.settle;
