@@ -387,6 +387,10 @@ static enum exception exception_in(const struct post *post, const struct finding
         return MACHINE_ROLLED_BACK;
     if (finding->failure == VALIDATORS_DIFFER && post->vanished_ms && is_losers && gap_ms(period))
         return OWN_WIN_DELETED;
+    const struct post *played = finding->conclusion->about;
+    if (is_owed && is_losers && post->kind == GAME_SESSION && post != played &&
+        true_time(post) <= true_time(played) && post->vanished_ms > post->stored_ms + 30000)
+        return FIRST_SESSION_DELETED;
     return NO_EXCEPTION;
 }
 

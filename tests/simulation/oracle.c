@@ -34,6 +34,7 @@ const char *exception_name(enum exception exception)
         [VANISHED_IN_GAP] = "an event vanishes in a gap and leaves no request",
         [MACHINE_ROLLED_BACK] = "moves are lost as the whole machine is rolled back",
         [OWN_WIN_DELETED] = "a winner deletes his own event where one validator is not watching",
+        [FIRST_SESSION_DELETED] = "a session that was deleted after 30 s still voids a later one",
         [ATTESTED_LATE] = "a late attestation revises the verdict"};
     return names[exception];
 }
