@@ -25,7 +25,7 @@ enum {
 
     /* With this much in flight, moves that can't go ahead wait, and other events have a small part.
      */
-    CROWDED = 768,
+    CROWDED = 256,
     CROWDED_MIN = 32,
     ANNOUNCEMENTS_MAX = 1 << 17, /* what is in flight, times the connections */
     OTHERS_PART = 8,
