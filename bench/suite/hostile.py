@@ -37,23 +37,30 @@ def furnish(daemon: Daemon, world: World) -> None:
         run([SANKICTL, "--socket", daemon.socket, "import", "--relay", daemon.url, dump])
         dump.unlink()
         until(daemon, lambda now: now["judgements"]["pending"] == now["queues"]["agenda"] == 0)
+
+
+def configure(daemon: Daemon, world: World) -> None:
     daemon.configure({"judgement": {"settle": 12}, **world.settings})
     assert daemon.ctl("reload").returncode == 0
 
 
 def play_beside(relay: Daemon | Strfry, loads: list[Callable], size: int, seconds: float) -> str:
     ours = isinstance(relay, Daemon)
+    world = World(relay.url, size, [])
+    groups = [load(world) for load in loads]
+    # So that each load has its part of the connections that the relay takes.
+    strangers = [one for _, one in sorted(
+        ((place, one) for group in groups for place, one in enumerate(group)),
+        key=lambda pair: pair[0])]
+    if ours:
+        furnish(relay, world)
+    elif len(loads) == 1 and (world.stored or world.settings):
+        return "does not apply"
+    # Only now, since the above may take longer than the players' clocks and their pings allow.
     with contextlib.closing(Blitz(relay.port, seconds, judged=ours)) as blitz:
-        world = World(relay.url, size, [game for games in blitz.games for game in games])
-        groups = [load(world) for load in loads]
-        # So that each load has its part of the connections that the relay takes.
-        strangers = [one for _, one in sorted(
-            ((place, one) for group in groups for place, one in enumerate(group)),
-            key=lambda pair: pair[0])]
+        world.honest += [game for games in blitz.games for game in games]
         if ours:
-            furnish(relay, world)
-        elif len(loads) == 1 and (world.stored or world.settings):
-            return "does not apply"
+            configure(relay, world)
         before = status(relay) if ours else {}
         crowd = multiprocessing.get_context("fork").Process(
             target=crowd_in, args=(relay.port, strangers, seconds + 60))

@@ -19,7 +19,7 @@ LONG_AGO = 1700000000
 class World:
     url: str
     size: int  # 1, or 10 for ten times as much
-    honest: list[Game]
+    honest: list[Game]  # empty until the strangers set out
     # For sankid alone: what is imported first, and settings that change once that is judged.
     stored: list[dict] = dataclasses.field(default_factory=list)
     settings: dict = dataclasses.field(default_factory=dict)
@@ -233,9 +233,10 @@ def many_games(world: World) -> list[Stranger]:
 
 def spectators(world: World) -> list[Stranger]:
     """spectators of every honest game, some with 200 subscriptions"""
-    ids = [game.id for game in world.honest]
-    return (many(world, 200, [message("REQ", "a", {"kinds": [3423], "#e": ids})])
-            + many(world, 100, [message("WATCH", *ids[:24])])
+    def ids() -> list[str]:
+        return [game.id for game in world.honest]
+    return (many(world, 200, Again(lambda: [message("REQ", "a", {"kinds": [3423], "#e": ids()})]))
+            + many(world, 100, Again(lambda: [message("WATCH", *ids()[:24])]))
             + many(world, 30, [message("REQ", str(number), {"limit": 0}) for number in range(200)]))
 
 
