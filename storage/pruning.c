@@ -18,6 +18,12 @@ static bool is_quiet(struct store *store, int64_t session, int64_t since)
                              "SELECT 1 FROM subjects JOIN events ON events.no = event"
                              " WHERE subjects.no = ?1 AND received_at > ?2",
                              args);
+    /* The index alone finds the last event, which spares reading every one of a large session. */
+    if (!sql_number(store,
+                    "SELECT received_at > ?2 FROM events"
+                    " WHERE no = (SELECT max(+no) FROM events WHERE subject = ?1)",
+                    args))
+        return quiet;
     sqlite3_stmt *rows =
         sql_query(store,
                   "SELECT body, first, second FROM events JOIN sessions"
