@@ -104,8 +104,8 @@ def test_a_looping_module_stalls_no_other_session(sankid, tmp_path):
         claim = game.conclude("checkmate", winner="second")
         relay.add(*game.events)
         daemon.wait_for_reason(claim, "canonical")
-        assert {daemon.judgement(claim)["reason"] for claim in stuck} == {
-            "incomplete", "module_failed"}
+        wait_for(lambda: {daemon.judgement(claim)["reason"] for claim in stuck}
+                 == {"incomplete", "module_failed"})
         assert daemon.notices() == []
 
 
