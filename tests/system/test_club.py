@@ -72,7 +72,8 @@ def with_work(key, event, enough):
     """Signed again, with an id that has eight leading zero bits, or not."""
     tags = [tag for tag in event["tags"] if tag != NONCE]
     for nonce in itertools.count():
-        draft = {**event, "tags": [*tags, ["nonce", str(nonce), "8" if enough else "0"]]}
+        draft = {**event, "pubkey": key.pubkey,
+                 "tags": [*tags, ["nonce", str(nonce), "8" if enough else "0"]]}
         if event_id(draft).startswith("00") == enough:
             return key.sign(event["kind"], draft["tags"], event["content"], event["created_at"])
 
