@@ -36,7 +36,7 @@ struct ledger store_ledger(struct store *store, int64_t relay, struct span span,
                               ENTRIES " AND fact = ?2 AND since BETWEEN " LAST_BEFORE(
                                   "?3") " AND coalesce((SELECT min(since)" OF_FACT
                                         " AND since > ?4), ?4)"
-                                        " ORDER BY since, source, value",
+                                        " ORDER BY since, until",
                               ARGS(INT(relay), INT(fact), INT(span.from), INT(span.until))),
                     entries);
     if (!buffer_room(entries, 1))
@@ -130,10 +130,15 @@ static bool set_span(struct store *store, int64_t relay, struct ledger_entry ent
     return !known;
 }
 
-bool store_set_watch(struct store *store, int64_t relay, int64_t began_ms, int64_t until)
+bool store_set_watch(struct store *store, int64_t relay, int64_t key, struct span span)
 {
-    struct span span = {began_ms / 1000, until};
-    return set_span(store, relay, (struct ledger_entry){FACT_WATCHED, SOURCE_SEEN, span, began_ms});
+    span.from = sql_number(store,
+                           "SELECT coalesce((SELECT since" OF_FACT
+                           " AND since >= ?3 AND value = ?4), max(?3, ?5))",
+                           ARGS(INT(relay), INT(FACT_WATCHED), INT(span.from), INT(key),
+                                INT(store_last_span(store, relay, FACT_WATCHED).until)));
+    span.until = later(span.from, span.until);
+    return set_span(store, relay, (struct ledger_entry){FACT_WATCHED, SOURCE_SEEN, span, key});
 }
 
 bool store_set_plugin_run(struct store *store, int64_t relay, struct span span)
@@ -171,10 +176,9 @@ size_t store_last_spans(struct store *store, int64_t relay, enum fact fact, stru
                         size_t capacity)
 {
     size_t count = 0;
-    sqlite3_stmt *row = sql_query(store,
-                                  "SELECT since, until" OF_FACT
-                                  " ORDER BY since DESC, source DESC, value DESC LIMIT ?3",
-                                  ARGS(INT(relay), INT(fact), INT(capacity)));
+    sqlite3_stmt *row =
+        sql_query(store, "SELECT since, until" OF_FACT " ORDER BY since DESC, until DESC LIMIT ?3",
+                  ARGS(INT(relay), INT(fact), INT(capacity)));
     while (sql_row(store, row))
         spans[count++] = (struct span){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
     return count;

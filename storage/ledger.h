@@ -27,12 +27,12 @@ bool store_add_span(struct store *store, int64_t relay, enum fact fact, enum led
 bool store_remove_span(struct store *store, int64_t relay, enum fact fact, struct span span);
 
 /*
- * Adds a watch, or moves its end. True when it is new. It is known by the millisecond in which it
- * began, since a restart may take less than a second.
+ * Adds a watch, or moves its end. True when it is new. Times read off a relay's clock are too
+ * coarse to tell two watches apart, so each has a `key`, and none begins before the last has ended.
  */
-bool store_set_watch(struct store *store, int64_t relay, int64_t began_ms, int64_t until);
+bool store_set_watch(struct store *store, int64_t relay, int64_t key, struct span span);
 
-/* The same for a run of the relay's plugin, during which it kept evidence. */
+/* The same for a run of the relay's plugin, during which it kept evidence; known by its start. */
 bool store_set_plugin_run(struct store *store, int64_t relay, struct span span);
 
 /* When the last of those ended; -1 if there is none. */

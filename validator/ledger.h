@@ -18,7 +18,7 @@ enum fact {
     FACT_LOST,       /* what it took is gone; `value` is the last event that we stored before */
 
     /* A relay gathers many of the following, and those of one fact don't overlap. */
-    FACT_WATCHED,  /* all that it accepted was pushed to us; `value` is when that began, in ms */
+    FACT_WATCHED,  /* all that it accepted was pushed to us; `value` tells two watches apart */
     FACT_OUTAGE,   /* it could not take and deliver a move */
     FACT_NO_CLOCK, /* from an event's date to its late arrival, whatever was declared */
     FACT_COUNT

@@ -20,7 +20,7 @@ enum {
 
 /* A watch that has ended, and in whose last part the relay showed no Ply. */
 struct plyless_watch {
-    int64_t began_ms;
+    int64_t opened_ms, from;
     struct span tail;
 };
 
@@ -38,7 +38,6 @@ struct attempt {
     bool with_deletions, delivered;
     bool noticed, rebuked; /* while it was opening */
     int64_t asked_at, answer_by, opened_ms;
-    int64_t began_ms; /* on the relay's clock */
     struct span watch;
     int64_t reported_until;
     int64_t ply_pushed_at; /* other kinds may go on coming while Plies are hidden */
@@ -117,9 +116,9 @@ static void add_filter(struct live *live, unsigned kinds, size_t authors)
     }
 }
 
-static bool report_watch(struct live *live, int64_t began_ms, int64_t until)
+static bool report_watch(struct live *live, int64_t opened_ms, struct span span)
 {
-    struct request request = {REQUEST_WATCH, .watch = {live->submitter->relay, began_ms, until}};
+    struct request request = {REQUEST_WATCH, .watch = {live->submitter->relay, opened_ms, span}};
     return submit_request(live->submitter, &request, text_of(""), false);
 }
 
@@ -138,7 +137,7 @@ static void cut_plyless_watches(struct live *live, uint64_t created_at)
         struct plyless_watch *watch = &live->plyless[i];
         if (created_at > (uint64_t)watch->tail.from + DATE_LEAD_MAX &&
             created_at < (uint64_t)watch->tail.until - DATE_LEAD_MAX &&
-            report_watch(live, watch->began_ms, watch->tail.from))
+            report_watch(live, watch->opened_ms, (struct span){watch->from, watch->tail.from}))
             watch->tail.until = watch->tail.from;
     }
 }
@@ -154,8 +153,8 @@ static void end_attempt(struct live *live)
     }
     live_report(live);
     if (now->state == OPEN && now->delivered && now->watch.until - PLYLESS_MIN > now->ply_shown_at)
-        live->plyless[live->plyless_ever++ % PLYLESS_WATCHES_MAX] =
-            (struct plyless_watch){now->began_ms, {now->ply_shown_at, now->watch.until}};
+        live->plyless[live->plyless_ever++ % PLYLESS_WATCHES_MAX] = (struct plyless_watch){
+            now->opened_ms, now->watch.from, {now->ply_shown_at, now->watch.until}};
     for (size_t req = 0; req < now->reqs; req++)
         upstream_send_close(live->upstream, "CLOSE", id_of(live, req).text);
     live->lapses += now->state == OPEN;
@@ -238,7 +237,7 @@ void live_report(struct live *live)
 {
     struct attempt *now = &live->now;
     if (now->state == OPEN && now->delivered && now->watch.until != now->reported_until &&
-        report_watch(live, now->began_ms, now->watch.until))
+        report_watch(live, now->opened_ms, now->watch))
         now->reported_until = now->watch.until;
 }
 
@@ -264,8 +263,8 @@ static void take_eose(struct live *live, size_t req)
     now->state = OPEN;
     now->opened_ms = timers->now.monotonic_ms;
     /* Here the earlier of two clocks would claim too much. */
-    now->began_ms = relay_clock_own_ms(&timers->clock, timers->now);
-    now->watch = (struct span){now->began_ms / 1000, later(now->began_ms / 1000, now->asked_at)};
+    now->watch.from = relay_clock_own_ms(&timers->clock, timers->now) / 1000;
+    now->watch.until = later(now->watch.from, now->asked_at);
     now->ply_pushed_at = now->ply_shown_at = now->watch.from;
     if (now->delivered)
         limits_note_answer(live->limits, now->size);

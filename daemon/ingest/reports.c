@@ -104,8 +104,8 @@ void take_outage(struct ingest *ingest, const struct request *request)
 void take_watch(struct ingest *ingest, const struct request *request)
 {
     /* Only now is it known how long the gap before it was. */
-    if (store_set_watch(ingest->store, request->watch.relay, request->watch.began_ms,
-                        request->watch.until))
+    if (store_set_watch(ingest->store, request->watch.relay, request->watch.key,
+                        request->watch.span))
         store_schedule_pending(ingest->store);
 }
 

@@ -86,10 +86,11 @@ struct request {
 
         /*
          * All that the relay accepted in the span was pushed to us. It replaces an earlier report
-         * with the same start, so a watch can be cut back.
+         * with the same key, so a watch can be cut back.
          */
         struct {
-            int64_t relay, began_ms, until;
+            int64_t relay, key;
+            struct span span;
         } watch;
 
         struct {

@@ -110,13 +110,16 @@ START_TEST(a_correction_outlasts_the_size_and_the_age_of_the_outbox)
     ck_assert(is_queued(1));
 }
 
+/* The second watch may have the lower key, and may seem to begin before the first has ended. */
 START_TEST(a_restart_within_a_second_leaves_a_gap_in_the_watch)
 {
     struct buffer entries = {0};
     struct beginning pushed = {1001, .delivery = {.way = WAY_PUSHED, .received_at = 1000}};
-    ck_assert(store_set_watch(store, 1, 1000100, 1000));
-    ck_assert(store_set_watch(store, 1, 1000900, 1000));
-    ck_assert(!store_set_watch(store, 1, 1000900, 1020));
+    int64_t first_from = _i & 1 ? 1000 : 990, second_from = _i & 2 ? 1000 : 998;
+    int64_t second_key = _i & 4 ? 4 : 6;
+    ck_assert(store_set_watch(store, 1, 5, (struct span){first_from, 1000}));
+    ck_assert(store_set_watch(store, 1, second_key, (struct span){second_from, second_from}));
+    ck_assert(!store_set_watch(store, 1, second_key, (struct span){second_from, 1020}));
     struct ledger ledger = store_ledger(store, 1, (struct span){990, 1020}, &entries);
     ck_assert_int_eq(trust_for(&ledger, &pushed, 1020).gap.from, 1000);
     ck_assert_int_eq(store_last_span(store, 1, FACT_WATCHED).until, 1020);
@@ -128,7 +131,7 @@ void unit_tests(TCase *tests)
     tcase_add_checked_fixture(tests, open_store, close_store);
     tcase_add_test(tests, ids_that_share_a_fingerprint_are_different_events);
     tcase_add_test(tests, an_event_is_found_by_id_after_many_later_ones);
-    tcase_add_test(tests, a_restart_within_a_second_leaves_a_gap_in_the_watch);
+    tcase_add_loop_test(tests, a_restart_within_a_second_leaves_a_gap_in_the_watch, 0, 8);
     tcase_add_test(tests, a_number_is_never_given_twice);
     tcase_add_test(tests, a_failed_transaction_leaves_nothing_behind);
     tcase_add_test(tests, live_games_are_judged_before_bulk_and_nothing_before_its_time);
