@@ -29,7 +29,7 @@ export function staleness() {
   if (pulse.delayed) return {label: 'Delayed', why: 'The validator is behind with its work.'};
   const [relay] = pulse.relays_behind;
   if (!relay) return null;
-  return relay.state === 'catching_up'
+  return relay.connected
     ? {label: 'Catching up', why: `The validator is catching up with ${relay.url}.`}
     : {label: 'Relay down', why: `The validator cannot reach ${relay.url}.`};
 }

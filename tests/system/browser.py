@@ -48,6 +48,19 @@ class Page:
             raise AssertionError(f"no {text!r} in {selector}: {self.each('main')}") from None
 
     def click(self, selector):
+        """In one step: the driver aims and then clicks, and a live page may shift in between."""
+        wait_for(lambda: self.browser.execute_script("""
+            const node = document.querySelector(arguments[0]);
+            node?.scrollIntoView({block: 'center'});
+            const [box] = node?.getClientRects() ?? [];
+            const hit = box && document.elementFromPoint(box.x + box.width / 2,
+                                                         box.y + box.height / 2);
+            if (!hit || !node.contains(hit)) return false;
+            node.focus();
+            node.click();
+            return true""", selector))
+
+    def choose(self, selector):
         self.wait_for(selector)
         self.browser.find_element("css selector", selector).click()
 

@@ -18,18 +18,21 @@ class GuardedRelay(ScriptedRelay):
         super().__init__(nip11=STOCK)
         self.clock_offset = None
         self.command = self.plugin = None
+        self.plugin_lock = threading.RLock()  # the daemon's probes may come at any time
         self.inbox = queue.Queue()
         self.on_message = self._take
         threading.Thread(target=self._write, daemon=True).start()
 
     def __exit__(self, *_):
-        self.kill()
+        super().__exit__()
+        self.guard(None)
         self.inbox.put(None)
 
     def guard(self, command):
         """Goes on with that plugin, or with None."""
-        self._end_plugin()
-        self.command = command
+        with self.plugin_lock:
+            self._end_plugin()
+            self.command = command
         return self
 
     def kill(self):
@@ -49,8 +52,9 @@ class GuardedRelay(ScriptedRelay):
         self.add(*events)
 
     def _end_plugin(self):
-        if plugin := self.plugin:
-            self.plugin = None
+        with self.plugin_lock:
+            plugin, self.plugin = self.plugin, None
+        if plugin:
             plugin.terminate()
             plugin.communicate()
 
@@ -61,14 +65,15 @@ class GuardedRelay(ScriptedRelay):
         return message[0] == "EVENT"
 
     def _ask(self, event):
-        if not self.command:
-            return {"action": "accept"}
-        self.plugin = self.plugin or subprocess.Popen(
-            "exec " + self.command, shell=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-            bufsize=0)
+        with self.plugin_lock:
+            if not self.command:
+                return {"action": "accept"}
+            plugin = self.plugin = self.plugin or subprocess.Popen(
+                "exec " + self.command, shell=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                bufsize=0)
         with contextlib.suppress(OSError, ValueError):
-            self.plugin.stdin.write(line_for(event, at=int(time.time())).encode() + b"\n")
-            return json.loads(self.plugin.stdout.readline())
+            plugin.stdin.write(line_for(event, at=int(time.time())).encode() + b"\n")
+            return json.loads(plugin.stdout.readline())
         self._end_plugin()
         return {"action": "reject", "msg": "error: internal error"}
 

@@ -105,7 +105,11 @@ class ScriptedRelay:
         self.lock = threading.RLock()
         self.events = []      # oldest first
         self.ids = set()
-        self.port = 0
+        # While the relay is stopped, the system must not give its port to another test.
+        self.holder = socket.socket()
+        self.holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.holder.bind(("127.0.0.1", 0))
+        self.port = self.holder.getsockname()[1]
         self.add(*events)
         self.start()
         self.url = f"wss://localhost:{self.port}" if tls else f"ws://127.0.0.1:{self.port}"
@@ -115,11 +119,11 @@ class ScriptedRelay:
 
     def __exit__(self, *_):
         self.stop()
+        self.holder.close()
 
     def start(self):
         """Listens; after stop(), on the same port."""
         self.listener = socket.create_server(("127.0.0.1", self.port))
-        self.port = self.listener.getsockname()[1]
         threading.Thread(target=self._accept, args=[self.listener], daemon=True).start()
 
     def stop(self):

@@ -96,7 +96,7 @@ def test_the_clubs_timestamper_gets_its_games_judged(sankid):
     daemon = sankid()
     game = Game(at=stamp(), timestamper=(timestamper := Key()))
     for move in FOOLS_MATE:
-        game.ply(move, at=game.clock - 4)
+        game.ply(move, at=game.session["created_at"])
     claim = game.conclude("checkmate", winner="second", at=game.session["created_at"])
     daemon.publish(*game.events)
     daemon.wait_for_reason(claim, "unfollowed_relay")

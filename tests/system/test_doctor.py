@@ -5,6 +5,7 @@ import pytest
 
 from daemon import RESULT, following
 from feeding import get
+from followed import wait_until_live
 from operating import (LONG_AGO, dead_relay, events_of, load, mated, output, reconfigure,
                        rule_system, stamp)
 from programs import dump_of, wait_for
@@ -139,7 +140,7 @@ def test_an_outbox_that_the_relay_does_not_take(club, answer, message):
     with ScriptedRelay() as relay:
         relay.on_write = lambda client, event: (False, answer) if event["kind"] == RESULT else None
         reconfigure(club, following(relay.url, follow=False, publish_results=True))
-        load(club, mated(club.url).events)
+        load(wait_until_live(club, 1), mated(club.url).events)
         assert message in wait_for(lambda: findings(club).get("outbox"))
         relay.on_write = lambda client, event: None
         output(club, "republish")

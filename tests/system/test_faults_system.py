@@ -11,8 +11,9 @@ import pytest
 from daemon import following
 from disputes import assert_justice, dispute
 from faults import Faults, allocator_is_linked_in
+from feeding import LiveGame
 from programs import wait_for
-from sanki import FOOLS_MATE, Game
+from sanki import FOOLS_MATE
 from scripted_relay import ScriptedRelay
 
 
@@ -68,7 +69,7 @@ def test_the_built_in_relay_acknowledges_nothing_that_it_cannot_write(sankid, fa
     daemon = sankid(environment=faults.environment)
     with daemon.client() as client:
         with begin(daemon, faults):
-            refused = Game(daemon.url).founding
+            refused = LiveGame(daemon.url).founding
             accepted, why = client.offer(refused)
             assert not accepted and why.startswith("error:")
             wait_for_line(daemon, "cannot write the database", cause)
@@ -132,7 +133,7 @@ def test_a_step_of_our_clock_brings_no_horizon_forward(sankid, faults, step):
 @pytest.mark.parametrize("step", [3600, -3600])
 def test_a_step_of_the_system_clock_flags_nobody_on_the_built_in_relay(sankid, faults, step):
     daemon = sankid(environment=faults.environment)
-    game = Game(daemon.url)
+    game = LiveGame(daemon.url)
     daemon.publish(*game.events)
     with faults.injecting(clock_offset=step), daemon.client() as client:
         on_time = game.conclude("timeout", winner="second", at=game.now() + step)
@@ -172,7 +173,7 @@ def test_a_relay_is_not_caught_up_with_until_its_history_is_stored(sankid, fault
 def test_a_full_disk_is_reported_until_a_write_succeeds(sankid, faults):
     daemon = sankid(environment=faults.environment)
     with faults.injecting(write_errno=errno.ENOSPC), daemon.client() as client:
-        assert not client.offer(Game(daemon.url).founding)[0]
+        assert not client.offer(LiveGame(daemon.url).founding)[0]
         failures = faults.cues.injected
         wait_for(lambda: "written again" in daemon.log() or faults.cues.injected > failures + 3)
         assert "written again" not in daemon.log() and not daemon.status()["healthy"]

@@ -73,8 +73,8 @@ def test_dead_and_stalled_relays_delay_no_other(sankid):
                          **following(mute.url, "mute"), **following(relay.url)})
         relay.wait_for(relay.written)
         assert "cannot connect" in state_of(daemon, 0)["last_error"]
-        assert [state_of(daemon, index)["state"] for index in (1, 2, 3)] == [
-            "connecting", "catching_up", "live"]
+        wait_for(lambda: [each["state"] for each in daemon.status()["relays"][1:]]
+                 == ["connecting", "catching_up", "live"])
 
 
 def test_a_relay_that_goes_silent_is_dropped_and_caught_up_with(sankid):

@@ -74,7 +74,7 @@ def test_a_relay_that_hides_conclusions_fails_health_until_it_shows_them(sankid,
         relay.hidden = {3425}
         games += add_mates(relay, 1)
         daemon.start()
-        assert "kind 3425" in wait_for(lambda: problems(daemon))
+        wait_for(lambda: "kind 3425" in problems(daemon))
         relay.hidden = set()
         assert_all_valid(daemon, relay, games)
         wait_for(lambda: not problems(daemon))

@@ -141,7 +141,7 @@ def test_a_move_that_cannot_be_stored_is_an_outage(sankid, tmp_path):
         failed_at = int(time.time())
         assert client.offer(game.ply("e2e4")) == (False, "error: the database cannot be written")
     wait_for(lambda: (daemon.status()["relays"][0].get("last_outage_at") or 0) >= failed_at)
-    assert "out of service" in daemon.log()
+    wait_for(lambda: "out of service" in daemon.log())
     assert re.search(r"^sankid_relay_outages_total.* [1-9]", get(daemon, "/metrics").text, re.M)
 
 

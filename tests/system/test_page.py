@@ -76,7 +76,11 @@ def test_a_game_is_watched_through_a_followed_relay_and_its_troubles(sankid, pag
         page.wait_for("#link", "Relay down")
         page.wait_for("#progress", "There may be newer moves")
         relay.add(game.ply("e7e5"))
+        relay.on_request = lambda *_: True
         relay.start()
+        page.wait_for("#link", "Catching up")
+        relay.on_request = lambda *_: False
+        relay.drop_clients()
         page.wait_for(".move", "e7-e5")
         page.wait_for("#link", "Live")
 

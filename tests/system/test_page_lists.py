@@ -129,12 +129,12 @@ def test_filters_narrow_games_and_standings(sankid, page):
     load_all(daemon, [chess, ogi, rapid])
     daemon.wait_for_counts(valid=3)
     page.open(daemon)
-    page.click("#variant option[value=ogi]")
+    page.choose("#variant option[value=ogi]")
     wait_for(lambda: listed(page, "results") == [ogi.id])
     assert page.focused() == "variant"
     page.click("#filters a")
     wait_for(lambda: page.each("#variant", "value") == [""])
-    page.click("#cadence option[value=rapid]")
+    page.choose("#cadence option[value=rapid]")
     wait_for(lambda: listed(page, "results") == [rapid.id])
 
     def day(age):
@@ -147,7 +147,7 @@ def test_filters_narrow_games_and_standings(sankid, page):
     page.wait_for("#standings tbody tr:nth-child(5)")
     assert page.each("#standings tbody tr:first-child td") == ["1", "2", "0", "0", "2"]
     assert page.browser.title.startswith("Standings")
-    page.click("#variant option[value=ogi]")
+    page.choose("#variant option[value=ogi]")
     wait_for(lambda: page.each("#standings tbody td:last-child") == ["1", "0"])
 
 

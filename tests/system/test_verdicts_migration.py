@@ -52,5 +52,9 @@ def test_every_result_and_notice_of_version_1_stands(sankid, role):
 
         # New games are judged, on the trust that version 1 had recorded.
         game = mate(config.get("feed", {}).get("public_url", "wss://deleting.example.org"), ago(-1))
-        daemon.publish(*game.events) if role == "club" else deleting.add(*game.events)
+        if role == "club":
+            daemon.publish(*game.events)
+        else:
+            wait_until_live(daemon, 1)
+            deleting.add(*game.events)
         assert judged(daemon, game.claim)["reason"] == "canonical"
