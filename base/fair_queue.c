@@ -78,7 +78,17 @@ struct share *fair_queue_take(struct fair_queue *queue)
     if (!first)
         return NULL;
     fair_queue_remove(queue, first);
-    if (first->rank > queue->level)
-        queue->level = first->rank;
+    if (first->used > queue->level)
+        queue->level = first->used;
     return first;
+}
+
+void fair_queue_charge(struct fair_queue *queue, struct share *share, int64_t cost)
+{
+    /* At half their pace, so that the busy use up their lead. */
+    int64_t sharers = 2 * ((int64_t)fair_queue_count(queue) + 1);
+    share->used += cost;
+    queue->unshared += cost;
+    queue->level += queue->unshared / sharers;
+    queue->unshared %= sharers;
 }

@@ -7,7 +7,7 @@
 #include "base/buffer.h"
 
 struct share {
-    int64_t used; /* the owner adds what each turn cost */
+    int64_t used;
 
     int64_t rank; /* private */
     uint64_t serial;
@@ -16,7 +16,8 @@ struct share {
 
 struct fair_queue {
     struct buffer heap;
-    int64_t level; /* the greatest rank that was served */
+    int64_t level;    /* what one who had always been busy would have used */
+    int64_t unshared; /* too little yet to raise the level */
     uint64_t added;
 };
 
@@ -33,16 +34,19 @@ void fair_queue_remove(struct fair_queue *queue, struct share *share);
 struct share *fair_queue_first(const struct fair_queue *queue);
 struct share *fair_queue_take(struct fair_queue *queue);
 
+/* After a turn. The level rises too, so a stream of newcomers keeps nobody waiting for ever. */
+void fair_queue_charge(struct fair_queue *queue, struct share *share, int64_t cost);
+
 static inline size_t fair_queue_count(const struct fair_queue *queue)
 {
     return queue->heap.size / sizeof(struct share *);
 }
 
-/* Whether, if it were added, it would have all of its lead. */
-static inline bool fair_queue_would_lead(const struct fair_queue *queue, const struct share *share,
-                                         int64_t lead)
+/* Whether it can use that much more and be no further than the busy. */
+static inline bool fair_queue_owes(const struct fair_queue *queue, const struct share *share,
+                                   int64_t amount)
 {
-    return share->used == 0 || share->used <= queue->level - lead;
+    return queue->heap.size == 0 || share->used + amount <= queue->level;
 }
 
 static inline bool share_waits(const struct share *share)

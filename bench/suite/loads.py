@@ -1,5 +1,6 @@
 """What strangers may send within the limits. Each load prepares, and returns its strangers."""
 import dataclasses
+import functools
 import hashlib
 import itertools
 import json
@@ -231,6 +232,18 @@ def many_games(world: World) -> list[Stranger]:
     return many(world, 1000, Again(script))
 
 
+def passing_movers(world: World) -> list[Stranger]:
+    """games between strangers, with a new connection for each move"""
+    def script(games: list[Game]) -> Iterator[bytes]:
+        if not games:
+            games.append(Game(world.url, at=soon()))
+            yield b"".join(message("EVENT", event) for event in games[0].events)
+        games[0].events.clear()
+        yield message("EVENT", games[0].ply(unique(), slot=0, at=soon()))
+        yield HANG_UP
+    return [Stranger(Again(functools.partial(script, []))) for _ in range(500 * world.size)]
+
+
 def spectators(world: World) -> list[Stranger]:
     """spectators of every honest game, some with 200 subscriptions"""
     def ids() -> list[str]:
@@ -276,5 +289,5 @@ def costliest(world: World) -> list[Stranger]:
 LOADS = {load.__name__.replace("_", "-"): load for load in (
     idle, old_revisions, idle_filters, full_filters, short_of_space, large_events, small_events,
     wide_counts, rivals, flooded_session, pruning, story_readers, list_readers, unfinished,
-    tagged_strays, oversized, forged_moves, real_games, many_games, spectators, firehoses,
-    deaf_readers, tiny_messages, churn, costliest)}
+    tagged_strays, oversized, forged_moves, real_games, many_games, passing_movers, spectators,
+    firehoses, deaf_readers, tiny_messages, churn, costliest)}

@@ -12,10 +12,12 @@ enum {
     /* A move is a small Ply or Conclusion by a player of a running game, up to so much of each. */
     MOVE_WEIGHT_MAX = 4,
     MOVES_MAX = 640,
-    /* A player's moves go ahead of all other work while he keeps to this pace. */
+    /* A player's moves go ahead of all other work while he keeps to this pace, by weight. */
     PACE_BURST = 8,
     PACE_MS = 250,
+    PERSONS_PAUSE_MS = 100, /* after his last event was answered. A flood makes none */
     AHEAD_MAX = 64,
+    LIGHT_AHEAD_MAX = 128, /* for a weight of 1, so that heavy moves leave it some room */
     AHEAD_SENDER_MAX = 16,
     /* What passed for a move and was not stored. Past this, a sender's moves count as none. */
     WASTE_BURST = 32,
@@ -23,13 +25,20 @@ enum {
     MOVE_DELAY_MAX_MS = 1000,
     SEATS_REMEMBERED = 30000,
 
-    /* With this much in flight, moves that can't go ahead wait, and other events have a small part.
+    /*
+     * With this much in flight, moves that can't go ahead wait, and other events have only a part.
+     * A move waits for the transaction that is under way, so that is small while people play: for
+     * so long after a move or a Game Session that followed a person's pause.
      */
-    CROWDED = 256,
-    CROWDED_MIN = 32,
+    CROWDED = 2048,
+    CROWDED_BESIDE_PEOPLE = 32,
+    PEOPLE_PLAY_MS = 600000,
+    OTHERS_PART = 2,
+    BULK_IN_FLIGHT = 256,        /* only reached while nobody plays */
     ANNOUNCEMENTS_MAX = 1 << 17, /* what is in flight, times the connections */
-    OTHERS_PART = 8,
-    MOVER_LEAD = MOVE_WEIGHT_MAX,
+    /* Among moves that wait: the lead of one who has sent little, and what haste is charged. */
+    MOVER_LEAD = 16,
+    HASTE_FACTOR = 8,
     FEW_MOVERS = 256, /* with more waiting, a sender who leaves loses his place */
     /* Reading pauses for a sender with this much in flight, or waiting. */
     IN_FLIGHT_MAX = 512,

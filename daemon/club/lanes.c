@@ -91,8 +91,8 @@ static void count_in_flight(const struct item *item, int sign)
     size_t weight = (size_t)sign * item->weight;
     sender->in_flight += weight;
     sender->lanes->in_flight += weight;
-    sender->lanes->ahead += (size_t)sign * item->ahead;
-    sender->ahead += (size_t)sign * item->ahead;
+    sender->lanes->ahead += weight * item->ahead;
+    sender->ahead += weight * item->ahead;
     if (item->index == LANE_OTHERS)
         sender->lanes->others_in_flight += weight;
 }
@@ -102,6 +102,7 @@ static void submit(struct sender *sender, struct item *item, void (*done)(struct
     item->done = done;
     item->owner = sender;
     item->urgent = item->impatient = true;
+    item->in_bulk = sender->lanes->in_flight >= BULK_IN_FLIGHT;
     count_in_flight(item, 1);
     pipeline_submit(sender->lanes->pipeline, item);
 }
@@ -110,7 +111,8 @@ static void landed(struct item *item)
 {
     struct sender *sender = item->owner;
     count_in_flight(item, -1);
-    bool late = now_ms() - item->submitted_ms > MOVE_DELAY_MAX_MS;
+    sender->landed_ms = now_ms();
+    bool late = sender->landed_ms - item->submitted_ms > MOVE_DELAY_MAX_MS;
     if (item->index == LANE_MOVES && (late || item->outcome == OUTCOME_FAILED) &&
         sender->lanes->club)
         club_delayed(sender->lanes->club, item->submitted_ms);
@@ -219,12 +221,9 @@ static void admit(struct sender *sender, struct item *item)
 static size_t room(const struct lanes *lanes)
 {
     size_t most = ANNOUNCEMENTS_MAX / (lanes->connections + 1);
-    return most > CROWDED ? CROWDED : most < CROWDED_MIN ? CROWDED_MIN : most;
-}
-
-static bool is_crowded(const struct lanes *lanes)
-{
-    return lanes->in_flight >= room(lanes);
+    if (most < CROWDED_BESIDE_PEOPLE || now_ms() < lanes->people_play_until_ms)
+        return CROWDED_BESIDE_PEOPLE;
+    return most < CROWDED ? most : CROWDED;
 }
 
 static struct sender *sender_of(struct share *share, size_t offset)
@@ -232,11 +231,46 @@ static struct sender *sender_of(struct share *share, size_t offset)
     return (struct sender *)((char *)share - offset);
 }
 
+static int64_t cost_of(const struct item *move)
+{
+    return (int64_t)move->weight * (move->ahead ? 1 : HASTE_FACTOR);
+}
+
+/* The light go well before the heavy, which cannot then fill the queue in front of them. */
 static void join_movers(struct sender *sender)
 {
     while (sender->moves.first &&
-           !fair_queue_add(&sender->lanes->movers, &sender->move_share, MOVER_LEAD, 0))
+           !fair_queue_add(&sender->lanes->movers, &sender->move_share, MOVER_LEAD,
+                           MOVER_LEAD * cost_of(sender->moves.first)))
+        refuse(sender, queue_pop(&sender->moves), no_memory);
+}
+
+static bool has_room_ahead(const struct sender *sender, const struct item *move)
+{
+    return sender->lanes->ahead < (move->weight == 1 ? LIGHT_AHEAD_MAX : AHEAD_MAX) &&
+           sender->ahead < AHEAD_SENDER_MAX;
+}
+
+static void advance_moves(struct lanes *lanes)
+{
+    for (struct share *share; (share = fair_queue_first(&lanes->movers));) {
+        struct sender *sender = sender_of(share, offsetof(struct sender, move_share));
+        struct item *move = sender->moves.first;
+        bool ahead = move->ahead && has_room_ahead(sender, move);
+        if (!ahead && lanes->in_flight - lanes->others_in_flight >= room(lanes) && lanes->club)
+            return;
+        fair_queue_charge(&lanes->movers, fair_queue_take(&lanes->movers), cost_of(move));
+        move->ahead = ahead;
         admit(sender, queue_pop(&sender->moves));
+        join_movers(sender);
+        sender->relieved(sender);
+    }
+}
+
+/* As a person does between moves, and a flood does not. */
+static bool has_paused(const struct sender *sender)
+{
+    return sender_is_idle(sender) && now_ms() - sender->landed_ms >= PERSONS_PAUSE_MS;
 }
 
 /*
@@ -247,30 +281,13 @@ static void take_move(struct sender *sender, struct item *item)
 {
     struct lanes *lanes = sender->lanes;
     struct contribution event = contribution_of(item);
-    bool paced = quotas_classify(&lanes->quotas, &event, now_ms()) == PACED_MOVE;
-    item->ahead = paced && lanes->ahead < AHEAD_MAX && sender->ahead < AHEAD_SENDER_MAX &&
-                  !sender->moves.first;
-    if (item->ahead || (!is_crowded(lanes) && !fair_queue_first(&lanes->movers))) {
-        admit(sender, item);
-        return;
-    }
-    if (paced && !sender->moves.first &&
-        fair_queue_would_lead(&lanes->movers, &sender->move_share, MOVER_LEAD))
+    item->ahead = quotas_classify(&lanes->quotas, &event, now_ms()) == PACED_MOVE &&
+                  (has_paused(sender) || !fair_queue_first(&lanes->movers));
+    if (item->ahead && fair_queue_owes(&lanes->movers, &sender->move_share, event.weight - 1))
         item->submitted_ms = now_ms();
     queue_push(&sender->moves, item);
     join_movers(sender);
-}
-
-static void advance_moves(struct lanes *lanes)
-{
-    while (fair_queue_first(&lanes->movers) && (!is_crowded(lanes) || !lanes->club)) {
-        struct sender *sender =
-            sender_of(fair_queue_take(&lanes->movers), offsetof(struct sender, move_share));
-        sender->move_share.used += (int64_t)sender->moves.first->weight;
-        admit(sender, queue_pop(&sender->moves));
-        join_movers(sender);
-        sender->relieved(sender);
-    }
+    advance_moves(lanes);
 }
 
 static struct item *take_other(struct sender *sender)
@@ -298,10 +315,10 @@ int64_t lanes_advance(struct lanes *lanes)
         int64_t lacking = weight - rate_left(budget, lanes->budget, now);
         if (lanes->club && lacking > 0)
             return lacking * BUDGET_MS;
-        if (lanes->club && is_crowded(lanes) &&
+        if (lanes->club && lanes->in_flight >= room(lanes) &&
             lanes->others_in_flight >= room(lanes) / OTHERS_PART)
             break;
-        fair_queue_take(&lanes->senders)->used += weight;
+        fair_queue_charge(&lanes->senders, fair_queue_take(&lanes->senders), weight);
         lanes->budget = rate_charge(budget, lanes->budget, weight, now);
         admit(sender, take_other(sender));
         join_queue(sender);
@@ -349,6 +366,9 @@ void lanes_receive(struct lanes *lanes, struct sender *sender, struct event *eve
 {
     size_t weight = weight_of(event, json_size);
     bool is_move = lanes_take_as_move(lanes, sender, event, json_size);
+    /* Connections are free, so a new one has no lead over the busy. */
+    if (!sender->lanes)
+        sender->move_share.used = lanes->movers.level;
     sender->lanes = lanes;
     if (!is_move && !may_wait(sender, weight, event->tag_count)) {
         sender->answer(sender, &event->id, false,
@@ -360,6 +380,8 @@ void lanes_receive(struct lanes *lanes, struct sender *sender, struct event *eve
         sender->answer(sender, &event->id, false, no_memory);
         return;
     }
+    if ((is_move || event->kind == KIND_GAME_SESSION) && has_paused(sender))
+        lanes->people_play_until_ms = now_ms() + PEOPLE_PLAY_MS;
     item->weight = weight;
     item->index = is_move ? LANE_MOVES : LANE_OTHERS;
     if (item->outcome != OUTCOME_UNDECIDED) {

@@ -15,11 +15,11 @@ struct lanes {
     struct club *club; /* NULL while closed */
     struct quotas quotas;
 
-    struct fair_queue movers;  /* those with moves waiting, while the pipeline is crowded */
-    struct fair_queue senders; /* those with other events waiting */
-    int64_t budget, wide_tags; /* the states of their rates */
-    size_t waiting, in_flight, others_in_flight; /* by weight */
-    size_t ahead;
+    struct fair_queue movers;                           /* those with moves waiting */
+    struct fair_queue senders;                          /* those with other events waiting */
+    int64_t budget, wide_tags;                          /* the states of their rates */
+    size_t waiting, in_flight, others_in_flight, ahead; /* by weight */
+    int64_t people_play_until_ms;
     size_t connections;     /* that may each have to be told of every event */
     struct id_map arriving; /* how many copies of each event are in flight */
 };

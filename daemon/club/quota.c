@@ -133,5 +133,5 @@ void quotas_charge(struct quotas *quotas, const struct contribution *event, int6
     charge(&quotas->accounts, own, quota, amount, now);
     charge(&quotas->accounts, shared_account(event), quota, amount, now);
     if (id_map_get(&quotas->seats, &own))
-        charge(&quotas->seats, own, pace, 1, now);
+        charge(&quotas->seats, own, pace, event->weight, now);
 }

@@ -20,6 +20,7 @@ struct sender {
     size_t waiting, in_flight; /* by weight */
     size_t ahead;
     int64_t waste;
+    int64_t landed_ms;
 };
 
 /* Whether to stop reading from it until it is relieved. */

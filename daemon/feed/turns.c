@@ -9,8 +9,8 @@
 #include <time.h>
 
 enum {
-    READING_US = 1500,
-    WORKING_US = 1500,
+    READING_US = 700,
+    WORKING_US = 700,
     /* How far ahead of the busy an idle connection starts. A player's starts ahead of those. */
     LEAD_US = 10000,
     PLAYER_LEAD_US = 2 * LEAD_US,
@@ -112,13 +112,15 @@ static int64_t run_slice(struct turn *turn)
     return later_us;
 }
 
-/* The library reads empty frames without telling us, so a flood of them shows only in its socket.
+/*
+ * The library reads empty frames without telling us, so a flood of them shows only in its socket.
+ * True if it searched, which is no client's cost.
  */
-static void ration_unseen_floods(struct feed *feed, int64_t turn_us)
+static bool ration_unseen_floods(struct feed *feed, int64_t turn_us)
 {
     lws_usec_t now = lws_now_usecs();
     if (turn_us < SLOW_TURN_US || now - feed->searched_at < SEARCH_INTERVAL_US)
-        return;
+        return false;
     feed->searched_at = now;
     for (lws_dll2_t *link = feed->websockets.head; link; link = link->next) {
         struct connection *connection = lws_container_of(link, struct connection, link);
@@ -129,13 +131,15 @@ static void ration_unseen_floods(struct feed *feed, int64_t turn_us)
         connection->rationed = FULL_READ_US;
         connection_settle(connection);
     }
+    return true;
 }
 
 void turns_take(struct feed *feed)
 {
     feed->reading_since = 0;
-    ration_unseen_floods(feed, processor_us() - feed->turns_ended_us);
     int64_t before = processor_us();
+    if (ration_unseen_floods(feed, before - feed->turns_ended_us))
+        before = processor_us();
     for (int64_t spent = 0; spent < WORKING_US && fair_queue_first(&feed->turns);) {
         struct turn *turn = (struct turn *)fair_queue_take(&feed->turns);
         struct connection *connection = turn->connection;
@@ -143,7 +147,7 @@ void turns_take(struct feed *feed)
         int64_t after = processor_us();
         cost += after - before + 1;
         before = after;
-        turn->share.used += cost;
+        fair_queue_charge(&feed->turns, &turn->share, cost);
         spent += cost;
         connection_settle(connection);
     }

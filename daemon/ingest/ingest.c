@@ -108,7 +108,7 @@ bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clo
     read_receipts(ingest, items);
     for (struct item *item = items; item; item = item->next) {
         if (item_is_offered(item))
-            ingest->brisk_until_ms = ingest->now.monotonic_ms + BRISK_FOR_MS;
+            ingest->brisk_until_ms = item->in_bulk ? 0 : ingest->now.monotonic_ms + BRISK_FOR_MS;
         if (item->request) {
             ingest_request(ingest, item);
             item->outcome = OUTCOME_STORED;

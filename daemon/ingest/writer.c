@@ -89,7 +89,7 @@ static struct queue take_batch(struct pipeline *pipeline)
     for (size_t taken = 0; pipeline->ready.first && taken < room;) {
         struct item *item = queue_pop(&pipeline->ready);
         queue_push(&batch, item);
-        if (item_is_offered(item) || ingest_is_brisk(pipeline->ingest))
+        if (item_is_offered(item) ? !item->in_bulk : ingest_is_brisk(pipeline->ingest))
             taken += item->size + (1 + item->tag_count) * INDEXING_BYTES;
     }
     pipeline->ready_is_urgent = pipeline->ready.first;

@@ -52,7 +52,7 @@ START_TEST(the_busy_share_alike_and_a_newcomer_leads_only_by_a_little)
     for (int turn = 0; turn < 3000; turn++) {
         struct share *next = fair_queue_take(&queue);
         int64_t cost = 1 + 10 * (next - busy);
-        next->used += cost;
+        fair_queue_charge(&queue, next, cost);
         had[next - busy] += cost;
         fair_queue_add(&queue, next, LEAD, 0);
     }
@@ -61,8 +61,26 @@ START_TEST(the_busy_share_alike_and_a_newcomer_leads_only_by_a_little)
     int turns = 0;
     for (; fair_queue_add(&queue, &newcomer, LEAD, 0) && fair_queue_take(&queue) == &newcomer;
          turns++)
-        newcomer.used += 10;
-    ck_assert(turns >= LEAD / 10 && turns <= LEAD / 10 + 3);
+        fair_queue_charge(&queue, &newcomer, 10);
+    ck_assert(turns >= LEAD / 10 && turns <= LEAD / 10 + 6);
+    fair_queue_finish(&queue);
+}
+
+START_TEST(an_endless_stream_of_newcomers_does_not_keep_the_busy_waiting)
+{
+    struct fair_queue queue = {0};
+    struct share busy = {.used = 2 * LEAD}, newcomers[10] = {{0}};
+    fair_queue_add(&queue, &busy, LEAD, 0);
+    for (size_t i = 0; i < COUNT_OF(newcomers); i++)
+        fair_queue_add(&queue, &newcomers[i], LEAD, 0);
+    size_t turns = 0;
+    for (struct share *next; (next = fair_queue_take(&queue)) != &busy; turns++) {
+        ck_assert_uint_le(turns, 2 * (COUNT_OF(newcomers) + 1) * (2 * LEAD + 1));
+        fair_queue_charge(&queue, next, 1);
+        *next = (struct share){0};
+        fair_queue_add(&queue, next, LEAD, 0);
+    }
+    ck_assert_uint_ge(turns, LEAD);
     fair_queue_finish(&queue);
 }
 
@@ -71,4 +89,5 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, the_first_is_the_least_whatever_was_added_and_removed);
     tcase_add_test(tests, equals_go_in_the_order_that_they_came);
     tcase_add_test(tests, the_busy_share_alike_and_a_newcomer_leads_only_by_a_little);
+    tcase_add_test(tests, an_endless_stream_of_newcomers_does_not_keep_the_busy_waiting);
 }
