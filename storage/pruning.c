@@ -6,54 +6,64 @@
 
 enum {
     PRUNED_AT_ONCE = 32,
+    READ_AT_ONCE = 256,
     /* A session with no valid result may still be running, so it is given at least this long. */
     ABANDONED_AFTER = 30 * 86400
 };
 
-/* Whether neither the Game Session nor an event by one of its players came after `since`. */
-static bool is_quiet(struct store *store, int64_t session, int64_t since)
+enum ripeness {
+    UNRIPE,
+    RIPE,
+    PARTLY_READ
+};
+
+/* Ripe if neither the Game Session nor an event by one of its players came after `since`. */
+static enum ripeness read_on(struct store *store, struct pruning_place *place, int64_t since)
 {
-    const struct sql_value *args = ARGS(INT(session), INT(since));
-    bool quiet = !sql_number(store,
-                             "SELECT 1 FROM subjects JOIN events ON events.no = event"
-                             " WHERE subjects.no = ?1 AND received_at > ?2",
-                             args);
-    /* The index alone finds the last event, which spares reading every one of a large session. */
-    if (!sql_number(store,
-                    "SELECT received_at > ?2 FROM events"
-                    " WHERE no = (SELECT max(+no) FROM events WHERE subject = ?1)",
-                    args))
-        return quiet;
-    sqlite3_stmt *rows =
-        sql_query(store,
-                  "SELECT body, first, second FROM events JOIN sessions"
-                  " ON sessions.no = subject WHERE subject = ?1 AND received_at > ?2",
-                  args);
-    while (quiet && sql_row(store, rows)) {
+    if (sql_number(store,
+                   "SELECT 1 FROM subjects JOIN events ON events.no = event"
+                   " WHERE subjects.no = ? AND received_at > ?",
+                   ARGS(INT(place->reading), INT(since))))
+        return UNRIPE;
+    sqlite3_stmt *rows = sql_query(
+        store,
+        "SELECT body, first, second, received_at, kind, fingerprint, events.no"
+        " FROM events CROSS JOIN sessions ON sessions.no = subject"
+        " WHERE subject = ? AND (kind, fingerprint, events.no) > (?, ?, ?) ORDER BY 5, 6, 7",
+        ARGS(INT(place->reading), INT(place->key[0]), INT(place->key[1]), INT(place->key[2])));
+    for (int count = 1; sql_row(store, rows); count++) {
         struct text author = {(const char *)&sql_head(store, rows, 0)->pubkey, sizeof(struct id)};
-        quiet = !text_equal(author, sql_bytes(rows, 1)) && !text_equal(author, sql_bytes(rows, 2));
+        bool played =
+            sqlite3_column_int64(rows, 3) > since &&
+            (text_equal(author, sql_bytes(rows, 1)) || text_equal(author, sql_bytes(rows, 2)));
+        if (!played && count < READ_AT_ONCE)
+            continue;
+        for (int i = 0; i < 3; i++)
+            place->key[i] = sqlite3_column_int64(rows, 4 + i);
+        sqlite3_reset(rows);
+        return played ? UNRIPE : PARTLY_READ;
     }
-    sqlite3_reset(rows);
-    return quiet;
+    return RIPE;
 }
 
-static bool is_ripe(struct store *store, int64_t session, const struct stray_policy *policy,
-                    int64_t age)
+static enum ripeness ripeness_of(struct store *store, struct pruning_place *place,
+                                 const struct stray_policy *policy, int64_t age)
 {
+    int64_t session = place->reading;
     if (sql_number(store,
                    "SELECT 1 FROM judgements WHERE session = ?1 AND +state = ?2"
                    " UNION ALL SELECT 1 FROM agenda WHERE session = ?1",
                    ARGS(INT(session), INT(STATE_PENDING))))
-        return false;
+        return UNRIPE;
     bool ended = sql_number(store, "SELECT 1 FROM judgements WHERE session = ? AND reason = ?",
                             ARGS(INT(session), INT(REASON_CANONICAL)));
     /* It may only seem quiet, because we have not heard its relay. */
     if (!ended && store_is_spared(store, policy,
                                   sql_number(store, "SELECT event FROM subjects WHERE no = ?",
                                              ARGS(INT(session)))))
-        return false;
-    int64_t quiet_since = policy->now - (ended || age > ABANDONED_AFTER ? age : ABANDONED_AFTER);
-    return is_quiet(store, session, quiet_since);
+        return UNRIPE;
+    return read_on(store, place,
+                   policy->now - (ended || age > ABANDONED_AFTER ? age : ABANDONED_AFTER));
 }
 
 static void seal(struct store *store, int64_t session)
@@ -90,19 +100,22 @@ static bool remove_some(struct store *store, int64_t session)
     return count == PRUNED_AT_ONCE;
 }
 
-bool store_prune_session(struct store *store, int64_t *after, const struct stray_policy *policy,
-                         int64_t age)
+bool store_prune_session(struct store *store, struct pruning_place *place,
+                         const struct stray_policy *policy, int64_t age)
 {
     /* A Game Session that names no players is a stray, and goes as one. */
     int64_t session =
         sql_number(store, "SELECT no FROM sessions WHERE no > ? AND +first NOT NULL ORDER BY no",
-                   ARGS(INT(*after)));
+                   ARGS(INT(place->after)));
     if (!session)
         return false;
+    if (session != place->reading)
+        *place = (struct pruning_place){place->after, .reading = session};
     bool sealed = sql_number(store, "SELECT sealed FROM subjects WHERE no = ?", ARGS(INT(session)));
-    if (!sealed && (sealed = is_ripe(store, session, policy, age)))
+    enum ripeness ripeness = sealed ? RIPE : ripeness_of(store, place, policy, age);
+    if (ripeness == RIPE && !sealed)
         seal(store, session);
-    if (!sealed || !remove_some(store, session))
-        *after = session;
+    if (ripeness == UNRIPE || (ripeness == RIPE && !remove_some(store, session)))
+        *place = (struct pruning_place){.after = session};
     return true;
 }

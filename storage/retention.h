@@ -38,12 +38,18 @@ bool store_list_strays(struct store *store, int64_t now, int64_t wait);
 bool store_remove_stray(struct store *store, struct stray_policy *policy);
 bool store_end_offer(struct store *store, struct stray_policy *policy);
 
+/* {0} begins a round of all sessions. */
+struct pruning_place {
+    int64_t after;           /* the last that it is done with */
+    int64_t reading, key[3]; /* the next, and how far its events are read in their index */
+};
+
 /*
- * Looks at the session after `*after`, and moves that on once it is done with it. If it is settled
+ * Looks at the next session, and moves on once it is done with it. If it is settled
  * and has been quiet for `age`, it is sealed, and loses its Plies and Conclusions.
  */
-bool store_prune_session(struct store *store, int64_t *after, const struct stray_policy *policy,
-                         int64_t age);
+bool store_prune_session(struct store *store, struct pruning_place *place,
+                         const struct stray_policy *policy, int64_t age);
 
 /* For the two above: removes an event, and whatever existed only for its sake. */
 void store_discard_event(struct store *store, int64_t no);

@@ -52,7 +52,7 @@ struct session_answer {
 /* Where retention has got to. */
 struct retention_progress {
     struct stray_policy strays;
-    int64_t pruned_to;             /* the last session looked at in this round */
+    struct pruning_place pruned_to;
     int64_t pruned_ms, expired_ms; /* when the last round, and the outbox's expiry, ended */
     int64_t free_bytes;
     bool short_of_space, flooded;

@@ -54,7 +54,7 @@ static bool prune(struct ingest *ingest, struct retention_slice *slice)
         return false;
     if (store_prune_session(ingest->store, &state->pruned_to, &state->strays, slice->evidence_age))
         return true;
-    state->pruned_to = 0;
+    state->pruned_to = (struct pruning_place){0};
     state->pruned_ms = ingest->now.monotonic_ms;
     return false;
 }

@@ -163,19 +163,32 @@ START_TEST(a_long_session_is_pruned_in_steps_and_its_conclusions_first)
         struct id id = add(i % 50 ? KIND_PLY : KIND_CONCLUSION, &session, NOW);
         add(KIND_ATTESTATION, &id, NOW);
     }
-    int64_t after = 0;
+    struct pruning_place place = {0};
     ck_assert(
-        store_prune_session(store, &after, &(struct stray_policy){.now = NOW + YEAR - 1}, YEAR));
-    ck_assert(after == no && !store_subject(store, &session).sealed);
+        store_prune_session(store, &place, &(struct stray_policy){.now = NOW + YEAR - 1}, YEAR));
+    ck_assert(place.after == no && !store_subject(store, &session).sealed);
 
-    after = 0;
-    ck_assert(store_prune_session(store, &after, &(struct stray_policy){.now = NOW + YEAR}, YEAR));
-    ck_assert(after == 0 && store_subject(store, &session).sealed);
+    place = (struct pruning_place){0};
+    ck_assert(store_prune_session(store, &place, &(struct stray_policy){.now = NOW + YEAR}, YEAR));
+    ck_assert(place.after == 0 && store_subject(store, &session).sealed);
     ck_assert(!sql_number(store, "SELECT 1 FROM events WHERE kind = 3425", NULL));
-    while (store_prune_session(store, &after, &(struct stray_policy){.now = NOW + YEAR}, YEAR))
+    while (store_prune_session(store, &place, &(struct stray_policy){.now = NOW + YEAR}, YEAR))
         continue;
     ck_assert_int_eq(sql_number(store, "SELECT count(*) FROM events", NULL), 0);
     ck_assert_int_eq(sql_number(store, "SELECT count(*) FROM subjects", NULL), 1);
+}
+
+START_TEST(one_recent_move_anywhere_among_thousands_spares_a_session)
+{
+    int64_t no = store_ensure_subject(store, &session).no;
+    sql_run(store, "INSERT INTO sessions(no, created_at, first) VALUES(?, 0, ?)",
+            ARGS(INT(no), ID(&player)));
+    for (int i = 1; i < 3000; i++)
+        add(KIND_PLY, &session, i == 300 * _i ? NOW + 1 : NOW);
+    struct pruning_place place = {0};
+    while (store_prune_session(store, &place, &(struct stray_policy){.now = NOW + YEAR}, YEAR))
+        continue;
+    ck_assert_int_eq(sql_number(store, "SELECT count(*) FROM events", NULL), _i ? 2999 : 0);
 }
 
 void unit_tests(TCase *tests)
@@ -189,4 +202,5 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, a_refusal_for_space_concerns_only_foundings_that_may_be_older);
     tcase_add_test(tests, a_stray_that_was_replaced_leaves_the_list);
     tcase_add_test(tests, a_long_session_is_pruned_in_steps_and_its_conclusions_first);
+    tcase_add_loop_test(tests, one_recent_move_anywhere_among_thousands_spares_a_session, 0, 6);
 }
