@@ -5,10 +5,26 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+static bool is_windowed(unsigned kind)
+{
+    return kind >= KIND_OPEN_CHALLENGE && kind_is_sanki(kind);
+}
+
+void window_write(struct window window, struct buffer *out)
+{
+    buffer_printf(out,
+                  "\"created_at_lower_limit\":%" PRId64 ",\"created_at_upper_limit\":%" PRId64
+                  ",\"created_at_window_kinds\":[",
+                  window.back, window.ahead);
+    for (unsigned kind = KIND_OPEN_CHALLENGE; kind <= KIND_CONCLUSION; kind++)
+        if (is_windowed(kind))
+            buffer_printf(out, "%u%c", kind, kind < KIND_CONCLUSION ? ',' : ']');
+}
+
 bool admit_timing(const struct event *event, struct window window, int64_t now,
                   struct refusal *refusal)
 {
-    if (event->kind < KIND_OPEN_CHALLENGE || !kind_is_sanki(event->kind))
+    if (!is_windowed(event->kind))
         return true;
     bool ahead = event->created_at > INT64_MAX || (int64_t)event->created_at > now + window.ahead;
     if (!ahead && (int64_t)event->created_at >= now - window.back)

@@ -18,6 +18,9 @@ struct refusal {
 bool admit_timing(const struct event *event, struct window window, int64_t now,
                   struct refusal *refusal);
 
+/* Appends the members of NIP-11's `limitation` that advertise what admit_timing does. */
+void window_write(struct window window, struct buffer *out);
+
 /*
  * False when a Sanki event can count in no session under any rules, whatever else is published.
  * Never false for meaning: an illegal move and a false claim are well formed.

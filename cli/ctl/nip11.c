@@ -3,7 +3,6 @@
 
 #include "cli/ctl/terminal.h"
 #include "cli/ctl/words.h"
-#include "validator/kinds.h"
 
 #include <stdlib.h>
 
@@ -52,13 +51,12 @@ static const cJSON *choose_relay(struct link *link, const char *name, struct win
 /* The members that `limitation` must have. */
 static cJSON *limits_of(struct window window)
 {
-    static const int kinds[] = {KIND_OPEN_CHALLENGE, KIND_PAIRING, KIND_DIRECT_CHALLENGE,
-                                KIND_GAME_SESSION,   KIND_PLY,     KIND_CONCLUSION};
-    cJSON *limits = cJSON_CreateObject();
-    cJSON_AddNumberToObject(limits, "created_at_lower_limit", (double)window.back);
-    cJSON_AddNumberToObject(limits, "created_at_upper_limit", (double)window.ahead);
-    cJSON_AddItemToObject(limits, "created_at_window_kinds",
-                          cJSON_CreateIntArray(kinds, COUNT_OF(kinds)));
+    struct buffer json = {0};
+    buffer_add_char(&json, '{');
+    window_write(window, &json);
+    buffer_add_char(&json, '}');
+    cJSON *limits = cJSON_Parse(buffer_string(&json));
+    buffer_finish(&json);
     return limits;
 }
 

@@ -8,15 +8,6 @@
 
 #include <inttypes.h>
 
-static void write_window(struct buffer *out)
-{
-    buffer_printf(out,
-                  ",\"created_at_lower_limit\":%" PRId64 ",\"created_at_upper_limit\":%" PRId64
-                  ",\"created_at_window_kinds\":[%d,%d,%d,%d,%d,%d]",
-                  STRICT_WINDOW.back, STRICT_WINDOW.ahead, KIND_OPEN_CHALLENGE, KIND_PAIRING,
-                  KIND_DIRECT_CHALLENGE, KIND_GAME_SESSION, KIND_PLY, KIND_CONCLUSION);
-}
-
 void information_write(const struct feed_parts *parts, struct buffer *out)
 {
     struct id_hex key = id_hex(parts->pubkey);
@@ -33,8 +24,10 @@ void information_write(const struct feed_parts *parts, struct buffer *out)
                   ",\"auth_required\":false,\"payment_required\":false,\"restricted_writes\":true",
                   MESSAGE_SIZE_MAX, SUBSCRIPTIONS_MAX, FILTERS_MAX, SUBSCRIPTION_ID_MAX,
                   EVENT_TAGS_MAX);
-    if (parts->config->club)
-        write_window(out);
+    if (parts->config->club) {
+        buffer_add_char(out, ',');
+        window_write(STRICT_WINDOW, out);
+    }
     if (parts->config->club && parts->config->min_pow > 0)
         buffer_printf(out, ",\"min_pow_difficulty\":%" PRId64, parts->config->min_pow);
     buffer_add_char(out, '}');
