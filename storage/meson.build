@@ -5,6 +5,7 @@ storage_sources = receipt_file_source + files(
   'archive.c',
   'backup.c',
   'bans.c',
+  'checkpoint.c',
   'checkup.c',
   'closings.c',
   'cursors.c',

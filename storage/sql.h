@@ -4,7 +4,9 @@
 #include "nostr/packed.h"
 #include "storage/store.h"
 
+#include <pthread.h>
 #include <sqlite3.h>
+#include <stdatomic.h>
 
 struct sql_value {
     int type; /* SQLITE_INTEGER, SQLITE_TEXT, SQLITE_BLOB or SQLITE_NULL; 0 ends a list */
@@ -74,12 +76,27 @@ enum {
     STATEMENT_SLOTS = 512
 };
 
+/* See checkpoint.c. */
+struct checkpoints {
+    bool brisk;
+    int log_pages; /* at the last commit */
+    struct store *second;
+    pthread_t thread;
+    bool pass_started;
+    atomic_bool pass_ended;
+    int copied, passes;   /* the thread's, while it runs */
+    int64_t excess_borne; /* a reader's: of the log's file, when it last waited */
+};
+
+void checkpoints_init(struct store *store);
+void checkpoints_finish(struct checkpoints *state);
+
 struct store {
     sqlite3 *db;
     enum store_access access;
     bool failed, damaged;
     char error[200];
-    int log_pages; /* the writer's, at its last commit */
+    struct checkpoints checkpoints;
     struct statement {
         const char *sql;
         sqlite3_stmt *prepared;

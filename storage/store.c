@@ -6,14 +6,11 @@
 #include <stdlib.h>
 
 enum {
-    BUSY_TIMEOUT_MS = 500,
-    /* A long log lets a page that many commits touch be copied back once. */
-    LOG_PAGES_MAX = 4000
+    BUSY_TIMEOUT_MS = 500
 };
 
 /* Every commit is synced. */
 static const char writer_settings[] = "PRAGMA synchronous = FULL; PRAGMA cache_size = -49152;"
-                                      "PRAGMA journal_size_limit = 33554432;"
                                       "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY";
 static const char reader_settings[] = "PRAGMA query_only = ON; PRAGMA temp_store = MEMORY";
 
@@ -23,23 +20,6 @@ static void configure_sqlite(void)
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
-void store_checkpoint(struct store *store, int pages)
-{
-    if (store->log_pages < pages)
-        return;
-    /* The commits are durable either way; after a failure, the next commit prompts another try. */
-    store->log_pages = 0;
-    sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
-}
-
-static int on_commit(void *store, sqlite3 *db, const char *name, int pages)
-{
-    (void)db, (void)name;
-    ((struct store *)store)->log_pages = pages;
-    store_checkpoint(store, LOG_PAGES_MAX);
-    return SQLITE_OK;
-}
-
 static bool connect_to(struct store *store, const char *path)
 {
     bool writes = store->access == STORE_WRITE;
@@ -47,10 +27,11 @@ static bool connect_to(struct store *store, const char *path)
     if (sqlite3_open_v2(path, &store->db, flags, NULL) != SQLITE_OK)
         return store_fail(store, sqlite3_errmsg(store->db));
     sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
-    sqlite3_wal_hook(store->db, on_commit, store);
     /* Until the file is known to be ours and sound, closing must not write to it. */
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sql_script(store, writes ? writer_settings : reader_settings);
+    if (writes)
+        checkpoints_init(store);
     if (store->failed || !schema_prepare(store))
         return false;
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !writes, NULL);
@@ -76,6 +57,7 @@ void store_close(struct store *store)
 {
     if (!store)
         return;
+    checkpoints_finish(&store->checkpoints);
     for (size_t i = 0; i < STATEMENT_SLOTS; i++)
         sqlite3_finalize(store->statements[i].prepared);
     if (store->damaged)

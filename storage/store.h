@@ -38,8 +38,17 @@ const char *store_error(const struct store *store);
 /* Whether that was damage to the file, which trying again won't mend. */
 bool store_damaged(const struct store *store);
 
-/* Between transactions: copies the log into the database, if it has that many pages. */
-void store_checkpoint(struct store *store, int pages);
+/*
+ * Between the writer's transactions. While `brisk`, the log is copied into the database in this
+ * call and beside the writer; otherwise a commit does it.
+ */
+void store_checkpoint(struct store *store, bool brisk);
+
+/*
+ * Between a reader's transactions. The writer can begin its log afresh only while nobody reads, so
+ * this waits for that, a second at most, each time that a long log has grown much longer.
+ */
+void store_let_log_restart(struct store *store);
 
 /* Gives cached pages back to the system. */
 void store_release_memory(struct store *store);

@@ -12,9 +12,7 @@ enum {
     /* While games are played here, a transaction takes about this much; less beside a move. */
     BRISK_BATCH_BYTES = 256 << 10,
     BESIDE_MOVE_BYTES = 96 << 10,
-    INDEXING_BYTES = 192, /* for an item, and for each of its tags */
-    /* A move that comes during a checkpoint waits for it, so they are kept short. */
-    BRISK_LOG_PAGES = 1000
+    INDEXING_BYTES = 192 /* for an item, and for each of its tags */
 };
 
 static void screen(struct pipeline *pipeline)
@@ -128,8 +126,8 @@ static bool write_batch(struct pipeline *pipeline, struct deadlines *deadlines)
     }
     pthread_mutex_unlock(&pipeline->lock);
     pipeline->wake(pipeline->context);
-    if (written && ingest_is_brisk(pipeline->ingest))
-        store_checkpoint(pipeline->ingest->store, BRISK_LOG_PAGES);
+    if (written)
+        store_checkpoint(pipeline->ingest->store, ingest_is_brisk(pipeline->ingest));
     pthread_mutex_lock(&pipeline->lock);
     return written;
 }

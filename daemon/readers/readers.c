@@ -1,20 +1,14 @@
 #include "daemon/readers/readers.h"
 
-#include "base/clock.h"
 #include "base/cores.h"
 
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
-    PUBLIC_NICENESS = 10,
-    /* The writer can start its log again only between reads, so a long one is followed by a rest.
-     */
-    LONG_READ_MS = 20,
-    REST_MS = 20
+    PUBLIC_NICENESS = 10
 };
 
 struct job_list {
@@ -65,7 +59,6 @@ static void *run_reader(void *argument)
         }
         reader->waiting.first = job->next;
         pthread_mutex_unlock(&readers->lock);
-        int64_t began = clock_now().monotonic_ms;
         job->run(job, reader->store);
         if (store_damaged(reader->store))
             readers->saw_damage = true;
@@ -73,8 +66,8 @@ static void *run_reader(void *argument)
         push(&readers->finished, job);
         pthread_mutex_unlock(&readers->lock);
         readers->wake(readers->context);
-        if (is_public && clock_now().monotonic_ms - began > LONG_READ_MS)
-            usleep(REST_MS * 1000);
+        if (is_public)
+            store_let_log_restart(reader->store);
         pthread_mutex_lock(&readers->lock);
     }
     pthread_mutex_unlock(&readers->lock);

@@ -1,7 +1,9 @@
 #include "daemon/readers/readers.h"
+#include "storage/sql.h"
 #include "tests/unit/scratch_database.h"
 
 #include <semaphore.h>
+#include <sys/stat.h>
 
 struct test_job {
     struct job job;
@@ -105,6 +107,53 @@ START_TEST(damage_that_a_job_meets_is_reported)
     readers_destroy(readers);
 }
 
+static sem_t reading, committed;
+
+static void read_across_a_commit(struct job *job, struct store *store)
+{
+    (void)job;
+    store_begin_reading(store);
+    store_counter(store, "answer");
+    sem_post(&reading);
+    sem_wait(&committed);
+    store_commit(store);
+}
+
+/* Each commit adds a megabyte to the log. It waits for the next read, unless that is held back. */
+START_TEST(the_public_cannot_keep_the_log_growing_by_always_reading)
+{
+    static struct test_job jobs[150];
+    struct buffer error = {0};
+    struct store *store = store_open(scratch_database, STORE_WRITE, &error);
+    ck_assert_ptr_nonnull(store);
+    sem_init(&reading, 0, 0);
+    sem_init(&committed, 0, 0);
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        jobs[i].job = (struct job){read_across_a_commit, done, .queue = READ_FOR_PUBLIC};
+        readers_submit(readers, &jobs[i].job);
+    }
+    for (size_t released = 0; released < COUNT_OF(jobs);) {
+        struct timespec soon;
+        clock_gettime(CLOCK_REALTIME, &soon);
+        soon.tv_sec += (soon.tv_nsec + 50000000) / 1000000000;
+        soon.tv_nsec = (soon.tv_nsec + 50000000) % 1000000000;
+        bool is_read = sem_timedwait(&reading, &soon) == 0;
+        store_begin(store);
+        sql_run(store, "REPLACE INTO scores VALUES(1, randomblob(1 << 20))", NULL);
+        ck_assert(store_commit(store));
+        store_checkpoint(store, _i);
+        struct stat log;
+        ck_assert(stat(sqlite3_filename_wal(sqlite3_db_filename(store->db, "main")), &log) == 0);
+        ck_assert_int_lt(log.st_size, 100 << 20);
+        if (is_read && sem_post(&committed) == 0)
+            released++;
+    }
+    readers_destroy(readers);
+    ck_assert_int_eq(
+        sql_number(store, "SELECT integrity_check = 'ok' FROM pragma_integrity_check", NULL), 1);
+    store_close(store);
+}
+
 void unit_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start, scratch_database_remove);
@@ -112,4 +161,5 @@ void unit_tests(TCase *tests)
                         READ_QUEUE_COUNT);
     tcase_add_test(tests, stopping_runs_and_completes_what_was_submitted);
     tcase_add_test(tests, damage_that_a_job_meets_is_reported);
+    tcase_add_loop_test(tests, the_public_cannot_keep_the_log_growing_by_always_reading, 0, 2);
 }

@@ -1,0 +1,138 @@
+/*
+ * Copies SQLite's log into the database. A move that comes meanwhile waits for the writer, so while
+ * games are played a second connection copies most of it, and the writer only the rest.
+ *
+ * Before 3.51.3, SQLite can lose pages if a checkpoint starts just as a commit begins the log
+ * afresh, which it does only when all of it is copied. So the second connection starts only when
+ * some is not, and no other checkpoint runs until it has ended.
+ */
+#include "storage/sql.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    /* In pages. A long log lets a page that many commits touch be copied back once. */
+    LOG_MAX = 4000,
+    BRISK_LOG_MAX = 1000,
+    REST_MAX = 250,
+    /* The writer may outrun the second connection, and the log must begin afresh all the same. */
+    PASSES_MAX = 3,
+
+    /* In bytes. The log's file is cut back to this when it begins afresh. */
+    FILE_KEPT = 32 << 20,
+    FILE_GROWTH = 8 << 20,
+    RESTART_POLL_MS = 5,
+    RESTART_WAIT_MS = 1000
+};
+
+/*
+ * Returns whether it copied the whole log. The commits are durable either way; after a failure,
+ * the next commit prompts another try.
+ */
+static bool copy(sqlite3 *db, int *copied)
+{
+    int pages;
+    int result = sqlite3_wal_checkpoint_v2(db, NULL, SQLITE_CHECKPOINT_PASSIVE, &pages, copied);
+    /* Past any log, so that no pass is started in ignorance of what this one did. */
+    if (result != SQLITE_OK)
+        *copied = INT32_MAX;
+    return pages == *copied;
+}
+
+static void *run_pass(void *argument)
+{
+    struct checkpoints *state = argument;
+    state->passes += copy(state->second->db, &state->copied);
+    state->pass_ended = true;
+    return NULL;
+}
+
+static void await_pass(struct checkpoints *state)
+{
+    if (state->pass_started)
+        pthread_join(state->thread, NULL);
+    state->pass_started = false;
+}
+
+static bool start_pass(struct store *store)
+{
+    struct checkpoints *state = &store->checkpoints;
+    struct buffer error = {0};
+    if (!state->second)
+        state->second = store_open(sqlite3_db_filename(store->db, "main"), STORE_READ, &error);
+    buffer_finish(&error);
+    state->pass_ended = false;
+    state->pass_started =
+        state->second && pthread_create(&state->thread, NULL, run_pass, state) == 0;
+    return state->pass_started;
+}
+
+static void copy_here(struct store *store)
+{
+    struct checkpoints *state = &store->checkpoints;
+    await_pass(state);
+    state->passes = 0;
+    if (copy(store->db, &state->copied))
+        state->copied = state->log_pages = 0;
+}
+
+static int on_commit(void *store, sqlite3 *db, const char *name, int pages)
+{
+    (void)db, (void)name;
+    struct checkpoints *state = &((struct store *)store)->checkpoints;
+    state->log_pages = pages;
+    if (!state->brisk && pages >= LOG_MAX)
+        copy_here(store);
+    return SQLITE_OK;
+}
+
+void checkpoints_init(struct store *store)
+{
+    sqlite3_wal_hook(store->db, on_commit, store);
+    char pragma[48];
+    snprintf(pragma, sizeof pragma, "PRAGMA journal_size_limit = %d", FILE_KEPT);
+    sql_script(store, pragma);
+}
+
+void store_checkpoint(struct store *store, bool brisk)
+{
+    struct checkpoints *state = &store->checkpoints;
+    state->brisk = brisk;
+    if (!brisk || (state->pass_started && !state->pass_ended))
+        return;
+    await_pass(state);
+    if (state->log_pages < BRISK_LOG_MAX)
+        state->copied = state->passes = 0;
+    else if (state->log_pages - state->copied <= REST_MAX || state->passes >= PASSES_MAX ||
+             !start_pass(store))
+        copy_here(store);
+}
+
+static int64_t excess_bytes(const struct store *store)
+{
+    struct stat file = {0};
+    stat(sqlite3_filename_wal(sqlite3_db_filename(store->db, "main")), &file);
+    return file.st_size > FILE_KEPT ? file.st_size - FILE_KEPT : 0;
+}
+
+void store_let_log_restart(struct store *store)
+{
+    int64_t excess = excess_bytes(store);
+    int64_t *borne = &store->checkpoints.excess_borne;
+    if (excess >= *borne && excess < *borne + FILE_GROWTH)
+        return;
+    for (int waited = 0; excess >= FILE_GROWTH && waited < RESTART_WAIT_MS;
+         waited += RESTART_POLL_MS) {
+        usleep(RESTART_POLL_MS * 1000);
+        excess = excess_bytes(store);
+    }
+    *borne = excess;
+}
+
+void checkpoints_finish(struct checkpoints *state)
+{
+    await_pass(state);
+    store_close(state->second);
+}
