@@ -117,6 +117,7 @@ void pipeline_submit(struct pipeline *pipeline, struct item *item)
 {
     assert(!item->ahead || !item->request);
     item->counted = true;
+    item->next = NULL;
     pipeline->in_flight++;
     if (item->ahead) {
         send_on(pipeline, &pipeline->ahead, (struct queue){item, item, 1});

@@ -67,6 +67,7 @@ static size_t submit(struct item *item, bool ahead)
 {
     item->index = submitted++;
     item->done = done;
+    item->next = item; /* what is left of a queue that it waited in must not be followed */
     fates[item->index].ahead = item->ahead = ahead;
     pipeline_submit(pipeline, item);
     return submitted - 1;
