@@ -42,13 +42,6 @@ static inline size_t fair_queue_count(const struct fair_queue *queue)
     return queue->heap.size / sizeof(struct share *);
 }
 
-/* Whether it can use that much more and be no further than the busy. */
-static inline bool fair_queue_owes(const struct fair_queue *queue, const struct share *share,
-                                   int64_t amount)
-{
-    return queue->heap.size == 0 || share->used + amount <= queue->level;
-}
-
 static inline bool share_waits(const struct share *share)
 {
     return share->place > 0;

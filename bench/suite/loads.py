@@ -221,15 +221,22 @@ def real_games(world: World) -> list[Stranger]:
     return many(world, 20, Again(script))
 
 
+def endless_game(world: World, tags: list[list[str]]) -> Iterator[bytes]:
+    game = Game(world.url, at=soon())
+    yield b"".join(message("EVENT", event) for event in game.events)
+    for slot in range(300):
+        yield message("EVENT", game.ply("x", slot, tags, at=soon()))
+        game.events.clear()
+
+
 def many_games(world: World) -> list[Stranger]:
     """a thousand games between strangers, with Plies of the largest ordinary size"""
-    def script() -> Iterator[bytes]:
-        game = Game(world.url, at=soon())
-        yield b"".join(message("EVENT", event) for event in game.events)
-        for slot in range(300):
-            yield message("EVENT", game.ply("x", slot, [["padding", "x" * 3000]], at=soon()))
-            game.events.clear()
-    return many(world, 1000, Again(script))
+    return many(world, 1000, Again(lambda: endless_game(world, [["padding", "x" * 3000]])))
+
+
+def light_games(world: World) -> list[Stranger]:
+    """a thousand games between strangers, with usual Plies as fast as they can"""
+    return many(world, 1000, Again(lambda: endless_game(world, [])))
 
 
 def passing_movers(world: World) -> list[Stranger]:
@@ -289,5 +296,5 @@ def costliest(world: World) -> list[Stranger]:
 LOADS = {load.__name__.replace("_", "-"): load for load in (
     idle, old_revisions, idle_filters, full_filters, short_of_space, large_events, small_events,
     wide_counts, rivals, flooded_session, pruning, story_readers, list_readers, unfinished,
-    tagged_strays, oversized, forged_moves, real_games, many_games, passing_movers, spectators,
-    firehoses, deaf_readers, tiny_messages, churn, costliest)}
+    tagged_strays, oversized, forged_moves, real_games, many_games, light_games, passing_movers,
+    spectators, firehoses, deaf_readers, tiny_messages, churn, costliest)}

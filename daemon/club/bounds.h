@@ -15,9 +15,8 @@ enum {
     /* A player's moves go ahead of all other work while he keeps to this pace, by weight. */
     PACE_BURST = 8,
     PACE_MS = 250,
-    PERSONS_PAUSE_MS = 100, /* after his last event was answered. A flood makes none */
     AHEAD_MAX = 64,
-    LIGHT_AHEAD_MAX = 128, /* for a weight of 1, so that heavy moves leave it some room */
+    PROMPT_AHEAD_MAX = 128, /* so that the hasty and the heavy leave some room */
     AHEAD_SENDER_MAX = 16,
     /* What passed for a move and was not stored. Past this, a sender's moves count as none. */
     WASTE_BURST = 32,
@@ -33,12 +32,17 @@ enum {
     CROWDED = 2048,
     CROWDED_BESIDE_PEOPLE = 32,
     PEOPLE_PLAY_MS = 600000,
+    PERSONS_PAUSE_MS = 100,
     OTHERS_PART = 2,
-    BULK_IN_FLIGHT = 256,        /* only reached while nobody plays */
+    BULK_IN_FLIGHT = 256,        /* from here on, while nobody plays, the writer is not brisk */
     ANNOUNCEMENTS_MAX = 1 << 17, /* what is in flight, times the connections */
-    /* Among moves that wait: the lead of one who has sent little, and what haste is charged. */
-    MOVER_LEAD = 16,
-    HASTE_FACTOR = 8,
+    /* A move is due at once if it is light, and its player and its sender keep to the pace. */
+    LIGHT_MOVE_WEIGHT_MAX = 2,
+    HASTY_DUE_MS = 200,
+    HEAVY_DUE_MS = 1 << 30,
+    /* Once the first has been due for so long, more go at once, to get through all in a second. */
+    OVERDUE_MS = 50,
+    OVERDUE_ROOM = 512,
     FEW_MOVERS = 256, /* with more waiting, a sender who leaves loses his place */
     /* Reading pauses for a sender with this much in flight, or waiting. */
     IN_FLIGHT_MAX = 512,

@@ -18,6 +18,7 @@ enum lane {
 
 static const struct rate budget = {BUDGET_BURST, BUDGET_MS};
 static const struct rate wide_tags = {WIDE_TAGS_BURST, WIDE_TAG_MS};
+static const struct rate pace = {PACE_BURST, PACE_MS};
 static const struct rate waste = {WASTE_BURST, WASTE_MS};
 
 static const char held_already[] = "duplicate: already have this event";
@@ -85,6 +86,11 @@ static struct contribution contribution_of(const struct item *item)
                                  (int64_t)item->weight};
 }
 
+static bool people_play(const struct lanes *lanes)
+{
+    return now_ms() < lanes->people_play_until_ms;
+}
+
 static void count_in_flight(const struct item *item, int sign)
 {
     struct sender *sender = item->owner;
@@ -102,7 +108,7 @@ static void submit(struct sender *sender, struct item *item, void (*done)(struct
     item->done = done;
     item->owner = sender;
     item->urgent = item->impatient = true;
-    item->in_bulk = sender->lanes->in_flight >= BULK_IN_FLIGHT;
+    item->in_bulk = sender->lanes->in_flight >= BULK_IN_FLIGHT && !people_play(sender->lanes);
     count_in_flight(item, 1);
     pipeline_submit(sender->lanes->pipeline, item);
 }
@@ -204,7 +210,7 @@ static void admit(struct sender *sender, struct item *item)
     item->row.arrival = club_arrival(lanes->club);
     item->row.served = true;
     int64_t now = now_ms();
-    if (!item->submitted_ms)
+    if (!item->submitted_ms || item->submitted_ms > now)
         item->submitted_ms = now;
     if (!admit_timing(&(struct event){.kind = event.kind, .created_at = item->created_at},
                       STRICT_WINDOW, item->row.arrival.received_at, &refusal))
@@ -221,7 +227,7 @@ static void admit(struct sender *sender, struct item *item)
 static size_t room(const struct lanes *lanes)
 {
     size_t most = ANNOUNCEMENTS_MAX / (lanes->connections + 1);
-    if (most < CROWDED_BESIDE_PEOPLE || now_ms() < lanes->people_play_until_ms)
+    if (most < CROWDED_BESIDE_PEOPLE || people_play(lanes))
         return CROWDED_BESIDE_PEOPLE;
     return most < CROWDED ? most : CROWDED;
 }
@@ -231,24 +237,41 @@ static struct sender *sender_of(struct share *share, size_t offset)
     return (struct sender *)((char *)share - offset);
 }
 
-static int64_t cost_of(const struct item *move)
+static bool is_light(const struct item *move)
 {
-    return (int64_t)move->weight * (move->ahead ? 1 : HASTE_FACTOR);
+    return move->weight <= LIGHT_MOVE_WEIGHT_MAX;
 }
 
-/* The light go well before the heavy, which cannot then fill the queue in front of them. */
+/*
+ * Moves go in the order in which they fall due, one from each sender at a time, and count toward an
+ * outage from then. Only briefly can a light one be overtaken. So it is late only if all are, and
+ * no flood can make an outage of one move, or hold up an honest one without an outage.
+ */
 static void join_movers(struct sender *sender)
 {
-    while (sender->moves.first &&
-           !fair_queue_add(&sender->lanes->movers, &sender->move_share, MOVER_LEAD,
-                           MOVER_LEAD * cost_of(sender->moves.first)))
-        refuse(sender, queue_pop(&sender->moves), no_memory);
+    for (struct item *move; (move = sender->moves.first) && !share_waits(&sender->move_share);) {
+        int64_t now = now_ms();
+        sender->prompt = is_light(move) && move->ahead && rate_left(pace, sender->pace, now) > 0;
+        sender->pace = rate_charge(pace, sender->pace, 1, now);
+        move->submitted_ms = now + (sender->prompt   ? 0
+                                    : is_light(move) ? HASTY_DUE_MS
+                                                     : HEAVY_DUE_MS);
+        if (!fair_queue_add(&sender->lanes->movers, &sender->move_share, 0, move->submitted_ms))
+            refuse(sender, queue_pop(&sender->moves), no_memory);
+    }
 }
 
-static bool has_room_ahead(const struct sender *sender, const struct item *move)
+static bool has_room_ahead(const struct sender *sender)
 {
-    return sender->lanes->ahead < (move->weight == 1 ? LIGHT_AHEAD_MAX : AHEAD_MAX) &&
+    return sender->lanes->ahead < (sender->prompt ? PROMPT_AHEAD_MAX : AHEAD_MAX) &&
            sender->ahead < AHEAD_SENDER_MAX;
+}
+
+static bool has_room_for(const struct lanes *lanes, const struct item *move)
+{
+    size_t moving = lanes->in_flight - lanes->others_in_flight;
+    return moving < room(lanes) ||
+           (moving < OVERDUE_ROOM && now_ms() - move->submitted_ms > OVERDUE_MS);
 }
 
 static void advance_moves(struct lanes *lanes)
@@ -256,10 +279,10 @@ static void advance_moves(struct lanes *lanes)
     for (struct share *share; (share = fair_queue_first(&lanes->movers));) {
         struct sender *sender = sender_of(share, offsetof(struct sender, move_share));
         struct item *move = sender->moves.first;
-        bool ahead = move->ahead && has_room_ahead(sender, move);
-        if (!ahead && lanes->in_flight - lanes->others_in_flight >= room(lanes) && lanes->club)
+        bool ahead = move->ahead && has_room_ahead(sender);
+        if (!ahead && !has_room_for(lanes, move) && lanes->club)
             return;
-        fair_queue_charge(&lanes->movers, fair_queue_take(&lanes->movers), cost_of(move));
+        fair_queue_take(&lanes->movers);
         move->ahead = ahead;
         admit(sender, queue_pop(&sender->moves));
         join_movers(sender);
@@ -267,24 +290,12 @@ static void advance_moves(struct lanes *lanes)
     }
 }
 
-/* As a person does between moves, and a flood does not. */
-static bool has_paused(const struct sender *sender)
-{
-    return sender_is_idle(sender) && now_ms() - sender->landed_ms >= PERSONS_PAUSE_MS;
-}
-
-/*
- * However many send at once, a tick or a timed move has little ahead of it. The wait before that
- * counts toward an outage only if the sender has done nothing to earn it, or he could provoke one.
- */
+/* However many send at once, a tick or a timed move has little ahead of it. */
 static void take_move(struct sender *sender, struct item *item)
 {
     struct lanes *lanes = sender->lanes;
     struct contribution event = contribution_of(item);
-    item->ahead = quotas_classify(&lanes->quotas, &event, now_ms()) == PACED_MOVE &&
-                  (has_paused(sender) || !fair_queue_first(&lanes->movers));
-    if (item->ahead && fair_queue_owes(&lanes->movers, &sender->move_share, event.weight - 1))
-        item->submitted_ms = now_ms();
+    item->ahead = quotas_classify(&lanes->quotas, &event, now_ms()) == PACED_MOVE;
     queue_push(&sender->moves, item);
     join_movers(sender);
     advance_moves(lanes);
@@ -366,9 +377,6 @@ void lanes_receive(struct lanes *lanes, struct sender *sender, struct event *eve
 {
     size_t weight = weight_of(event, json_size);
     bool is_move = lanes_take_as_move(lanes, sender, event, json_size);
-    /* Connections are free, so a new one has no lead over the busy. */
-    if (!sender->lanes)
-        sender->move_share.used = lanes->movers.level;
     sender->lanes = lanes;
     if (!is_move && !may_wait(sender, weight, event->tag_count)) {
         sender->answer(sender, &event->id, false,
@@ -380,7 +388,8 @@ void lanes_receive(struct lanes *lanes, struct sender *sender, struct event *eve
         sender->answer(sender, &event->id, false, no_memory);
         return;
     }
-    if ((is_move || event->kind == KIND_GAME_SESSION) && has_paused(sender))
+    if ((is_move || event->kind == KIND_GAME_SESSION) && sender_is_idle(sender) &&
+        now_ms() - sender->landed_ms >= PERSONS_PAUSE_MS)
         lanes->people_play_until_ms = now_ms() + PEOPLE_PLAY_MS;
     item->weight = weight;
     item->index = is_move ? LANE_MOVES : LANE_OTHERS;

@@ -15,9 +15,9 @@ struct lanes {
     struct club *club; /* NULL while closed */
     struct quotas quotas;
 
-    struct fair_queue movers;                           /* those with moves waiting */
-    struct fair_queue senders;                          /* those with other events waiting */
-    int64_t budget, wide_tags;                          /* the states of their rates */
+    struct fair_queue movers;  /* those with moves waiting, by when the first is due */
+    struct fair_queue senders; /* those with other events waiting */
+    int64_t budget, wide_tags; /* the states of their rates */
     size_t waiting, in_flight, others_in_flight, ahead; /* by weight */
     int64_t people_play_until_ms;
     size_t connections;     /* that may each have to be told of every event */

@@ -19,7 +19,8 @@ struct sender {
     struct share move_share, share;
     size_t waiting, in_flight; /* by weight */
     size_t ahead;
-    int64_t waste;
+    int64_t pace, waste; /* the states of their rates */
+    bool prompt;         /* its first move is light, and at the pace of a player */
     int64_t landed_ms;
 };
 
