@@ -1,5 +1,6 @@
 """The real sankid, as a test starts it. The `sankid` fixture in conftest.py makes these."""
 import contextlib
+import functools
 import itertools
 import json
 import os
@@ -18,11 +19,22 @@ RESULT, NOTICE = 33425, 1985
 PORTS_TRIED = itertools.count(os.getpid())
 
 
+@functools.cache
+def our_ports():
+    """Below those that the system gives out. No other pytest process gets them until this ends."""
+    with socket.socket(socket.AF_UNIX) as claim:
+        for first in range(12000, 32000, 500):
+            with contextlib.suppress(OSError):
+                claim.bind(f"\0sankid-test-ports-{first}")
+                claim.detach()
+                return range(first, first + 500)
+    raise RuntimeError("other test processes hold every range of ports")
+
+
 def free_port():
-    """Below those that the system gives out, and in a range that no other pytest worker uses."""
-    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+    ports = our_ports()
     while True:
-        port = 12000 + worker % 40 * 500 + next(PORTS_TRIED) % 500
+        port = ports[next(PORTS_TRIED) % len(ports)]
         with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
             return port
 
