@@ -1,6 +1,7 @@
 """sankictl's verbs that look at, and steer, a running daemon."""
 import json
 import re
+import select
 import sqlite3
 import subprocess
 
@@ -8,7 +9,7 @@ import pytest
 
 from daemon import following
 from operating import LONG_AGO, dead_relay, events_of, lines, load, mated, output, stamp
-from programs import ROOT, SANKICTL, sankictl, wait_for
+from programs import PATIENCE, ROOT, SANKICTL, sankictl, wait_for
 from sanki import FOOLS_MATE, RULES, Game
 from scripted_relay import STOCK, ScriptedRelay
 from signing import Key
@@ -166,6 +167,8 @@ def test_watch_prints_judgements_until_the_daemon_stops(sankid):
             false = mated(daemon.url, claim="timeout")
             load(daemon, events_of(mated(daemon.url), false))
             daemon.wait_for_counts(valid=1, invalid=1)
+            # The status shows a judgement before the watchers are told of it.
+            assert select.select([watch.stdout], [], [], PATIENCE)[0]
         finally:
             daemon.stop()
         assert re.fullmatch(f"{false.conclusion['id'][:12]} .* wrong_verdict +timeout 0-100\n",

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from feeding import LiveGame, get, mate, publish_all
-from programs import PATIENCE, json_lines, sankictl
+from programs import PATIENCE, json_lines, sankictl, wait_for
 from signing import Key
 
 
@@ -148,7 +148,8 @@ def test_every_response_is_dated(sankid):
 
 def test_clients_may_leave_before_their_answers(sankid):
     daemon = sankid()
-    game, _, _ = mate(daemon)
+    game, claim, _ = mate(daemon)
+    wait_for(lambda: daemon.judgement(claim))
     for _ in range(100):
         with socket.create_connection(("127.0.0.1", daemon.port)) as connection:
             connection.sendall(f"GET /story/{game.id} HTTP/1.1\r\nhost: a\r\n\r\n".encode())
