@@ -211,8 +211,8 @@ def test_a_relay_that_ignores_filters_of_kinds_alone_is_said_to_show_nothing(san
         relay.on_request = lambda *_: False
         assert_all_valid(daemon, relay, games)
         assert state_of(daemon)["no_event_for"] is None
-        live_game = mate(relay.url, at=ago(0))
         relay.wait_until_followed()
+        live_game = mate(relay.url, at=ago(0))
         relay.add(*live_game.events)
         daemon.wait_for_reason(live_game.claim, "canonical")
 

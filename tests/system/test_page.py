@@ -295,7 +295,7 @@ def test_a_claim_that_crossed_with_a_move_is_not_shown_as_a_lie(sankid, page):
 
 def test_an_outage_is_not_shown_as_a_loss(sankid, page):
     daemon = sankid()
-    game = Game(daemon.url, time_control=[["4"]])
+    game = LiveGame(daemon.url, time_control=[["4"]])
     publish_all(daemon, game.events)
     daemon.stop()
     wait_for(lambda: time.time() > game.session["created_at"] + 6)
