@@ -139,7 +139,7 @@ def test_a_backup_taken_under_load_restores_to_the_same_judgements(sankid, tmp_p
     backups = []
     with concurrent.futures.ThreadPoolExecutor(2) as pool:
         loads = [pool.submit(load, daemon, events) for events in rounds[1:]]
-        while not all(each.done() for each in loads):
+        while not backups or not all(each.done() for each in loads):
             backups.append(tmp_path / f"backup{len(backups)}")
             assert daemon.ask("backup", backups[-1])["bytes"] == backups[-1].stat().st_size
     daemon.wait_for_counts(valid=80, invalid=80)

@@ -73,6 +73,7 @@ def test_the_built_in_relay_acknowledges_nothing_that_it_cannot_write(sankid, fa
             accepted, why = client.offer(refused)
             assert not accepted and why.startswith("error:")
             wait_for_line(daemon, "cannot write the database", cause)
+        wait_for_line(daemon, "can be written again")
         game = dispute(daemon.url, at=int(time.time()) + 1)
         client.publish(*game.events)
         assert client.query({"ids": [refused["id"]]}) == []

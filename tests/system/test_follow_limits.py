@@ -125,7 +125,7 @@ def test_two_subscriptions_are_enough(sankid):
                 relay.answer_request(relay.clients[0], name, filters)
             return daemon.status()["judgements"]["invalid"] == 120
         relay.on_message = allow_two
-        daemon = follow(sankid, relay)
+        daemon = sankid(following(relay.url))  # it can't catch up while an answer is held back
         wait_for(answer_and_count)
 
 

@@ -36,7 +36,8 @@ def test_one_who_does_not_read_delays_nobody_and_later_gets_the_latest_story(san
             Spectator(daemon, game.id) as keen:
         for count, move in enumerate(QUIET_MOVES, 1):
             junk = [game.ply(f"{'象' * 70}{i}", slot=count + 1) for i in range(4)]
-            publish_all(daemon, [*junk, game.ply(move)])
+            publish_all(daemon, junk)  # or the move might overtake it
+            daemon.publish(game.ply(move))
             latest = keen.until_moves(game, count)
         assert idle.until_moves(game, 40) == latest
 

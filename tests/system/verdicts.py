@@ -1,6 +1,7 @@
 """What the test_verdicts files share: what a daemon has made public, and the scenes' pace."""
 import concurrent.futures
 import contextlib
+import os
 import signal
 import time
 
@@ -87,6 +88,8 @@ def complaint(daemon):
 def frozen(daemon):
     daemon.process.send_signal(signal.SIGSTOP)
     try:
+        # Its other threads run on until one has taken the signal.
+        os.waitid(os.P_PID, daemon.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
         yield
     finally:
         daemon.process.send_signal(signal.SIGCONT)
