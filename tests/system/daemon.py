@@ -23,11 +23,11 @@ PORTS_TRIED = itertools.count(os.getpid())
 def our_ports():
     """Below those that the system gives out. No other pytest process gets them until this ends."""
     with socket.socket(socket.AF_UNIX) as claim:
-        for first in range(12000, 32000, 500):
+        for first in range(12000, 32000, 100):
             with contextlib.suppress(OSError):
                 claim.bind(f"\0sankid-test-ports-{first}")
                 claim.detach()
-                return range(first, first + 500)
+                return range(first, first + 100)
     raise RuntimeError("other test processes hold every range of ports")
 
 
