@@ -377,6 +377,9 @@ void lanes_receive(struct lanes *lanes, struct sender *sender, struct event *eve
 {
     size_t weight = weight_of(event, json_size);
     bool is_move = lanes_take_as_move(lanes, sender, event, json_size);
+    /* Connections are free, so a new one has yet to earn its pace. */
+    if (!sender->lanes)
+        sender->pace = rate_charge(pace, 0, PACE_BURST, now_ms());
     sender->lanes = lanes;
     if (!is_move && !may_wait(sender, weight, event->tag_count)) {
         sender->answer(sender, &event->id, false,

@@ -169,12 +169,16 @@ START_TEST(no_flood_holds_a_light_move_for_a_second_or_makes_an_outage_of_a_heav
     ck_assert_int_eq(outages, 0);
 }
 
-START_TEST(a_player_waits_for_one_commit_beside_a_flood_of_heavy_moves)
+/* The flood is of heavy moves, or of light ones that each come on a new connection. */
+START_TEST(a_player_waits_for_one_commit_beside_a_flood)
 {
     struct client player = {0};
     for (size_t step = 0; step < 200; step++) {
-        for (size_t i = 0; i < FLOODERS; i++)
-            move(&flooders[i], PACED, 4);
+        for (size_t i = 0; step > 0 && i < (_i ? 400 : FLOODERS); i++) {
+            if (_i && sender_is_idle(&flooders[i].sender))
+                flooders[i] = (struct client){0};
+            move(&flooders[i], PACED, _i ? 1 : 4);
+        }
         if (step % 20 == 0)
             move(&player, PACED, 1);
         commit(25);
@@ -196,6 +200,6 @@ void unit_tests(TCase *tests)
     tcase_add_checked_fixture(tests, start, NULL);
     tcase_add_loop_test(
         tests, no_flood_holds_a_light_move_for_a_second_or_makes_an_outage_of_a_heavy_one, 0, 9);
-    tcase_add_test(tests, a_player_waits_for_one_commit_beside_a_flood_of_heavy_moves);
+    tcase_add_loop_test(tests, a_player_waits_for_one_commit_beside_a_flood, 0, 2);
     tcase_add_test(tests, a_writer_too_slow_for_the_light_moves_is_an_outage);
 }
