@@ -15,7 +15,6 @@
 enum {
     /* In pages. A long log lets a page that many commits touch be copied back once. */
     LOG_MAX = 4000,
-    BRISK_LOG_MAX = 1000,
     REST_MAX = 250,
     /* The writer may outrun the second connection, and the log must begin afresh all the same. */
     PASSES_MAX = 3,
@@ -103,7 +102,7 @@ void store_checkpoint(struct store *store, bool brisk)
     if (!brisk || (state->pass_started && !state->pass_ended))
         return;
     await_pass(state);
-    if (state->log_pages < BRISK_LOG_MAX)
+    if (state->log_pages < LOG_MAX)
         state->copied = state->passes = 0;
     else if (state->log_pages - state->copied <= REST_MAX || state->passes >= PASSES_MAX ||
              !start_pass(store))
