@@ -53,12 +53,23 @@ void verifier_destroy(struct verifier *verifier)
     free(verifier);
 }
 
+static bool holds(const struct parsed_key *key, const struct id *pubkey)
+{
+    return key->filled && id_equal(&key->pubkey, pubkey);
+}
+
 bool verifier_check(struct verifier *verifier, const struct id *id, const struct id *pubkey,
                     const uint8_t sig[SIGNATURE_SIZE])
 {
-    struct parsed_key *key =
-        &verifier->keys[(pubkey->bytes[30] << 8 | pubkey->bytes[31]) % PARSED_KEYS];
-    if (!key->filled || !id_equal(&key->pubkey, pubkey)) {
+    size_t place = (size_t)(pubkey->bytes[30] << 8 | pubkey->bytes[31]) % PARSED_KEYS;
+    struct parsed_key *key = &verifier->keys[place];
+    /* Two players who share a place would put each other out at every move. */
+    struct parsed_key *spare = &verifier->keys[place ^ 1];
+    if (holds(spare, pubkey)) {
+        key = spare;
+    } else if (!holds(key, pubkey)) {
+        if (key->filled)
+            *spare = *key;
         key->pubkey = *pubkey;
         key->filled = secp256k1_xonly_pubkey_parse(verifier->context, &key->parsed, pubkey->bytes);
     }
