@@ -40,9 +40,9 @@ enum {
     LIGHT_MOVE_WEIGHT_MAX = 2,
     HASTY_DUE_MS = 200,
     HEAVY_DUE_MS = 1 << 30,
-    /* Once the first has been due for so long, more go at once, to get through all in a second. */
-    OVERDUE_MS = 50,
-    OVERDUE_ROOM = 512,
+    /* When light moves have waited long, more go at once, so that all get through in a second. */
+    HURRY_MS = 50,
+    HURRIED_ROOM = 512,
     FEW_MOVERS = 256, /* with more waiting, a sender who leaves loses his place */
     /* Reading pauses for a sender with this much in flight, or waiting. */
     IN_FLIGHT_MAX = 512,

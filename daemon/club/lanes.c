@@ -267,11 +267,13 @@ static bool has_room_ahead(const struct sender *sender)
            sender->ahead < AHEAD_SENDER_MAX;
 }
 
-static bool has_room_for(const struct lanes *lanes, const struct item *move)
+/* The hasty are hurried before they fall due, or they would stand in front of the prompt. */
+static bool has_room_for(const struct sender *sender)
 {
+    const struct lanes *lanes = sender->lanes;
     size_t moving = lanes->in_flight - lanes->others_in_flight;
-    return moving < room(lanes) ||
-           (moving < OVERDUE_ROOM && now_ms() - move->submitted_ms > OVERDUE_MS);
+    int64_t hurry_at = sender->moves.first->submitted_ms + (sender->prompt ? HURRY_MS : -HURRY_MS);
+    return moving < room(lanes) || (moving < HURRIED_ROOM && now_ms() > hurry_at);
 }
 
 static void advance_moves(struct lanes *lanes)
@@ -280,7 +282,7 @@ static void advance_moves(struct lanes *lanes)
         struct sender *sender = sender_of(share, offsetof(struct sender, move_share));
         struct item *move = sender->moves.first;
         bool ahead = move->ahead && has_room_ahead(sender);
-        if (!ahead && !has_room_for(lanes, move) && lanes->club)
+        if (!ahead && !has_room_for(sender) && lanes->club)
             return;
         fair_queue_take(&lanes->movers);
         move->ahead = ahead;

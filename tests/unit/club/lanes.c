@@ -174,7 +174,7 @@ START_TEST(a_player_waits_for_one_commit_beside_a_flood)
 {
     struct client player = {0};
     for (size_t step = 0; step < 200; step++) {
-        for (size_t i = 0; step > 0 && i < (_i ? 400 : FLOODERS); i++) {
+        for (size_t i = 0; step > 0 && i < (_i ? 1000 : FLOODERS); i++) {
             if (_i && sender_is_idle(&flooders[i].sender))
                 flooders[i] = (struct client){0};
             move(&flooders[i], PACED, _i ? 1 : 4);
