@@ -62,7 +62,7 @@ START_TEST(the_busy_share_alike_and_a_newcomer_leads_only_by_a_little)
     for (; fair_queue_add(&queue, &newcomer, LEAD, 0) && fair_queue_take(&queue) == &newcomer;
          turns++)
         fair_queue_charge(&queue, &newcomer, 10);
-    ck_assert(turns >= LEAD / 10 && turns <= LEAD / 10 + 6);
+    ck_assert(turns >= LEAD / 10 && turns <= LEAD / 10 + 3);
     fair_queue_finish(&queue);
 }
 
