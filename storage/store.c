@@ -10,7 +10,7 @@ enum {
 };
 
 /* Every commit is synced. */
-static const char writer_settings[] = "PRAGMA synchronous = FULL; PRAGMA cache_size = -49152;"
+static const char writer_settings[] = "PRAGMA synchronous = FULL; PRAGMA cache_size = -36864;"
                                       "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY";
 static const char reader_settings[] = "PRAGMA query_only = ON; PRAGMA temp_store = MEMORY";
 

@@ -37,9 +37,9 @@ static struct vanished vanished_of(const struct record *record, int seat,
     if (!(record->vanished >> seat & 1))
         return vanished;
     for (size_t i = 0; i < record->play.ply_count + record->stray_count; i++)
-        if ((int)record->plies[i].ply.seat == seat && record->plies[i].timing.at != UNTIMED &&
+        if ((int)record->play.plies[i].seat == seat && record->plies[i].timing.at != UNTIMED &&
             record->plies[i].timing.serial <= closing->last_event)
-            add_removal(&vanished, &record->plies[i].removal, closing);
+            add_removal(&vanished, ply_removal(record, &record->plies[i]), closing);
     for (size_t i = 0; i < record->session_count; i++)
         if (record->sessions[i].seat == seat)
             add_removal(&vanished, &record->sessions[i].removal, closing);
@@ -55,9 +55,9 @@ static int favoured_by(const struct invocation *invocation)
 
 static bool is_removed(const struct view_rules *rules, const struct held_ply *held)
 {
-    return (int)held->ply.seat != favoured_by(rules->invocation) &&
-           removal_vanished(&held->removal, rules->closing) &&
-           removal_time(&held->removal, rules->closing) <= rules->since;
+    return (int)ply_of(rules->record, held)->seat != favoured_by(rules->invocation) &&
+           removal_vanished(ply_removal(rules->record, held), rules->closing) &&
+           removal_time(ply_removal(rules->record, held), rules->closing) <= rules->since;
 }
 
 static enum presence as_the_relay_had_it(const struct view_rules *rules,
@@ -103,8 +103,8 @@ static bool played_on(const struct record *record, const struct invocation *invo
 {
     for (const struct held_ply *held = record->plies; held < record->plies + record->play.ply_count;
          held++)
-        if ((int)held->ply.seat == invocation->seat && held->timing.at > invocation->timing.at &&
-            held->timing.serial <= closing->last_event)
+        if ((int)ply_of(record, held)->seat == invocation->seat &&
+            held->timing.at > invocation->timing.at && held->timing.serial <= closing->last_event)
             return true;
     return false;
 }

@@ -14,6 +14,19 @@ struct removal removal_of(const struct event *event, const struct delivery *deli
                             .requested_at = NEVER};
 }
 
+void ply_keep_removal(struct record *record, struct held_ply *held, struct removal removal,
+                      bool own)
+{
+    static const struct removal none = {
+        .vanished_at = NEVER, .expires_at = NEVER, .requested_at = NEVER};
+    if (record->removals.size == 0)
+        buffer_add(&record->removals, &none, sizeof none);
+    if (!own && memcmp(&removal, &none, sizeof none) == 0)
+        return;
+    held->removal = (uint32_t)(record->removals.size / sizeof removal);
+    buffer_add(&record->removals, &removal, sizeof removal);
+}
+
 bool removal_vanished(const struct removal *removal, const struct closing *closing)
 {
     return removal->vanished_at != NEVER &&
@@ -84,9 +97,9 @@ static bool list_own(struct requests *requests)
     bool listed = true;
     for (size_t i = 0; i < record->play.ply_count + record->stray_count; i++) {
         struct held_ply *held = &record->plies[i];
-        if ((int)held->ply.seat == requests->seat)
-            listed &= id_map_put(&requests->own, (const struct id *)held->ply.id,
-                                 (uintptr_t)&held->removal);
+        if ((int)ply_of(record, held)->seat == requests->seat)
+            listed &= id_map_put(&requests->own, (const struct id *)ply_of(record, held)->id,
+                                 (uintptr_t)ply_removal(record, held));
     }
     for (size_t i = 0; i < record->session_count; i++) {
         struct held_session *held = &record->sessions[i];
@@ -106,8 +119,8 @@ static bool removed_untimed_ply(const struct record *record, int seat)
 {
     const struct held_ply *strays = record->plies + record->play.ply_count;
     for (size_t i = 0; i < record->stray_count; i++)
-        if ((int)strays[i].ply.seat == seat && strays[i].timing.at == UNTIMED &&
-            strays[i].removal.requested_at != NEVER)
+        if ((int)ply_of(record, &strays[i])->seat == seat && strays[i].timing.at == UNTIMED &&
+            ply_removal(record, &strays[i])->requested_at != NEVER)
             return true;
     return false;
 }
@@ -140,5 +153,11 @@ bool deletions_read(struct record *record)
     if (record->deletions_read || !record->archive->deletions)
         return true;
     record->deletions_read = true;
-    return read_seat(record, SANKI_FIRST) && read_seat(record, SANKI_SECOND);
+    for (size_t i = 0; i < record->play.ply_count + record->stray_count; i++) {
+        struct held_ply *held = &record->plies[i];
+        if (!held->removal)
+            ply_keep_removal(record, held, *ply_removal(record, held), true);
+    }
+    return !record->removals.failed && read_seat(record, SANKI_FIRST) &&
+           read_seat(record, SANKI_SECOND);
 }

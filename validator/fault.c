@@ -54,9 +54,10 @@ static enum presence presence_to_signer(const struct view_rules *rules, const st
         *timing = cutoff;
         return PLY_OPTIONAL;
     }
-    bool opponents = (int)held->ply.seat != rules->invocation->seat;
-    bool removed = removal_vanished(&held->removal, rules->closing) ||
-                   removal_time(&held->removal, rules->closing) <= cutoff + A_MOMENT;
+    bool opponents = (int)ply_of(rules->record, held)->seat != rules->invocation->seat;
+    bool removed =
+        removal_vanished(ply_removal(rules->record, held), rules->closing) ||
+        removal_time(ply_removal(rules->record, held), rules->closing) <= cutoff + A_MOMENT;
     /* His own may have followed the claim: one that is dated ahead can be overtaken. */
     const struct timing *claimed = &rules->invocation->timing;
     bool signed_before = !opponents && !attested && held->timing.pushed_at >= 0 &&

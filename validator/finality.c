@@ -36,7 +36,7 @@ static bool late_read(struct finality *finality)
     struct buffer *all = &finality->late_plies;
     for (size_t i = 0; i < record->play.ply_count + record->stray_count; i++)
         if (i < record->play.ply_count || record->plies[i].timing.lateness == LATE)
-            buffer_add(all, &record->plies[i].ply, sizeof(struct sanki_ply));
+            buffer_add(all, &record->play.plies[i], sizeof(struct sanki_ply));
     struct sanki_session play = record->play;
     play.plies = (const struct sanki_ply *)all->bytes;
     play.ply_count = all->size / sizeof *play.plies;
@@ -228,5 +228,7 @@ bool finality_apply(struct judging *judging)
         set_aside |= record->plies[i].set_aside;
     if (finality.canonical && !set_aside)
         judging->length = chain_length_at(&judging->chain, finality.canonical->timing.at);
-    return applied && (!set_aside || record_arrange(record));
+    if (applied && set_aside)
+        record_arrange(record);
+    return applied;
 }

@@ -75,9 +75,10 @@ static void list_set_aside(struct buffer *out, const struct record *record, bool
     size_t start = out->size;
     for (size_t i = 0; i < record->stray_count && !out->failed; i++) {
         const struct held_ply *held = &record->plies[record->play.ply_count + i];
-        bool foreign = held->ply.step > 0 && held->timing.at == UNTIMED && !record_attested(record);
+        bool foreign = ply_of(record, held)->step > 0 && held->timing.at == UNTIMED &&
+                       !record_attested(record);
         if (deleted ? held->set_aside : foreign || held->timing.lateness != ON_TIME)
-            list_id(out, start, name, held->ply.id);
+            list_id(out, start, name, ply_of(record, held)->id);
     }
     for (size_t i = 1; i < record->session_count && !out->failed; i++) {
         const struct held_session *held = &record->sessions[i];

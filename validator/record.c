@@ -14,22 +14,23 @@ static void take_ply(void *reader, const struct event *event, const struct deliv
     if (seat < 0)
         return;
     struct ply form;
-    struct held_ply held = {.ply.seat = (enum sanki_seat)seat,
-                            .created_at = date_of(event),
+    struct sanki_ply ply = {.seat = (enum sanki_seat)seat};
+    struct held_ply held = {.created_at = date_of(event),
                             .timing.at = UNTIMED,
-                            .fetched = delivery->way == WAY_FETCHED,
-                            .removal = removal_of(event, delivery)};
+                            .fetched = delivery->way == WAY_FETCHED};
+    ply_keep_removal(record, &held, removal_of(event, delivery), false);
     if (!ply_read(&form, event) && form.step <= record->rulebook.max_step &&
         id_equal(&form.opponent, &record->session.players[!seat])) {
         record->joined[seat] = record->moved[seat] = true;
-        held.ply.step = form.step;
-        held.ply.draw = form.draw;
+        ply.step = form.step;
+        ply.draw = form.draw;
         held.timing = timing_of(record, event, delivery);
     }
-    memcpy(held.ply.id, &event->id, sizeof held.ply.id);
-    held.ply.content_size = event->content.size <= STRAY_CONTENT_MAX ? event->content.size : 0;
-    buffer_add(&record->contents, event->content.bytes, held.ply.content_size);
-    buffer_add(&record->ply_list, &held, sizeof held);
+    memcpy(ply.id, &event->id, sizeof ply.id);
+    ply.content_size = event->content.size <= STRAY_CONTENT_MAX ? event->content.size : 0;
+    buffer_add(&record->contents, event->content.bytes, ply.content_size);
+    buffer_add(&record->ply_list, &ply, sizeof ply);
+    buffer_add(&record->held_list, &held, sizeof held);
 }
 
 static void take_conclusion(void *reader, const struct event *event,
@@ -62,44 +63,44 @@ static void take_conclusion(void *reader, const struct event *event,
         buffer_add(&record->invocation_list, &invocation, sizeof invocation);
 }
 
-bool record_arrange(struct record *record)
+void record_arrange(struct record *record)
 {
-    struct held_ply *plies = record->plies;
+    struct held_ply *held = record->plies;
+    struct sanki_ply *plies = (struct sanki_ply *)record->ply_list.bytes;
     size_t count = record->ply_list.size / sizeof *plies;
     size_t inputs = 0;
     for (size_t i = 0; i < count; i++) {
-        if (plies[i].timing.at == UNTIMED || plies[i].timing.lateness != ON_TIME ||
-            plies[i].set_aside)
+        if (held[i].timing.at == UNTIMED || held[i].timing.lateness != ON_TIME || held[i].set_aside)
             continue;
-        struct held_ply input = plies[i];
+        struct held_ply input = held[i];
+        struct sanki_ply ply = plies[i];
+        held[i] = held[inputs];
         plies[i] = plies[inputs];
-        plies[inputs++] = input;
+        held[inputs] = input;
+        plies[inputs++] = ply;
     }
-    buffer_clear(&record->inputs);
-    for (size_t i = 0; i < count; i++)
-        buffer_add(&record->inputs, &plies[i].ply, sizeof plies[i].ply);
-    record->play.plies = (const struct sanki_ply *)record->inputs.bytes;
+    record->play.plies = plies;
     record->play.ply_count = inputs;
     record->stray_count = count - inputs;
-    return !record->inputs.failed;
 }
 
 static bool plies_time(struct record *record)
 {
     const char *content = buffer_text(&record->contents).bytes;
-    record->plies = (struct held_ply *)record->ply_list.bytes;
-    for (size_t i = 0; i < record->ply_list.size / sizeof *record->plies; i++) {
+    record->plies = (struct held_ply *)record->held_list.bytes;
+    for (size_t i = 0; i < record->held_list.size / sizeof *record->plies; i++) {
         struct held_ply *held = &record->plies[i];
-        if (held->ply.step > 0 &&
-            !timing_attest(record, (const struct id *)held->ply.id, &held->timing))
+        struct sanki_ply *ply = (struct sanki_ply *)record->ply_list.bytes + i;
+        if (ply->step > 0 && !timing_attest(record, (const struct id *)ply->id, &held->timing))
             return false;
-        if (held->timing.at != UNTIMED && held->removal.vanished_at != NEVER)
-            record->vanished |= 1u << held->ply.seat;
-        held->ply.timing = (uint64_t)held->timing.at;
-        held->ply.content = content;
-        content += held->ply.content_size;
+        if (held->timing.at != UNTIMED && ply_removal(record, held)->vanished_at != NEVER)
+            record->vanished |= 1u << ply->seat;
+        ply->timing = (uint64_t)held->timing.at;
+        ply->content = content;
+        content += ply->content_size;
     }
-    return record_arrange(record);
+    record_arrange(record);
+    return true;
 }
 
 static int invocation_order(const void *one, const void *other)
@@ -216,8 +217,9 @@ static bool read_overlooking(struct record *record, unsigned challenges)
     if (record->newcomer)
         take_conclusion(record, record->newcomer,
                         &(struct delivery){.by_relay = true, .way = WAY_IMPORTED});
-    return !record->ply_list.failed && !record->contents.failed &&
-           !record->invocation_list.failed && plies_time(record) && invocations_sort(record) &&
+    return !record->ply_list.failed && !record->held_list.failed && !record->removals.failed &&
+           !record->contents.failed && !record->invocation_list.failed && plies_time(record) &&
+           invocations_sort(record) &&
            (!record->playable || (trust_read(record) && rivals_weigh(record)));
 }
 
@@ -255,7 +257,8 @@ void record_finish(struct record *record)
     buffer_finish(&record->periods);
     buffer_finish(&record->session_list);
     buffer_finish(&record->ply_list);
-    buffer_finish(&record->inputs);
+    buffer_finish(&record->held_list);
+    buffer_finish(&record->removals);
     buffer_finish(&record->contents);
     buffer_finish(&record->invocation_list);
 }

@@ -33,11 +33,11 @@ struct removal {
     int64_t requested_at, request_serial; /* its author's first deletion request */
 };
 
+/* What is known of a Ply besides what the kernel reads. A session may have a million. */
 struct held_ply {
-    struct sanki_ply ply; /* with a step of 0 if it is malformed */
     int64_t created_at;
     struct timing timing;
-    struct removal removal;
+    uint32_t removal; /* its place in the record's. All that nothing befell share the first */
     bool fetched;
     bool set_aside; /* its author deleted it, and the result was reached without it */
 };
@@ -129,7 +129,7 @@ struct record {
     size_t invocation_count;
 
     /* Behind the pointers above. */
-    struct buffer periods, session_list, ply_list, inputs, contents, invocation_list;
+    struct buffer periods, session_list, held_list, ply_list, removals, contents, invocation_list;
 };
 
 /* Each is false when the archive failed or memory ran out. Finish the record either way. */
@@ -137,7 +137,19 @@ bool record_read(struct record *record);
 void record_finish(struct record *record);
 
 /* Lays out `plies` and `play` again, after a Ply was set aside. */
-bool record_arrange(struct record *record);
+void record_arrange(struct record *record);
+
+/* It has a step of 0 if it is malformed. */
+static inline const struct sanki_ply *ply_of(const struct record *record,
+                                             const struct held_ply *held)
+{
+    return &record->play.plies[held - record->plies];
+}
+
+static inline struct removal *ply_removal(const struct record *record, const struct held_ply *held)
+{
+    return (struct removal *)record->removals.bytes + held->removal;
+}
 
 static inline bool record_attested(const struct record *record)
 {
@@ -177,6 +189,10 @@ bool session_precedes(const struct held_session *a, const struct held_session *b
 
 /* deletions.c */
 struct removal removal_of(const struct event *event, const struct delivery *delivery);
+
+/* Gives the Ply a removal, of its own if `own` or if something befell it. */
+void ply_keep_removal(struct record *record, struct held_ply *held, struct removal removal,
+                      bool own);
 
 /* Reads the players' deletion requests into the removals, unless that has been done. */
 bool deletions_read(struct record *record);

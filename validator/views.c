@@ -143,14 +143,14 @@ static bool gather(struct search *search, size_t held_count)
         const struct held_ply *held = &record->plies[i];
         int64_t timing = held->timing.at;
         enum presence presence =
-            held->ply.step > 0 ? rules->presence(rules, held, &timing) : PLY_ABSENT;
+            ply_of(record, held)->step > 0 ? rules->presence(rules, held, &timing) : PLY_ABSENT;
         bool present = presence != PLY_ABSENT && timing != UNTIMED && timing <= cutoff;
         bool input = i < record->play.ply_count && held->timing.at <= cutoff;
         differs |= present != input || (present && timing != held->timing.at);
         if (!present)
             continue;
         struct candidate *candidate = &search->candidates[search->count++];
-        *candidate = (struct candidate){held->ply, i, presence == PLY_OPTIONAL, false};
+        *candidate = (struct candidate){*ply_of(record, held), i, presence == PLY_OPTIONAL, false};
         candidate->ply.timing = (uint64_t)timing;
     }
     *rules->effort += (int64_t)held_count / SORTING_RATIO;

@@ -149,7 +149,7 @@ static enum presence with_an_excuse_less(const struct view_rules *rules,
 {
     int64_t recorded = *timing;
     enum presence presence = excuses->presence(rules, held, timing);
-    bool deleted = held->removal.vanished_at != NEVER;
+    bool deleted = ply_removal(rules->record, held)->vanished_at != NEVER;
     if (*timing != recorded && without(EXCUSE_UNATTESTED))
         return PLY_ABSENT;
     return presence == PLY_OPTIONAL && without(deleted ? EXCUSE_DELETED : EXCUSE_UNSEEN)
