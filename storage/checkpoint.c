@@ -19,12 +19,20 @@ enum {
     /* The writer may outrun the second connection, and the log must begin afresh all the same. */
     PASSES_MAX = 3,
 
-    /* In bytes. The log's file is cut back to this when it begins afresh. */
-    FILE_KEPT = 32 << 20,
-    FILE_GROWTH = 8 << 20,
+    /* From this length on, and with each such growth, readers stop to let it begin afresh. */
+    LOG_LONG = 8000,
+    LOG_GROWTH = 2000,
     RESTART_POLL_MS = 5,
-    RESTART_WAIT_MS = 1000
+    RESTART_WAIT_MS = 1000,
+
+    /* In bytes. The log's file is cut back to this when it begins afresh; beside games, in steps.
+     */
+    FILE_KEPT = 32 << 20,
+    FILE_CUT_MAX = 1 << 20
 };
+
+/* As of the last commit, for the readers. A process has one writer. */
+static atomic_int log_length;
 
 /*
  * Returns whether it copied the whole log. The commits are durable either way; after a failure,
@@ -43,7 +51,14 @@ static bool copy(sqlite3 *db, int *copied)
 static void *run_pass(void *argument)
 {
     struct checkpoints *state = argument;
-    state->passes += copy(state->second->db, &state->copied);
+    sqlite3 *db = state->second->db;
+    int before = state->copied;
+    state->passes += copy(db, &state->copied);
+    /* SQLite leaves the sync to the pass that ends the log, which is the writer's. */
+    sqlite3_file *file;
+    if (state->copied != before &&
+        sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, &file) == SQLITE_OK)
+        file->pMethods->xSync(file, SQLITE_SYNC_NORMAL);
     state->pass_ended = true;
     return NULL;
 }
@@ -81,24 +96,40 @@ static int on_commit(void *store, sqlite3 *db, const char *name, int pages)
 {
     (void)db, (void)name;
     struct checkpoints *state = &((struct store *)store)->checkpoints;
-    state->log_pages = pages;
+    log_length = state->log_pages = pages;
     if (!state->brisk && pages >= LOG_MAX)
         copy_here(store);
     return SQLITE_OK;
 }
 
+/* Cutting the file holds up a commit for about half a millisecond a megabyte. */
+static void limit_file(struct store *store, bool brisk)
+{
+    struct stat file = {0};
+    if (brisk)
+        stat(sqlite3_filename_wal(sqlite3_db_filename(store->db, "main")), &file);
+    int64_t limit =
+        file.st_size > FILE_KEPT + FILE_CUT_MAX ? file.st_size - FILE_CUT_MAX : FILE_KEPT;
+    if (limit == store->checkpoints.file_limit)
+        return;
+    store->checkpoints.file_limit = limit;
+    char pragma[64];
+    snprintf(pragma, sizeof pragma, "PRAGMA journal_size_limit = %lld", (long long)limit);
+    sql_script(store, pragma);
+}
+
 void checkpoints_init(struct store *store)
 {
     sqlite3_wal_hook(store->db, on_commit, store);
-    char pragma[48];
-    snprintf(pragma, sizeof pragma, "PRAGMA journal_size_limit = %d", FILE_KEPT);
-    sql_script(store, pragma);
+    limit_file(store, false);
 }
 
 void store_checkpoint(struct store *store, bool brisk)
 {
     struct checkpoints *state = &store->checkpoints;
     state->brisk = brisk;
+    if (!brisk || state->log_pages >= LOG_MAX)
+        limit_file(store, brisk);
     if (!brisk || (state->pass_started && !state->pass_ended))
         return;
     await_pass(state);
@@ -109,25 +140,16 @@ void store_checkpoint(struct store *store, bool brisk)
         copy_here(store);
 }
 
-static int64_t excess_bytes(const struct store *store)
-{
-    struct stat file = {0};
-    stat(sqlite3_filename_wal(sqlite3_db_filename(store->db, "main")), &file);
-    return file.st_size > FILE_KEPT ? file.st_size - FILE_KEPT : 0;
-}
-
 void store_let_log_restart(struct store *store)
 {
-    int64_t excess = excess_bytes(store);
-    int64_t *borne = &store->checkpoints.excess_borne;
-    if (excess >= *borne && excess < *borne + FILE_GROWTH)
+    int *borne = &store->checkpoints.length_borne;
+    int length = log_length;
+    if (length >= *borne && length < *borne + LOG_GROWTH)
         return;
-    for (int waited = 0; excess >= FILE_GROWTH && waited < RESTART_WAIT_MS;
-         waited += RESTART_POLL_MS) {
+    for (int waited = 0; log_length >= LOG_LONG && waited < RESTART_WAIT_MS;
+         waited += RESTART_POLL_MS)
         usleep(RESTART_POLL_MS * 1000);
-        excess = excess_bytes(store);
-    }
-    *borne = excess;
+    *borne = log_length;
 }
 
 void checkpoints_finish(struct checkpoints *state)

@@ -84,8 +84,9 @@ struct checkpoints {
     pthread_t thread;
     bool pass_started;
     atomic_bool pass_ended;
-    int copied, passes;   /* the thread's, while it runs */
-    int64_t excess_borne; /* a reader's: of the log's file, when it last waited */
+    int copied, passes; /* the thread's, while it runs */
+    int64_t file_limit;
+    int length_borne; /* a reader's: of the log, when it last waited */
 };
 
 void checkpoints_init(struct store *store);
