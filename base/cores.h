@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stddef.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum {
     CORES_MAX = 64
@@ -21,4 +22,14 @@ static inline size_t usable_cores(void)
 static inline void give_way(int niceness)
 {
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+}
+
+/* If the calling thread is on that core, it keeps to the process's others from now on, if any. */
+static inline void step_off_core(int core)
+{
+    cpu_set_t cores;
+    if (core != sched_getcpu() || sched_getaffinity(getpid(), sizeof cores, &cores) != 0)
+        return;
+    CPU_CLR((size_t)core, &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
 }

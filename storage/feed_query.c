@@ -12,7 +12,7 @@
 enum {
     SAMPLE_SIZE = 256, /* postings counted to tell a rare value from a common one */
     SAMPLE_EFFORT = 8,
-    BY_ID_EFFORT = 4,
+    SINGLE_EFFORT = 4,
     /* What takes as long as a look-up: unpacking so much, or trying a filter on so many tags. */
     EFFORT_BYTES = 2048,
     EFFORT_TAGS = 32
@@ -23,7 +23,7 @@ struct run {
     int32_t key;
     uint16_t kind;
     uint8_t filter;
-    bool single; /* an event that was asked for by id */
+    bool single; /* an event that was asked for by id, or is partly posted */
 };
 
 struct match {
@@ -42,6 +42,7 @@ struct feed_query {
     /* The runs are open for this many filters, and this many values of the next one's `list`. */
     size_t filters_opened, values_opened;
     const struct filter_list *list;
+    int64_t partly_posted; /* the last such event that was opened for it; -1 after all */
 
     struct buffer runs; /* a heap of struct run, newest first */
     int64_t last_taken;
@@ -212,11 +213,10 @@ static void open_key(struct feed_query *query, struct store *store, int32_t key,
     }
 }
 
-static void open_id(struct feed_query *query, struct store *store, struct text id, int *effort,
-                    struct event *event)
+static void open_single(struct feed_query *query, struct store *store, int64_t no, int *effort,
+                        struct event *event)
 {
-    int64_t no = store_find_event(store, (const struct id *)id.bytes);
-    *effort -= BY_ID_EFFORT;
+    *effort -= SINGLE_EFFORT;
     if (!no || !store_load_served(store, no, event))
         return;
     *effort -= effort_of(event);
@@ -224,18 +224,35 @@ static void open_id(struct feed_query *query, struct store *store, struct text i
                                  (uint8_t)query->filters_opened, true});
 }
 
+/* Before the keys are opened, so that an event that is completed meanwhile is not missed. */
+static bool open_partly_posted(struct feed_query *query, struct store *store, int *effort,
+                               struct event *event)
+{
+    if (query->partly_posted < 0)
+        return false;
+    int64_t no = store_next_partly_posted(store, query->partly_posted);
+    query->partly_posted = no ? no : -1;
+    if (no)
+        open_single(query, store, no, effort, event);
+    return no;
+}
+
 static void open_next(struct feed_query *query, struct store *store, int *effort,
                       struct event *event)
 {
     const struct filter *filter = &query->filters->each[query->filters_opened];
     if (filter->limit > 0) {
-        if (query->values_opened == 0)
+        if (!query->list)
             query->list = narrowest(store, filter, effort);
         const struct filter_list *list = query->list;
+        if (list && list->letter && open_partly_posted(query, store, effort, event))
+            return;
         if (list && query->values_opened < list->count) {
             size_t index = query->values_opened++;
             if (list == &filter->ids)
-                open_id(query, store, list->values[index], effort, event);
+                open_single(query, store,
+                            store_find_event(store, (const struct id *)list->values[index].bytes),
+                            effort, event);
             else
                 open_key(query, store, key_of(list, index), effort);
             return;
@@ -244,7 +261,9 @@ static void open_next(struct feed_query *query, struct store *store, int *effort
             open_key(query, store, POSTING_ANY, effort);
     }
     query->filters_opened++;
+    query->list = NULL;
     query->values_opened = 0;
+    query->partly_posted = 0;
 }
 
 bool store_is_foreign_verdict(struct store *store, int64_t no, const struct event *event)

@@ -308,6 +308,11 @@ static const char noticed[] =
     "CREATE INDEX noticed_by_time ON judgements(created_at) WHERE notices;"
     "CREATE INDEX noticed_by_signer ON judgements(signer, created_at) WHERE notices;";
 
+static const char postings_due[] =
+    /* Postings that are yet to be added or removed; keys is an array of int32_t. */
+    "CREATE TABLE postings_due(removes INTEGER, event INTEGER, part INTEGER, kind INTEGER,"
+    " created_at INTEGER, keys BLOB, PRIMARY KEY(removes, event, part)) WITHOUT ROWID;";
+
 /* Entry N takes a database from version N to N + 1. A released entry never changes. */
 static const char *const *const migrations[] = {
     (const char *const[]){events, relays, judgements, service, NULL},
@@ -324,6 +329,7 @@ static const char *const *const migrations[] = {
         publications,
         NULL,
     },
+    (const char *const[]){postings_due, NULL},
 };
 
 static int64_t check_version(struct store *store)

@@ -1,5 +1,6 @@
 #include "daemon/ingest/transaction.h"
 #include "storage/agenda.h"
+#include "storage/postings.h"
 #include "validator/library.h"
 
 #include <stdlib.h>
@@ -11,6 +12,7 @@ enum {
     BRISK_JUDGING_SLICE_MS = 2,
     BRISK_VERDICTS_SLICE_MS = 15,
     BRISK_FOR_MS = 60000,
+    POSTINGS_REST_MS = 2,
     /* Events, which take about 3 µs each. A game of the greatest length has 600 Plies. */
     WRITERS_ALLOWANCE = 1000,
     /* A session that took longer then rests, so that a flood gets a tenth of the writer at most. */
@@ -82,18 +84,40 @@ static void judge_agenda(struct ingest *ingest, struct moment (*clock)(void))
     ingest->now = clock();
     /* A second's verdicts commit together, since each commit costs a write to every subscriber. */
     int64_t brisk = ingest->verdicts_due ? BRISK_VERDICTS_SLICE_MS : BRISK_JUDGING_SLICE_MS;
-    int64_t end = ingest->now.monotonic_ms + (ingest_is_brisk(ingest) ? brisk : JUDGING_SLICE_MS);
+    int64_t slice = ingest_is_brisk(ingest) ? brisk : JUDGING_SLICE_MS;
+    int64_t began = ingest->now.monotonic_ms;
     ingest->verdicts_due = false;
     int64_t session;
-    while (ingest->now.monotonic_ms < end &&
+    while (ingest->now.monotonic_ms - began <
+               (ingest->move_waits ? BRISK_JUDGING_SLICE_MS : slice) &&
            (session = store_take_session(ingest->store, ingest->now.monotonic_ms)))
         judge_or_put_off(ingest, session, clock);
+}
+
+/* In bulk all is done at once, since a query must read each event that is partly posted. */
+static int64_t settle_postings(struct ingest *ingest)
+{
+    while (store_settle_postings(ingest->store))
+        if (ingest_is_brisk(ingest))
+            return ingest->now.monotonic_ms + POSTINGS_REST_MS;
+    return -1;
 }
 
 /* -1 is never. */
 static int64_t sooner(int64_t a, int64_t b)
 {
     return a < 0 || (b >= 0 && b < a) ? b : a;
+}
+
+static int64_t do_own_work(struct ingest *ingest, struct moment (*clock)(void))
+{
+    judge_agenda(ingest, clock);
+    int64_t next_ms =
+        sooner(store_next_appointment(ingest->store), publish_waiting_results(ingest));
+    next_ms = sooner(next_ms, announce(ingest));
+    next_ms = sooner(next_ms, republish(ingest, clock));
+    next_ms = sooner(next_ms, replay_stale_games(ingest, clock));
+    return sooner(next_ms, settle_postings(ingest));
 }
 
 bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clock)(void),
@@ -116,11 +140,8 @@ bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clo
             item->outcome = ingest_event(ingest, item);
         }
     }
-    judge_agenda(ingest, clock);
-    *next_ms = sooner(store_next_appointment(ingest->store), publish_waiting_results(ingest));
-    *next_ms = sooner(*next_ms, announce(ingest));
-    *next_ms = sooner(*next_ms, republish(ingest, clock));
-    *next_ms = sooner(*next_ms, replay_stale_games(ingest, clock));
+    if (next_ms)
+        *next_ms = do_own_work(ingest, clock);
     ingest->alive.last_event = store_last_event(ingest->store);
     ingest->failing = !store_commit(ingest->store);
     if (ingest->failing) {

@@ -15,6 +15,8 @@
 #include "storage/archive.h"
 #include "validator/judge.h"
 
+#include <stdatomic.h>
+
 /* What a commit changed, for those who are listening. */
 struct news {
     struct buffer served;  /* int64_t: events that the feed now serves, in order */
@@ -61,8 +63,9 @@ struct ingest {
     int64_t outbox_size;
     bool failing;
     int64_t brisk_until_ms;
-    struct buffer outlets; /* struct outlet */
-    struct id_map advised; /* the relays that the log has advised about */
+    atomic_bool move_waits; /* for this transaction to end. The loop sets it */
+    struct buffer outlets;  /* struct outlet */
+    struct id_map advised;  /* the relays that the log has advised about */
     struct verifier *verifier;
     struct id_map in_flight; /* events that are on their way from screening, and are not held */
     struct store_archive archive;
@@ -107,7 +110,8 @@ void ingest_verify(struct verifier *verifier, struct item *item);
 /*
  * Applies screened and verified items, judges for a short while, and commits. On false nothing
  * has happened: the items may be applied again. `next_ms` gets the monotonic time at which a
- * session needs judging, or -1. The caller empties ingest->news.
+ * session needs judging, or -1. If it is NULL, nothing is done but the items, and another call must
+ * follow. The caller empties ingest->news.
  */
 bool ingest_apply(struct ingest *ingest, struct item *items, struct moment (*clock)(void),
                   int64_t *next_ms);

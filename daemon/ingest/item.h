@@ -42,6 +42,7 @@ struct item {
     bool urgent;    /* someone waits: commit without gathering a batch, and judge before bulk */
     bool impatient; /* when the database fails, give up instead of trying until it works */
     bool ahead;     /* an event of a running game. The submitter has only a few in flight */
+    bool prompt;    /* and a person waits for it, so its transaction does little else */
     bool in_bulk; /* offered in a flood that holds up no player, so the writer need not be brisk */
 
     struct request *request; /* in `data`; NULL for an event */

@@ -103,6 +103,8 @@ static void send_on(struct pipeline *pipeline, struct queue *to, struct queue it
 {
     pthread_mutex_lock(&pipeline->lock);
     queue_append(to, items);
+    if (items.first->prompt)
+        pipeline->ingest->move_waits = true;
     pthread_cond_signal(&pipeline->writer_needed);
     pthread_mutex_unlock(&pipeline->lock);
 }
@@ -133,6 +135,7 @@ void pipeline_submit(struct pipeline *pipeline, struct item *item)
 
 void pipeline_collect(struct pipeline *pipeline, struct news *news)
 {
+    pipeline->loop_core = sched_getcpu();
     pthread_mutex_lock(&pipeline->lock);
     struct queue items = queue_take_all(&pipeline->committed);
     *news = pipeline->news;

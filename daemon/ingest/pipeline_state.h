@@ -26,6 +26,7 @@ struct pipeline {
 
     struct queue submitted; /* the loop's own */
     size_t in_flight;
+    atomic_int loop_core; /* where it last ran */
 
     pthread_mutex_t lock; /* for everything below */
     pthread_cond_t writer_needed, workers_needed;
@@ -34,6 +35,7 @@ struct pipeline {
     struct item *unchecked, *last_unchecked; /* those in `checking` that no worker has taken */
     size_t unchecked_count;
     bool ready_is_urgent;
+    bool moves_alone; /* the last batch was of `ahead` alone, so the next is not */
     bool stopping, stopped;
     struct news news;
     struct pipeline_status status;

@@ -9,9 +9,8 @@ enum {
     RETRY_MS = 200,
     /* With no event for this long, caches go back to the system. */
     IDLE_MS = 5000,
-    /* While games are played here, a transaction takes about this much; less beside a move. */
+    /* While games are played here, a transaction takes about this much. */
     BRISK_BATCH_BYTES = 256 << 10,
-    BESIDE_MOVE_BYTES = 96 << 10,
     INDEXING_BYTES = 192 /* for an item, and for each of its tags */
 };
 
@@ -81,10 +80,11 @@ struct deadlines {
 static struct queue take_batch(struct pipeline *pipeline)
 {
     struct queue batch = queue_take_all(&pipeline->ahead);
-    if (!pipeline_has_batch(pipeline))
+    pipeline->moves_alone =
+        atomic_exchange(&pipeline->ingest->move_waits, false) && !pipeline->moves_alone;
+    if (pipeline->moves_alone || !pipeline_has_batch(pipeline))
         return batch;
-    size_t room = batch.first ? BESIDE_MOVE_BYTES : BRISK_BATCH_BYTES;
-    for (size_t taken = 0; pipeline->ready.first && taken < room;) {
+    for (size_t taken = 0; pipeline->ready.first && taken < BRISK_BATCH_BYTES;) {
         struct item *item = queue_pop(&pipeline->ready);
         queue_push(&batch, item);
         if (item_is_offered(item) ? !item->in_bulk : ingest_is_brisk(pipeline->ingest))
@@ -113,7 +113,12 @@ static bool write_batch(struct pipeline *pipeline, struct deadlines *deadlines)
     struct queue batch = take_batch(pipeline);
     pipeline->busy_since = clock_now().monotonic_ms;
     pthread_mutex_unlock(&pipeline->lock);
-    bool written = apply_and_log(pipeline->ingest, batch.first, &deadlines->agenda);
+    /* The system would keep the two together, since they wake each other, and a move needs both. */
+    if (ingest_is_brisk(pipeline->ingest))
+        step_off_core(pipeline->loop_core);
+    deadlines->agenda = 0;
+    bool written = apply_and_log(pipeline->ingest, batch.first,
+                                 pipeline->moves_alone ? NULL : &deadlines->agenda);
     pthread_mutex_lock(&pipeline->lock);
     pipeline->busy_since = 0;
 

@@ -5,6 +5,7 @@
 #include "storage/events.h"
 #include "storage/id_index.h"
 #include "storage/listings.h"
+#include "storage/postings.h"
 #include "storage/refusals.h"
 #include "storage/subjects.h"
 #include "tests/unit/empty_store.h"
@@ -103,6 +104,8 @@ START_TEST(the_quota_counts_what_strays_take_on_disk)
         buffer_finish(&packed);
         event_finish(&event);
     }
+    while (store_settle_postings(store))
+        continue;
     sweep(NOW + WAIT, INT64_MAX);
     struct totals totals = store_totals(store);
     ck_assert_int_ge(totals.stray_bytes, totals.database_bytes - before);

@@ -3,6 +3,7 @@
 #include "base/dice.h"
 #include "base/sha256.h"
 #include "storage/events.h"
+#include "storage/postings.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
@@ -60,6 +61,9 @@ static void file_sample(struct sample *sample, struct dice *dice)
         event_add_tag(&event, trait == TAG_E ? "e" : "P", id_hex(&named).text, NULL);
         sample->traits[trait] |= 1U << value;
     }
+    /* So many that the tags above are posted later. */
+    for (int tags = dice_chance(dice, 3) ? 200 : 0; tags > 0; tags--)
+        event_add_tag(&event, "t", "filler", NULL);
     ck_assert(event_end(&event, text_of("")));
     event.id = sample->id;
     event.pubkey = key_numbered(author);
@@ -182,7 +186,9 @@ static const char *run_in_slices(struct feed_query *query, struct dice *dice, bo
     for (enum query_step step = QUERY_PAUSED; step != QUERY_ENDED;) {
         int effort = 1 + (int)dice_below(dice, 8);
         int64_t no = 0;
-        store_begin_reading(store);
+        store_begin(store);
+        if (dice_below(dice, 500) == 0)
+            store_settle_postings(store);
         step = feed_query_next(query, store, &effort, &event, &no);
         if (!store_commit(store))
             return store_error(store);
@@ -210,6 +216,7 @@ START_TEST(agrees_with_a_naive_filter)
     struct client_message message = {0};
     struct buffer text = {0};
     fill_store(&dice);
+    ck_assert_int_gt(store_next_partly_posted(store, 0), 0);
     for (int request = 0; request < REQUESTS; request++) {
         bool limited = false;
         buffer_clear(&text);
@@ -223,6 +230,7 @@ START_TEST(agrees_with_a_naive_filter)
         ck_assert_msg(!fault, "%s: %.1500s", fault, buffer_string(&text));
         feed_query_destroy(query);
     }
+    ck_assert_int_eq(store_next_partly_posted(store, 0), 0);
     client_message_finish(&message);
     buffer_finish(&text);
     remove_store();
