@@ -1,6 +1,8 @@
 /* What bounds those who write to the built-in relay. */
 #pragma once
 
+#include "daemon/club/rate.h"
+
 enum {
     EVENT_TAGS_MAX = 2000,
 
@@ -15,9 +17,8 @@ enum {
     /* A player's moves go ahead of all other work while he keeps to this pace, by weight. */
     PACE_BURST = 8,
     PACE_MS = 250,
-    AHEAD_MAX = 64,
-    PROMPT_AHEAD_MAX = 128, /* so that the hasty and the heavy leave some room */
-    AHEAD_SENDER_MAX = 16,
+    AHEAD_MAX = 16,
+    FIRST_AHEAD_MAX = 32, /* for a move that is the first of the prompt as it comes */
     /* What passed for a move and was not stored. Past this, a sender's moves count as none. */
     WASTE_BURST = 32,
     WASTE_MS = 500,
@@ -36,12 +37,14 @@ enum {
     OTHERS_PART = 2,
     BULK_IN_FLIGHT = 256,        /* from here on, while nobody plays, the writer is not brisk */
     ANNOUNCEMENTS_MAX = 1 << 17, /* what is in flight, times the connections */
-    /* A move is due at once if it is light, and its player and its sender keep to the pace. */
+    /* A move is prompt if it is light, and both its player and its sender keep to the pace. */
     LIGHT_MOVE_WEIGHT_MAX = 2,
-    HASTY_DUE_MS = 200,
+    LEISURE_MS = 1000,
+    COMPANY_STEP = 8,
     HEAVY_DUE_MS = 1 << 30,
     /* When light moves have waited long, more go at once, so that all get through in a second. */
-    HURRY_MS = 50,
+    HURRY_MS = 400,
+    HURRIED_ROOM_A_MS = 2,
     HURRIED_ROOM = 512,
     FEW_MOVERS = 256, /* with more waiting, a sender who leaves loses his place */
     /* Reading pauses for a sender with this much in flight, or waiting. */
@@ -64,3 +67,5 @@ enum {
     GAME_SESSION_FACTOR = 20,
     QUOTAS_REMEMBERED = 30000
 };
+
+static const struct rate players_pace = {PACE_BURST, PACE_MS};

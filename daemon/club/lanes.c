@@ -18,7 +18,7 @@ enum lane {
 
 static const struct rate budget = {BUDGET_BURST, BUDGET_MS};
 static const struct rate wide_tags = {WIDE_TAGS_BURST, WIDE_TAG_MS};
-static const struct rate pace = {PACE_BURST, PACE_MS};
+static const struct rate leisure = {PACE_BURST, LEISURE_MS};
 static const struct rate waste = {WASTE_BURST, WASTE_MS};
 
 static const char held_already[] = "duplicate: already have this event";
@@ -58,6 +58,7 @@ void lanes_finish(struct lanes *lanes)
     assert(lanes->in_flight == 0 && lanes->waiting == 0);
     quotas_finish(&lanes->quotas);
     fair_queue_finish(&lanes->movers);
+    fair_queue_finish(&lanes->prompt);
     fair_queue_finish(&lanes->senders);
     id_map_finish(&lanes->arriving);
 }
@@ -98,7 +99,6 @@ static void count_in_flight(const struct item *item, int sign)
     sender->in_flight += weight;
     sender->lanes->in_flight += weight;
     sender->lanes->ahead += weight * item->ahead;
-    sender->ahead += weight * item->ahead;
     if (item->index == LANE_OTHERS)
         sender->lanes->others_in_flight += weight;
 }
@@ -243,52 +243,77 @@ static bool is_light(const struct item *move)
 }
 
 /*
- * Moves go in the order in which they fall due, one from each sender at a time, and count toward an
- * outage from then. Only briefly can a light one be overtaken. So it is late only if all are, and
- * no flood can make an outage of one move, or hold up an honest one without an outage.
+ * For when there are too many prompt moves. Addresses with few connections go first, since a flood
+ * needs many. Among equals, those who take their time do, since they can't fill the lane for long;
+ * and then games that were under way, before those that brought the crowd.
+ */
+static int64_t rank_of(const struct sender *sender, int64_t now)
+{
+    int64_t crowd = sender->company ? *sender->company / COMPANY_STEP : 0;
+    bool hurried = rate_left(leisure, sender->leisure, now) < 0;
+    return (2 * crowd + hurried) * (INT64_C(1) << 44) + sender->since_ms;
+}
+
+/*
+ * Moves stand in one line, in the order in which they came, one from each sender at a time. A light
+ * one counts toward an outage from then, and only a prompt one can pass it, in a lane of bounded
+ * width. So it is late only if all are, and no flood can make an outage of one move, or hold up an
+ * honest one without an outage.
  */
 static void join_movers(struct sender *sender)
 {
+    struct lanes *lanes = sender->lanes;
     for (struct item *move; (move = sender->moves.first) && !share_waits(&sender->move_share);) {
-        int64_t now = now_ms();
-        sender->prompt = is_light(move) && move->ahead && rate_left(pace, sender->pace, now) > 0;
-        sender->pace = rate_charge(pace, sender->pace, 1, now);
-        move->submitted_ms = now + (sender->prompt   ? 0
-                                    : is_light(move) ? HASTY_DUE_MS
-                                                     : HEAVY_DUE_MS);
-        if (!fair_queue_add(&sender->lanes->movers, &sender->move_share, 0, move->submitted_ms))
+        int64_t now = sender->joined_ms = now_ms();
+        bool prompt =
+            is_light(move) && move->ahead && rate_left(players_pace, sender->pace, now) > 0;
+        sender->pace = rate_charge(players_pace, sender->pace, 1, now);
+        sender->leisure = rate_charge(leisure, sender->leisure, 1, now);
+        move->submitted_ms = now + (is_light(move) ? 0 : HEAVY_DUE_MS);
+        if (!fair_queue_add(&lanes->movers, &sender->move_share, 0, move->submitted_ms))
             refuse(sender, queue_pop(&sender->moves), no_memory);
+        else if (prompt) /* without memory, it keeps its place in the line */
+            fair_queue_add(&lanes->prompt, &sender->prompt_share, 0, rank_of(sender, now));
     }
 }
 
-static bool has_room_ahead(const struct sender *sender)
+static void leave_movers(struct sender *sender)
 {
-    return sender->lanes->ahead < (sender->prompt ? PROMPT_AHEAD_MAX : AHEAD_MAX) &&
-           sender->ahead < AHEAD_SENDER_MAX;
+    fair_queue_remove(&sender->lanes->movers, &sender->move_share);
+    fair_queue_remove(&sender->lanes->prompt, &sender->prompt_share);
 }
 
-/* The hasty are hurried before they fall due, or they would stand in front of the prompt. */
-static bool has_room_for(const struct sender *sender)
+static void admit_first_move(struct sender *sender, bool ahead)
 {
-    const struct lanes *lanes = sender->lanes;
-    size_t moving = lanes->in_flight - lanes->others_in_flight;
-    int64_t hurry_at = sender->moves.first->submitted_ms + (sender->prompt ? HURRY_MS : -HURRY_MS);
-    return moving < room(lanes) || (moving < HURRIED_ROOM && now_ms() > hurry_at);
+    leave_movers(sender);
+    /* Waiting earns no pace, or a flood would pass for prompt once it had slowed everyone down. */
+    sender->pace += now_ms() - sender->joined_ms;
+    sender->moves.first->ahead = ahead;
+    admit(sender, queue_pop(&sender->moves));
+    join_movers(sender);
+    sender->relieved(sender);
+}
+
+/* Larger commits get more through, but a prompt move must wait for them. */
+static bool has_room_for(const struct lanes *lanes, const struct item *move)
+{
+    int64_t moving = (int64_t)(lanes->in_flight - lanes->others_in_flight - lanes->ahead);
+    int64_t hurry = (now_ms() - move->submitted_ms - HURRY_MS) * HURRIED_ROOM_A_MS;
+    return moving < later((int64_t)room(lanes), earlier(hurry, HURRIED_ROOM));
 }
 
 static void advance_moves(struct lanes *lanes)
 {
-    for (struct share *share; (share = fair_queue_first(&lanes->movers));) {
+    struct share *share;
+    while ((share = fair_queue_first(&lanes->prompt)) && lanes->ahead < AHEAD_MAX)
+        admit_first_move(sender_of(share, offsetof(struct sender, prompt_share)), true);
+    while ((share = fair_queue_first(&lanes->movers))) {
         struct sender *sender = sender_of(share, offsetof(struct sender, move_share));
-        struct item *move = sender->moves.first;
-        bool ahead = move->ahead && has_room_ahead(sender);
-        if (!ahead && !has_room_for(sender) && lanes->club)
+        const struct item *move = sender->moves.first;
+        bool ahead = move->ahead && lanes->ahead < AHEAD_MAX;
+        if (!ahead && !has_room_for(lanes, move) && lanes->club)
             return;
-        fair_queue_take(&lanes->movers);
-        move->ahead = ahead;
-        admit(sender, queue_pop(&sender->moves));
-        join_movers(sender);
-        sender->relieved(sender);
+        admit_first_move(sender, ahead);
     }
 }
 
@@ -300,6 +325,11 @@ static void take_move(struct sender *sender, struct item *item)
     item->ahead = quotas_classify(&lanes->quotas, &event, now_ms()) == PACED_MOVE;
     queue_push(&sender->moves, item);
     join_movers(sender);
+    if (fair_queue_first(&lanes->prompt) == &sender->prompt_share &&
+        lanes->ahead < FIRST_AHEAD_MAX) {
+        sender->moves.first->prompt = true;
+        admit_first_move(sender, true);
+    }
     advance_moves(lanes);
 }
 
@@ -380,8 +410,11 @@ void lanes_receive(struct lanes *lanes, struct sender *sender, struct event *eve
     size_t weight = weight_of(event, json_size);
     bool is_move = lanes_take_as_move(lanes, sender, event, json_size);
     /* Connections are free, so a new one has yet to earn its pace. */
-    if (!sender->lanes)
-        sender->pace = rate_charge(pace, 0, PACE_BURST, now_ms());
+    if (!sender->lanes) {
+        sender->since_ms = now_ms();
+        sender->pace = rate_charge(players_pace, 0, PACE_BURST, sender->since_ms);
+        sender->leisure = rate_charge(leisure, 0, PACE_BURST, sender->since_ms);
+    }
     sender->lanes = lanes;
     if (!is_move && !may_wait(sender, weight, event->tag_count)) {
         sender->answer(sender, &event->id, false,
@@ -423,7 +456,7 @@ bool sender_must_wait(const struct sender *sender)
 void sender_leave(struct sender *sender)
 {
     if (sender->moves.first && fair_queue_count(&sender->lanes->movers) > FEW_MOVERS) {
-        fair_queue_remove(&sender->lanes->movers, &sender->move_share);
+        leave_movers(sender);
         while (sender->moves.first)
             free(queue_pop(&sender->moves));
     }

@@ -16,6 +16,7 @@ struct lanes {
     struct quotas quotas;
 
     struct fair_queue movers;  /* those with moves waiting, by when the first is due */
+    struct fair_queue prompt;  /* those of them who may pass */
     struct fair_queue senders; /* those with other events waiting */
     int64_t budget, wide_tags; /* the states of their rates */
     size_t waiting, in_flight, others_in_flight, ahead; /* by weight */

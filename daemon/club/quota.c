@@ -9,7 +9,6 @@
 #include "validator/forms.h"
 
 static const struct rate quota = {QUOTA_BURST, QUOTA_MS};
-static const struct rate pace = {PACE_BURST, PACE_MS};
 
 void quotas_finish(struct quotas *quotas)
 {
@@ -54,7 +53,7 @@ enum move_pace quotas_classify(struct quotas *quotas, const struct contribution 
         return NO_MOVE;
     int64_t paid_off = (int64_t)id_map_get(&quotas->seats, &seat);
     if (paid_off)
-        return rate_left(pace, paid_off, now) > 0 ? PACED_MOVE : HASTY_MOVE;
+        return rate_left(players_pace, paid_off, now) > 0 ? PACED_MOVE : HASTY_MOVE;
     if (!is_playing(quotas->store, event))
         return NO_MOVE;
     if (quotas->seats.count >= SEATS_REMEMBERED)
@@ -133,5 +132,5 @@ void quotas_charge(struct quotas *quotas, const struct contribution *event, int6
     charge(&quotas->accounts, own, quota, amount, now);
     charge(&quotas->accounts, shared_account(event), quota, amount, now);
     if (id_map_get(&quotas->seats, &own))
-        charge(&quotas->seats, own, pace, event->weight, now);
+        charge(&quotas->seats, own, players_pace, event->weight, now);
 }

@@ -7,6 +7,7 @@
 /* Embed it, with the private part zero. */
 struct sender {
     struct admission *admission;
+    const uint32_t *company; /* how many connections its address has; NULL if that is unknown */
     void (*answer)(struct sender *sender, const struct id *id, bool accepted, const char *reason);
     /* It has just started a game, or moved at a player's pace. */
     void (*played)(struct sender *sender);
@@ -16,12 +17,11 @@ struct sender {
     /* Private to lanes.c. */
     struct lanes *lanes;
     struct queue moves, others; /* not yet timed */
-    struct share move_share, share;
-    size_t waiting, in_flight; /* by weight */
-    size_t ahead;
-    int64_t pace, waste; /* the states of their rates */
-    bool prompt;         /* its first move is light, and at the pace of a player */
-    int64_t landed_ms;
+    struct share move_share, prompt_share, share;
+    size_t waiting, in_flight;    /* by weight */
+    int64_t pace, leisure, waste; /* the states of their rates */
+    int64_t since_ms;             /* its first event */
+    int64_t joined_ms, landed_ms; /* its first move, the line; its last event */
 };
 
 /* Whether to stop reading from it until it is relieved. */

@@ -20,7 +20,7 @@ enum haste {
 
 struct client {
     struct sender sender;
-    int64_t sent_ms, longest_wait_ms;
+    int64_t sent_ms, answered_ms, longest_wait_ms;
     int answered, refused;
 };
 
@@ -86,6 +86,7 @@ static void answer(struct sender *sender, const struct id *id, bool accepted, co
     struct client *client = (struct client *)sender;
     if (now_ms - client->sent_ms > client->longest_wait_ms)
         client->longest_wait_ms = now_ms - client->sent_ms;
+    client->answered_ms = now_ms;
     client->answered++;
     client->refused += !accepted;
 }
@@ -187,6 +188,72 @@ START_TEST(a_player_waits_for_one_commit_beside_a_flood)
     ck_assert(player.answered == 10 && player.longest_wait_ms == 25);
 }
 
+/* Each flooder moves again as soon as it is answered, which is less often than the pace allows. */
+START_TEST(a_flood_of_usual_moves_earns_no_pace_by_waiting)
+{
+    struct client player = {0};
+    for (size_t step = 0; step < 1000; step++) {
+        for (size_t i = 0; i < FLOODERS; i++)
+            move(&flooders[i], PACED, 1);
+        if (step == 300)
+            player.longest_wait_ms = 0;
+        if (now_ms - player.answered_ms >= 500)
+            move(&player, PACED, 1);
+        commit(5);
+    }
+    drain(5);
+    ck_assert_int_gt(flooders[0].longest_wait_ms, 250);
+    ck_assert(player.answered >= 9 && outages == 0);
+    ck_assert_int_eq(player.longest_wait_ms, 5);
+}
+
+/* Each flooder rests just long enough to be prompt. One player came before them, and one after. */
+START_TEST(a_paced_flood_is_passed_by_an_earlier_game_and_by_a_slower_one)
+{
+    struct client earlier = {0}, slower = {0};
+    move(&earlier, PACED, 1);
+    commit(5);
+    now_ms += 1000;
+    for (size_t step = 0; step < 2400; step++) {
+        commit(5);
+        for (size_t i = 0; i < FLOODERS; i++)
+            if (now_ms - flooders[i].answered_ms >= 260)
+                move(&flooders[i], PACED, 1);
+        if (step == 600)
+            slower.longest_wait_ms = 0;
+        if (step % 60 == 59)
+            move(&earlier, PACED, 1);
+        if (step % 300 == 200)
+            move(&slower, PACED, 1);
+    }
+    drain(5);
+    ck_assert_int_gt(flooders[FLOODERS - 1].longest_wait_ms, 250);
+    ck_assert(earlier.answered == 41 && slower.answered == 8 && outages == 0);
+    ck_assert_int_le(earlier.longest_wait_ms, 10);
+    ck_assert_int_le(slower.longest_wait_ms, 10);
+}
+
+START_TEST(a_paced_flood_from_crowded_addresses_is_passed_by_any_player_with_his_own)
+{
+    static const uint32_t crowd = 64, alone = 1;
+    struct client player = {.sender.company = &alone};
+    for (size_t step = 0; step < 1200; step++) {
+        for (size_t i = 0; i < FLOODERS; i++) {
+            flooders[i].sender.company = &crowd;
+            if (now_ms - flooders[i].answered_ms >= 260)
+                move(&flooders[i], PACED, 1);
+        }
+        if (step == 500)
+            player.longest_wait_ms = 0;
+        if (step > 10 && now_ms - player.answered_ms >= 520)
+            move(&player, PACED, 1);
+        commit(5);
+    }
+    drain(5);
+    ck_assert(player.answered >= 9 && outages == 0);
+    ck_assert_int_le(player.longest_wait_ms, 10);
+}
+
 START_TEST(a_writer_too_slow_for_the_light_moves_is_an_outage)
 {
     for (size_t i = 0; i < FLOODERS; i++)
@@ -201,5 +268,9 @@ void unit_tests(TCase *tests)
     tcase_add_loop_test(
         tests, no_flood_holds_a_light_move_for_a_second_or_makes_an_outage_of_a_heavy_one, 0, 9);
     tcase_add_loop_test(tests, a_player_waits_for_one_commit_beside_a_flood, 0, 2);
+    tcase_add_test(tests, a_flood_of_usual_moves_earns_no_pace_by_waiting);
+    tcase_add_test(tests, a_paced_flood_is_passed_by_an_earlier_game_and_by_a_slower_one);
+    tcase_add_test(tests,
+                   a_paced_flood_from_crowded_addresses_is_passed_by_any_player_with_his_own);
     tcase_add_test(tests, a_writer_too_slow_for_the_light_moves_is_an_outage);
 }
