@@ -275,10 +275,10 @@ static bool serve(struct daemon *daemon, struct buffer *error)
 {
     while (!stop_asked) {
         pipeline_flush(daemon->pipeline);
-        feed_begin_turn(daemon->feed);
         lws_service(daemon->lws, 0);
         spread_news(daemon);
         readers_collect(daemon->readers);
+        feed_take_turn(daemon->feed);
         if (atomic_exchange(&reload_asked, false))
             daemon_reload(daemon, NULL, NULL);
         if (pipeline_status(daemon->pipeline).damaged || readers_saw_damage(daemon->readers) ||
@@ -321,6 +321,7 @@ static void stop(struct service *service)
     if (daemon->pipeline)
         pipeline_destroy(daemon->pipeline);
     daemon->pipeline = NULL;
+    feed_destroy(daemon->feed);
     signalled_loop = NULL;
     if (daemon->lws)
         lws_context_destroy(daemon->lws);
@@ -329,8 +330,6 @@ static void stop(struct service *service)
         followers_destroy(daemon->followers);
     if (daemon->admin)
         admin_destroy(daemon->admin);
-    if (daemon->feed)
-        feed_destroy(daemon->feed);
     admission_destroy(daemon->admission);
     store_close(daemon->store);
     store_close(service->writer);

@@ -44,6 +44,9 @@ static bool bind_anew(struct port *port, const struct addrinfo *address)
            listen(port->socket, SOMAXCONN) == 0;
 }
 
+/* Else the system would hold megabytes for each client that does not read. */
+static const int unsent_max = 32 << 10;
+
 static bool listen_on(struct port *port, const struct addrinfo *address)
 {
     union {
@@ -53,10 +56,12 @@ static bool listen_on(struct port *port, const struct addrinfo *address)
     } bound = {.v6 = {0}};
     socklen_t size = sizeof bound;
     port->inherited = (port->socket = inherit(address)) >= 0;
-    /* What it accepts has TCP_NODELAY too. */
+    /* What it accepts has these options too. */
     if ((!port->inherited && !bind_anew(port, address)) ||
         fcntl(port->socket, F_SETFL, O_NONBLOCK) != 0 ||
         setsockopt(port->socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 ||
+        setsockopt(port->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_max, sizeof unsent_max) !=
+            0 ||
         getsockname(port->socket, &bound.any, &size) != 0)
         return false;
     port->number = ntohs(bound.any.sa_family == AF_INET ? bound.v4.sin_port : bound.v6.sin6_port);

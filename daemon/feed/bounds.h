@@ -8,7 +8,10 @@ enum {
     HTTP_SPARE_CONNECTIONS = 256,
     /* When all are taken, a socket this old gives way to a newcomer, unless it is a player's. */
     HTTP_TENURE_MS = 1000,
-    WEBSOCKET_TENURE_MS = 10000,
+    SILENT_TENURE_MS = 100, /* in which it has sent no request */
+    WEBSOCKET_TENURE_MS = 3000,
+    ORIGIN_ASSURED = 64, /* beyond so many from one origin, a player's gives way too */
+    DOOMED_MAX = 32,     /* with so many yet to be closed, none is accepted */
     HTTP_HEAD_MAX = 16 << 10,
     REQUEST_SECONDS = 10,
     /* Under the 60 s after which proxies drop a quiet connection. */
@@ -45,6 +48,7 @@ enum {
     BACKLOG_MAX = 100000,
     BACKLOG_ASSURED = 1000,
     BACKLOG_TOTAL_MAX = 2000000,
+    SMALL_ORIGIN_MAX = 8, /* for an origin with no more connections, that total is doubled */
 
     /* What the readers write: stories, dumps and lists. */
     DOCUMENTS_WAITING_MAX = 256,

@@ -1,19 +1,23 @@
 #include "daemon/feed/connection.h"
 
-#include "daemon/feed/pings.h"
+#include "daemon/feed/deadlines.h"
+#include "daemon/feed/delivery.h"
+#include "daemon/feed/documents.h"
+#include "daemon/feed/http.h"
+#include "daemon/feed/messages.h"
+#include "daemon/feed/origins.h"
+#include "daemon/feed/reconciliation.h"
+#include "daemon/feed/sockets.h"
+#include "daemon/feed/spectators.h"
 #include "daemon/feed/subscriptions.h"
 #include "daemon/feed/turns.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum {
-    OUT_KEPT = 2048, /* a larger buffer is freed once it is written */
-    /* Thousands may be dropped at once, and closing each takes tens of microseconds. */
-    CLOSINGS_A_TURN = 32,
-    /* A frame's first byte (RFC 6455, 5.2). */
-    FINAL_TEXT = 0x81,
-    FINAL_PING = 0x89
+    OUT_KEPT = 2048 /* a larger buffer is freed once it is written */
 };
 
 static void send_ok(struct sender *sender, const struct id *id, bool accepted, const char *reason)
@@ -25,8 +29,11 @@ static void send_ok(struct sender *sender, const struct id *id, bool accepted, c
 static void played(struct sender *sender)
 {
     struct connection *connection = lws_container_of(sender, struct connection, sender);
+    if (connection->plays)
+        return;
+    turns_leave(connection);
+    lws_dll2_remove(&connection->place);
     connection->plays = true;
-    connection->live.share.used = 0;
 }
 
 static void relieved(struct sender *sender)
@@ -34,25 +41,15 @@ static void relieved(struct sender *sender)
     connection_settle(lws_container_of(sender, struct connection, sender));
 }
 
-void connection_adopt(struct feed *feed, int socket, const char *handshake)
+void connection_adopt(struct feed *feed, int socket)
 {
-    struct connection *connection = calloc(1, sizeof *connection);
+    struct connection *connection = malloc(sizeof *connection);
     if (!connection) {
         close(socket);
         return;
     }
-    struct lws *wsi =
-        handshake
-            ? lws_adopt_socket_vhost_readbuf(feed->vhost, socket, handshake, strlen(handshake))
-            : lws_adopt_descriptor_vhost(feed->vhost, LWS_ADOPT_SOCKET,
-                                         (lws_sock_file_fd_type){.sockfd = socket}, FEED_PROTOCOL,
-                                         NULL);
-    if (!wsi) {
-        free(connection);
-        return;
-    }
     *connection = (struct connection){.feed = feed,
-                                      .wsi = wsi,
+                                      .socket = socket,
                                       .sender = {.admission = feed->parts.admission,
                                                  .answer = send_ok,
                                                  .played = played,
@@ -60,19 +57,26 @@ void connection_adopt(struct feed *feed, int socket, const char *handshake)
                                       .opened_ms = clock_now().monotonic_ms,
                                       .live.connection = connection,
                                       .requests.connection = connection};
-    lws_set_opaque_user_data(wsi, connection);
-    lws_dll2_add_tail(&connection->link, handshake ? &feed->websockets : &feed->http_sockets);
-    if (handshake)
-        pings_add(connection);
-    else
-        lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, REQUEST_SECONDS);
+    lws_dll2_add_tail(&connection->place, &feed->http_places);
+    deadlines_set(connection, WAIT_FOR_REQUEST);
+    if (!sockets_watch(connection))
+        connection_drop(connection);
+}
+
+void connection_upgrade(struct connection *connection)
+{
+    struct feed *feed = connection->feed;
+    connection->opened_ms = clock_now().monotonic_ms;
+    lws_dll2_remove(&connection->place);
+    lws_dll2_add_tail(&connection->place, &feed->guest_places);
+    lws_dll2_add_tail(&connection->link, &feed->websockets);
+    deadlines_set(connection, WAIT_FOR_VISIT);
 }
 
 static void count_unsent(struct connection *connection)
 {
     struct feed *feed = connection->feed;
-    bool counts = connection_open(connection) && connection->link.owner == &feed->websockets;
-    size_t unsent = counts ? connection_unsent(connection) : 0;
+    size_t unsent = connection_is_websocket(connection) ? connection_unsent(connection) : 0;
     feed->unsent += unsent - connection->unsent_counted;
     connection->unsent_counted = unsent;
     if (unsent == 0)
@@ -83,9 +87,9 @@ static void count_unsent(struct connection *connection)
 
 static bool must_pause(const struct connection *connection)
 {
-    if (connection->link.owner == &connection->feed->http_sockets)
+    if (!connection_is_websocket(connection))
         return connection->answering || connection->http_waits;
-    return connection->rationed || sender_must_wait(&connection->sender) ||
+    return sender_must_wait(&connection->sender) ||
            connection->messages.size >=
                (connection->plays ? PLAYER_MESSAGES_WAITING_MAX : MESSAGES_WAITING_MAX) ||
            connection_unsent(connection) >= UNSENT_MAX;
@@ -96,7 +100,7 @@ static void release_if_done(struct connection *connection)
     if (!sender_is_idle(&connection->sender) || connection->document ||
         share_waits(&connection->requests.share))
         return;
-    fair_queue_remove(&connection->feed->turns, &connection->live.share);
+    turns_leave(connection);
     subscriptions_close_all(connection);
     free(connection->credentials);
     buffer_finish(&connection->messages);
@@ -105,101 +109,111 @@ static void release_if_done(struct connection *connection)
     free(connection);
 }
 
+/* It has hung up, so it is the first to give way to a newcomer. */
+static void offer_place(struct connection *connection)
+{
+    connection->opened_ms = -WEBSOCKET_TENURE_MS;
+    lws_dll2_remove(&connection->place);
+    lws_dll2_add_head(&connection->place, &connection->feed->guest_places);
+}
+
 void connection_settle(struct connection *connection)
 {
     struct feed *feed = connection->feed;
-    if (connection->in_slice)
+    if (connection->being_served)
         return;
     count_unsent(connection);
     while (feed->unsent > UNSENT_TOTAL_MAX)
         connection_drop(lws_container_of(feed->unflushed.head, struct connection, unflushed));
     turns_ask_live(connection);
     turns_ask_requests(connection);
-    if (!connection->wsi) {
-        release_if_done(connection);
-    } else if (!connection->doomed && must_pause(connection) != connection->paused) {
-        connection->paused = !connection->paused;
-        lws_rx_flow_control(connection->wsi, !connection->paused);
-    }
-}
-
-bool connection_make_room(lws_dll2_owner_t *sockets, int64_t tenure_ms)
-{
-    for (lws_dll2_t *link = sockets->head; link; link = link->next) {
-        struct connection *connection = lws_container_of(link, struct connection, link);
-        if (connection->plays || connection->doomed)
-            continue;
-        if (clock_now().monotonic_ms - connection->opened_ms < tenure_ms)
-            return false;
+    bool pauses = must_pause(connection);
+    if (pauses && connection->broken)
         connection_drop(connection);
-        return true;
-    }
-    return false;
+    if (pauses && connection->input_ends && connection_is_websocket(connection))
+        offer_place(connection);
+    if (connection_open(connection))
+        sockets_want_read(connection, connection->readable && !pauses);
+    else if (connection->socket < 0)
+        release_if_done(connection);
 }
 
 void connection_drop(struct connection *connection)
 {
-    if (connection_open(connection))
-        lws_dll2_add_tail(&connection->doomed_link, &connection->feed->doomed);
-    /* A timer may drop it just before the loop waits. */
-    if (connection->feed->doomed.count == 1)
-        lws_cancel_service(connection->feed->parts.lws);
+    if (!connection_open(connection))
+        return;
     connection->doomed = true;
+    origins_leave(connection);
+    lws_dll2_remove(&connection->place);
+    lws_dll2_remove(&connection->wait_link);
+    lws_dll2_remove(&connection->line_link);
+    lws_dll2_remove(&connection->link);
+    lws_dll2_add_tail(&connection->link, &connection->feed->doomed);
     count_unsent(connection);
+    turns_wake(connection->feed);
 }
 
-bool connection_close_some(struct feed *feed)
+static void close_first(struct feed *feed)
 {
-    for (int i = 0; feed->doomed.head && i < CLOSINGS_A_TURN; i++) {
-        struct connection *connection =
-            lws_container_of(feed->doomed.head, struct connection, doomed_link);
-        lws_dll2_remove(&connection->doomed_link);
-        lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
-    }
-    return feed->doomed.head;
+    struct connection *connection = lws_container_of(feed->doomed.head, struct connection, link);
+    lws_dll2_remove(&connection->link);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it can't see that the head has changed. */
+    sockets_close(connection);
+    if (connection->request_bytes <= REQUEST_BYTES_ASSURED)
+        subscriptions_close_all(connection);
+    delivery_forget(connection);
+    messages_end(connection);
+    sender_leave(&connection->sender);
+    reconciliations_close_all(connection);
+    spectator_leave(connection->spectator);
+    http_end_response(connection);
+    documents_resume(connection);
+    connection_settle(connection);
 }
 
-/*
- * libwebsockets makes a system call for each message that it frames. Framing them here lets one
- * call carry all that is waiting.
- */
-static void add_frame_header(struct buffer *out, uint8_t first, uint64_t size)
+void connection_close_some(struct feed *feed)
 {
-    int length_bytes = size < 126 ? 0 : size <= UINT16_MAX ? 2 : 8;
-    uint8_t header[10] = {first, length_bytes == 0 ? (uint8_t)size : length_bytes == 2 ? 126 : 127};
-    for (int i = 0; i < length_bytes; i++)
-        header[2 + i] = (uint8_t)(size >> 8 * (length_bytes - 1 - i));
-    buffer_add(out, header, 2 + (size_t)length_bytes);
+    for (lws_usec_t end = lws_now_usecs() + PART_US / 2;
+         feed->doomed.head && lws_now_usecs() < end;)
+        close_first(feed);
 }
 
-static void send_frame(struct connection *connection, uint8_t first, const struct text *parts,
-                       size_t count)
+static void part_from(struct connection *connection)
+{
+    connection_flush(connection);
+    connection_drop(connection);
+}
+
+void connection_close_all(struct feed *feed)
+{
+    while (feed->websockets.head)
+        part_from(lws_container_of(feed->websockets.head, struct connection, link));
+    while (feed->http_places.head)
+        part_from(lws_container_of(feed->http_places.head, struct connection, place));
+    while (feed->doomed.head)
+        close_first(feed);
+}
+
+void connection_write_soon(struct connection *connection)
+{
+    connection->write_due = true;
+    if (connection->out.failed)
+        connection_drop(connection);
+    turns_ask_live(connection);
+}
+
+void connection_send_frame(struct connection *connection, enum opcode opcode,
+                           const struct text *parts, size_t count)
 {
     if (!connection_open(connection))
         return;
-    struct buffer *out = &connection->out;
-    if (out->size == 0)
-        lws_callback_on_writable(connection->wsi);
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size += parts[i].size;
-    add_frame_header(out, first, size);
-    for (size_t i = 0; i < count; i++)
-        buffer_add(out, parts[i].bytes, parts[i].size);
-    if (out->failed)
-        connection_drop(connection);
+    frames_write(&connection->out, opcode, parts, count);
+    connection_write_soon(connection);
 }
 
 void connection_send(struct connection *connection, const struct text *parts, size_t count)
 {
-    send_frame(connection, FINAL_TEXT, parts, count);
-}
-
-void connection_ping(struct connection *connection)
-{
-    /* The library would not tell us of an empty pong. */
-    struct text payload = text_of("?");
-    send_frame(connection, FINAL_PING, &payload, 1);
+    connection_send_frame(connection, OPCODE_TEXT, parts, count);
 }
 
 void connection_reply(struct connection *connection, const char *verb, struct text name,
@@ -218,43 +232,38 @@ void connection_reply(struct connection *connection, const char *verb, struct te
     buffer_add_char(reply, ']');
     if (reply->failed)
         connection_drop(connection);
-    connection->replied = true;
     struct text whole = buffer_text(reply);
     connection_send(connection, &whole, 1);
 }
 
-/* The library keeps what the socket doesn't take, and calls again when that has gone. */
-static bool hand_over(struct connection *connection, char *bytes, size_t size)
-{
-    if (lws_write(connection->wsi, (unsigned char *)bytes, size, LWS_WRITE_HTTP) < 0)
-        return false;
-    if (lws_partial_buffered(connection->wsi))
-        connection->handed_over = size;
-    return true;
-}
-
-bool connection_flush(struct connection *connection)
+static void note_written(struct connection *connection, size_t size)
 {
     struct buffer *out = &connection->out;
-    struct buffer *body = &connection->body;
-    connection->handed_over = 0;
-    lws_dll2_remove(&connection->unflushed);
-    if (connection->doomed)
-        return false;
-    if (body->size > 0) {
-        size_t left = body->size - connection->body_sent;
-        size_t size = left < BODY_PIECE ? left : BODY_PIECE;
-        buffer_add(out, body->bytes + connection->body_sent, size);
-        connection->body_sent = size < left ? connection->body_sent + size : 0;
-        if (size < left)
-            lws_callback_on_writable(connection->wsi);
-        else
-            buffer_finish(body);
-    }
-    if (out->failed || (out->size > 0 && !hand_over(connection, out->bytes, out->size)))
-        return false;
-    buffer_clear(out);
-    if (out->capacity > OUT_KEPT)
+    size_t from_out = size < out->size ? size : out->size;
+    buffer_consume(out, from_out);
+    if (out->size == 0 && out->capacity > OUT_KEPT)
         buffer_finish(out);
-    return true;
+    connection->body_sent += size - from_out;
+    if (connection->body_sent == connection->body.size) {
+        buffer_finish(&connection->body);
+        connection->body_sent = 0;
+    }
+    connection->write_due = connection_unsent(connection) > 0;
+    lws_dll2_remove(&connection->unflushed);
+}
+
+void connection_flush(struct connection *connection)
+{
+    size_t body_left = connection->body.size - connection->body_sent;
+    struct iovec parts[] = {{connection->out.bytes, connection->out.size},
+                            {(char *)buffer_text(&connection->body).bytes + connection->body_sent,
+                             body_left < BODY_PIECE ? body_left : BODY_PIECE}};
+    ssize_t written =
+        sendmsg(connection->socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, 0);
+    connection->writable = written == (ssize_t)(parts[0].iov_len + parts[1].iov_len);
+    if (written >= 0)
+        note_written(connection, (size_t)written);
+    /* After another failure, what it sent is still read: it may have moved as it left. */
+    else if (errno != EAGAIN)
+        connection->broken = connection->input_ends = connection->readable = true;
 }

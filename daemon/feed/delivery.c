@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "daemon/feed/connection.h"
 #include "daemon/feed/interests.h"
+#include "daemon/feed/origins.h"
 #include "daemon/feed/turns.h"
 #include "storage/feed_query.h"
 
@@ -80,7 +81,10 @@ static int64_t take_number(struct connection *connection, struct numbers *number
 static void keep_number(struct connection *connection, struct numbers *numbers, int64_t no)
 {
     struct feed *feed = connection->feed;
-    size_t allowed = feed->backlog < BACKLOG_TOTAL_MAX ? BACKLOG_MAX : BACKLOG_ASSURED;
+    size_t company = origins_company(connection);
+    size_t total =
+        company > 0 && company <= SMALL_ORIGIN_MAX ? 2 * BACKLOG_TOTAL_MAX : BACKLOG_TOTAL_MAX;
+    size_t allowed = feed->backlog < total ? BACKLOG_MAX : BACKLOG_ASSURED;
     if (!connection_open(connection) || connection->backlog >= allowed ||
         !numbers_push(numbers, no)) {
         connection_drop(connection);

@@ -20,8 +20,8 @@ struct feed_parts {
 
 struct feed *feed_create(const struct feed_parts *parts, struct buffer *error);
 
-/* Call before each turn of the loop. With many sockets, it may first pause for a millisecond. */
-void feed_begin_turn(struct feed *feed);
+/* Call on each turn of the loop. Does about two milliseconds of work at most. */
+void feed_take_turn(struct feed *feed);
 
 /* Delivers events that were just committed to the subscriptions that want them. */
 void feed_announce(struct feed *feed, const int64_t *events, size_t count);
@@ -38,5 +38,5 @@ struct feed_status feed_status(const struct feed *feed);
 /* Submits no more items or jobs. */
 void feed_stop(struct feed *feed);
 
-/* After the pipeline, the jobs and the lws context are gone. */
+/* Closes every connection. After the pipeline and the jobs are gone, and before the lws context. */
 void feed_destroy(struct feed *feed);

@@ -1,12 +1,13 @@
 #include "daemon/feed/http.h"
 
 #include "daemon/feed/connection.h"
+#include "daemon/feed/deadlines.h"
 #include "daemon/feed/documents.h"
 #include "daemon/feed/http_head.h"
+#include "daemon/feed/listener.h"
+#include "daemon/feed/origins.h"
 #include "daemon/feed/routes.h"
-#include "daemon/feed/turns.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -36,15 +37,10 @@ static void add_head(struct connection *connection, unsigned status, const char 
 
 static void send_soon(struct connection *connection)
 {
-    struct buffer *out = &connection->out;
-    if (out->failed) {
-        connection_drop(connection);
-        return;
-    }
-    size_t size = out->size + connection->body.size;
+    size_t size = connection->out.size + connection->body.size;
     connection->feed->responses_unsent += size - connection->response_size;
     connection->response_size = size;
-    lws_callback_on_writable(connection->wsi);
+    connection_write_soon(connection);
 }
 
 void http_respond_with(struct connection *connection, unsigned status, const char *type,
@@ -94,7 +90,7 @@ void http_stream(struct connection *connection, struct text piece, bool last)
     if (chunked)
         buffer_printf(out, "%s%s", piece.size > 0 ? "\r\n" : "", last ? "0\r\n\r\n" : "");
     if (piece.size > 0)
-        lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, RESPONSE_SECONDS);
+        deadlines_set(connection, WAIT_FOR_READER);
     send_soon(connection);
 }
 
@@ -107,31 +103,38 @@ void http_refuse(struct connection *connection, unsigned status, const char *sen
     http_respond_with(connection, status, JSON_TYPE, &body);
 }
 
-/* The socket goes on as another connection, which libwebsockets greets with the handshake. */
+/* RFC 6455, 4.2.2. */
+static void accept_handshake(struct connection *connection, struct text key)
+{
+    char salted[80];
+    unsigned char digest[20];
+    char answer[40];
+    int size = snprintf(salted, sizeof salted, "%.*s258EAFA5-E914-47DA-95CA-C5AB0DC85B11",
+                        (int)key.size, key.bytes);
+    lws_SHA1((unsigned char *)salted, (size_t)size, digest);
+    lws_b64_encode_string((char *)digest, sizeof digest, answer, sizeof answer);
+    buffer_printf(&connection->out,
+                  "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\n"
+                  "Connection: Upgrade\r\nSec-WebSocket-Accept: %s\r\n\r\n",
+                  answer);
+    connection_upgrade(connection);
+    connection_write_soon(connection);
+}
+
 static void upgrade(struct connection *connection, const struct http_head *request)
 {
-    struct feed *feed = connection->feed;
     connection->last_request = true;
     if (request->key.size == 0 || connection->in.size > request->size) {
         http_refuse(connection, HTTP_STATUS_BAD_REQUEST, "the WebSocket handshake is malformed");
         return;
     }
-    int socket = feed->websockets.count < (size_t)feed->parts.config->max_connections ||
-                         (admission_is_open(feed->parts.admission) &&
-                          connection_make_room(&feed->websockets, WEBSOCKET_TENURE_MS))
-                     ? fcntl(lws_get_socket_fd(connection->wsi), F_DUPFD_CLOEXEC, 0)
-                     : -1;
-    if (socket < 0) {
+    origins_join(connection, request);
+    if (listener_make_room_for(connection)) {
+        accept_handshake(connection, request->key);
+    } else {
+        origins_leave(connection);
         http_refuse(connection, HTTP_STATUS_SERVICE_UNAVAILABLE, "too many connections");
-        return;
     }
-    char handshake[200];
-    snprintf(handshake, sizeof handshake,
-             "GET / HTTP/1.1\r\nhost: feed\r\nconnection: upgrade\r\nupgrade: websocket\r\n"
-             "sec-websocket-version: 13\r\nsec-websocket-key: %.*s\r\n\r\n",
-             (int)request->key.size, request->key.bytes);
-    connection_drop(connection);
-    connection_adopt(feed, socket, handshake);
 }
 
 static void answer(struct connection *connection, const struct http_head *request)
@@ -162,11 +165,13 @@ void http_take_request(struct connection *connection)
         http_head_read(&request, (struct text){buffer_text(in).bytes, size});
     if (reading == HEAD_INCOMPLETE && size < HTTP_HEAD_MAX)
         return;
-    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, RESPONSE_SECONDS);
+    deadlines_set(connection, WAIT_FOR_READER);
     connection->answering = true;
     if (reading == HEAD_READ) {
         answer(connection, &request);
         buffer_consume(in, request.size);
+        if (in->size == 0)
+            buffer_finish(in);
     } else {
         connection->last_request = true;
         connection->headers_only = false;
@@ -176,39 +181,27 @@ void http_take_request(struct connection *connection)
     }
 }
 
-static bool look_for_request(struct connection *connection)
-{
-    if (turns_have_time(connection->feed))
-        http_take_request(connection);
-    else
-        connection->http_waits = true;
-    return !connection->doomed;
-}
-
-bool http_receive(struct connection *connection, struct text bytes)
+void http_receive(struct connection *connection, struct text bytes)
 {
     buffer_add(&connection->in, bytes.bytes, bytes.size);
-    if (connection->in.failed || connection->doomed)
-        return false;
-    return connection->answering || look_for_request(connection);
+    if (connection->in.failed)
+        connection_drop(connection);
+    else
+        connection->http_waits = true;
 }
 
-bool http_write(struct connection *connection)
+void http_written(struct connection *connection)
 {
-    if (!connection_flush(connection))
-        return false;
-    if (connection_unsent(connection) > 0)
-        return true;
     http_end_response(connection);
     if (connection->document) {
         documents_resume(connection);
-        return true;
+    } else if (connection->last_request) {
+        connection_drop(connection);
+    } else {
+        connection->answering = false;
+        connection->http_waits = connection->in.size > 0;
+        deadlines_set(connection, WAIT_FOR_REQUEST);
     }
-    if (!connection->answering)
-        return true;
-    connection->answering = false;
-    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, REQUEST_SECONDS);
-    return !connection->last_request && look_for_request(connection);
 }
 
 void http_end_response(struct connection *connection)

@@ -5,9 +5,10 @@
 
 #define JSON_TYPE "application/json"
 
-/* These two are false when the socket is to be closed. */
-bool http_receive(struct connection *connection, struct text bytes);
-bool http_write(struct connection *connection);
+void http_receive(struct connection *connection, struct text bytes);
+
+/* All that was queued has been written. */
+void http_written(struct connection *connection);
 
 /* Answers the first request that has come, if it is whole. */
 void http_take_request(struct connection *connection);

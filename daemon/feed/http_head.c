@@ -55,6 +55,8 @@ static void read_header(struct http_head *request, struct text line)
 {
     struct text name = take_until(&line, ':');
     struct text value = trimmed(line);
+    for (struct text list = value; is_word(name, "x-forwarded-for") && list.size > 0;)
+        request->client = trimmed(take_until(&list, ','));
     if (is_word(name, "accept"))
         request->wants_information |= lists(value, "application/nostr+json");
     else if (is_word(name, "upgrade"))
@@ -72,7 +74,7 @@ static void read_header(struct http_head *request, struct text line)
 
 enum http_head_reading http_head_read(struct http_head *request, struct text text)
 {
-    *request = (struct http_head){0};
+    *request = (struct http_head){.client = text_of("")};
     for (struct text rest = text; memchr(rest.bytes, '\n', rest.size);) {
         struct text line = trimmed(take_until(&rest, '\n'));
         if (!request->method.bytes) {

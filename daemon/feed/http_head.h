@@ -1,7 +1,4 @@
-/*
- * The head of an HTTP/1 request. libwebsockets 4.1 can be made to spin by a CONNECT, a body or a
- * pipelined request, so it is shown nothing but WebSocket handshakes that we wrote.
- */
+/* The head of an HTTP/1 request. */
 #pragma once
 
 #include "base/text.h"
@@ -13,6 +10,7 @@ struct http_head {
     bool takes_chunks;       /* it speaks HTTP/1.1 */
     bool wants_information;  /* NIP-11 */
     bool forwarded;          /* a proxy says that it passes it on */
+    struct text client;      /* the last in X-Forwarded-For, which the nearest proxy wrote */
     bool last;               /* it asks us to close, or has a body that we will not read */
     bool upgrades;           /* to a WebSocket */
     struct text key;         /* Sec-WebSocket-Key; empty unless well formed */

@@ -48,6 +48,20 @@ static lws_dll2_owner_t *bucket_of(struct feed *feed, int32_t key)
                             COUNT_OF(feed->interests)];
 }
 
+static void sketch_key(const struct feed *feed, struct sketch *sketch, int32_t key)
+{
+    uint64_t hash = scramble((uint32_t)key + feed->interest_seed);
+    sketch->words[hash / 64 % COUNT_OF(sketch->words)] |= UINT64_C(1) << hash % 64;
+}
+
+static bool sketches_meet(const struct sketch *a, const struct sketch *b)
+{
+    uint64_t shared = 0;
+    for (size_t i = 0; i < COUNT_OF(a->words); i++)
+        shared |= a->words[i] & b->words[i];
+    return shared;
+}
+
 static int compare_keys(const void *left, const void *right)
 {
     int32_t a = ((const struct interest *)left)->key;
@@ -78,6 +92,7 @@ static bool add(struct subscription *subscription, int32_t key)
         }
         lws_dll2_add_tail(&interest->link, bucket_of(connection->feed, key));
     }
+    sketch_key(connection->feed, &connection->sketch, key);
     interest->uses++;
     buffer_add(&subscription->keys, &key, sizeof key);
     return true;
@@ -109,6 +124,8 @@ void interests_remove(struct subscription *subscription)
         lws_dll2_remove(&interest->link);
         free(interest);
     }
+    if (!connection->interests)
+        connection->sketch = (struct sketch){0};
     buffer_finish(&subscription->keys);
 }
 
@@ -117,6 +134,7 @@ struct search {
     int64_t no;
     void (*visit)(struct connection *, int64_t no);
     size_t met; /* interests */
+    struct sketch sketch;
 };
 
 static void visit_once(struct search *search, struct connection *connection)
@@ -127,7 +145,8 @@ static void visit_once(struct search *search, struct connection *connection)
     }
 }
 
-/* An event may have many of the keys of many connections. Then it is cheaper to visit them all. */
+/* An event may have many of the keys of many connections. Then it is cheaper to try all their
+ * sketches. */
 static bool is_too_long(const struct search *search)
 {
     return search->met > search->feed->websockets.count + SEARCH_SLACK;
@@ -135,6 +154,7 @@ static bool is_too_long(const struct search *search)
 
 static void visit_key(struct search *search, int32_t key)
 {
+    sketch_key(search->feed, &search->sketch, key);
     for (lws_dll2_t *link = bucket_of(search->feed, key)->head; link && !is_too_long(search);
          link = link->next) {
         const struct interest *interest = lws_container_of(link, struct interest, link);
@@ -154,7 +174,7 @@ void interests_visit(struct feed *feed, const struct event *event, int64_t no,
                            (struct text){(const char *)&event->pubkey, sizeof event->pubkey}),
         posting_key_of_tag(BY_KIND, (struct text){(const char *)&event->kind, sizeof event->kind}),
     };
-    struct search search = {feed, no, visit, 0};
+    struct search search = {.feed = feed, .no = no, .visit = visit};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         visit_key(&search, keys[i]);
     for (const struct tag *tag = event->tags; tag != event->tags + event->tag_count; tag++)
@@ -163,7 +183,7 @@ void interests_visit(struct feed *feed, const struct event *event, int64_t no,
     for (lws_dll2_t *link = feed->websockets.head; link && is_too_long(&search);
          link = link->next) {
         struct connection *connection = lws_container_of(link, struct connection, link);
-        if (connection->interests)
+        if (sketches_meet(&connection->sketch, &search.sketch))
             visit_once(&search, connection);
     }
 }

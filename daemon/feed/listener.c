@@ -2,19 +2,21 @@
 
 #include "base/log.h"
 #include "daemon/feed/connection.h"
+#include "daemon/feed/deadlines.h"
+#include "daemon/feed/origins.h"
+#include "daemon/feed/turns.h"
 
 #include <errno.h>
 
 enum {
-    ACCEPTS_A_TURN = 32,
-    REST_MS = 100
+    REST_MS = 10
 };
 
 static void listen_again(lws_sorted_usec_list_t *timer)
 {
     struct feed *feed = lws_container_of(timer, struct feed, listen_again);
-    if (feed->listener)
-        lws_rx_flow_control(feed->listener, 1);
+    feed->newcomers_wait = true;
+    turns_wake(feed);
 }
 
 /* Leaves those who wait in the system's queue for a moment. */
@@ -23,30 +25,69 @@ static void rest(struct feed *feed, const char *cause)
     if (!feed->starved)
         log_line(LOG_WARNING, "the feed accepts no connections for now: %s", cause);
     feed->starved = true;
-    lws_rx_flow_control(feed->listener, 0);
+    feed->newcomers_wait = false;
     lws_sul_schedule(feed->parts.lws, 0, &feed->listen_again, listen_again,
                      REST_MS * LWS_US_PER_MS);
 }
 
+static struct connection *oldest_in(const lws_dll2_owner_t *places, int64_t tenure_ms)
+{
+    struct connection *oldest =
+        places->head ? lws_container_of(places->head, struct connection, place) : NULL;
+    return oldest && clock_now().monotonic_ms - oldest->opened_ms >= tenure_ms ? oldest : NULL;
+}
+
+static bool evict(struct connection *connection)
+{
+    if (connection)
+        connection_drop(connection);
+    return connection;
+}
+
+static struct connection *crowding_out(const struct connection *newcomer)
+{
+    struct connection *other = origins_most_crowded(newcomer->feed);
+    size_t company = other ? origins_company(other) : 0;
+    return company > ORIGIN_ASSURED && company > origins_company(newcomer) ? other : NULL;
+}
+
+bool listener_make_room_for(const struct connection *newcomer)
+{
+    struct feed *feed = newcomer->feed;
+    return feed->websockets.count < (size_t)feed->parts.config->max_connections ||
+           (admission_is_open(feed->parts.admission) &&
+            (evict(oldest_in(&feed->guest_places, WEBSOCKET_TENURE_MS)) ||
+             evict(crowding_out(newcomer))));
+}
+
+static struct connection *least_needed_socket(const struct feed *feed)
+{
+    struct connection *silent = deadlines_longest(feed, WAIT_FOR_REQUEST, SILENT_TENURE_MS);
+    return silent && !silent->readable && !silent->http_waits
+               ? silent
+               : oldest_in(&feed->http_places, HTTP_TENURE_MS);
+}
+
 void listener_accept(struct feed *feed)
 {
-    for (int i = 0; i < ACCEPTS_A_TURN; i++) {
-        size_t allowed = (size_t)feed->parts.config->max_connections + HTTP_SPARE_CONNECTIONS;
-        if (feed->websockets.count + feed->http_sockets.count >= allowed) {
-            if (!connection_make_room(&feed->http_sockets, HTTP_TENURE_MS))
-                rest(feed, "max_connections is reached");
+    lws_usec_t end = lws_now_usecs() + PART_US / 2;
+    /* Those who are dropped keep their descriptors until they are closed. */
+    while (feed->newcomers_wait && feed->doomed.count < DOOMED_MAX && lws_now_usecs() < end) {
+        bool full = feed->websockets.count + feed->http_places.count >=
+                    (size_t)feed->parts.config->max_connections + HTTP_SPARE_CONNECTIONS;
+        struct connection *giving_way = full ? least_needed_socket(feed) : NULL;
+        if (full && !giving_way) {
+            rest(feed, "max_connections is reached");
             return;
         }
-        int socket =
-            accept4(lws_get_socket_fd(feed->listener), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        int socket = accept4(feed->parts.socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (socket >= 0) {
-            connection_adopt(feed, socket, NULL);
+            evict(giving_way);
+            connection_adopt(feed, socket);
         } else if (errno == EAGAIN) {
-            feed->starved = false;
-            return;
+            feed->starved = feed->newcomers_wait = false;
         } else if (errno != ECONNABORTED && errno != EINTR) {
             rest(feed, strerror(errno));
-            return;
         }
     }
 }

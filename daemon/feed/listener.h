@@ -1,7 +1,10 @@
-/* The listening socket. We accept for libwebsockets, which would spin with no descriptor free. */
+/* Lets clients in, and chooses who gives way when every place is taken. */
 #pragma once
 
 #include "daemon/feed/state.h"
 
-/* When the socket is readable. */
+/* Accepts those who wait, for a part of a turn. */
 void listener_accept(struct feed *feed);
+
+/* Whether it may be a WebSocket, for which another may be closed. It has joined its origin. */
+bool listener_make_room_for(const struct connection *newcomer);

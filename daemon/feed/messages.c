@@ -5,13 +5,14 @@
 #include "daemon/feed/reconciliation.h"
 #include "daemon/feed/spectators.h"
 #include "daemon/feed/subscriptions.h"
-#include "daemon/feed/turns.h"
 
 #include <stdio.h>
 
 enum {
     /* A Ply is longer, for its id, key and signature alone. */
     MOVE_SIZE_MIN = 300,
+    /* Of one read, so that it is cheap. Further events wait for the connection's turn. */
+    EVENTS_LOOKED_AT_MAX = 4,
     /* With more turns waiting, a client that has left has none. */
     FEW_TURNS = 256
 };
@@ -71,19 +72,21 @@ static void answer(struct connection *connection, struct text text)
         subscriptions_open(connection, message, text.size);
 }
 
-/* A move passes whatever waits, the connection's own messages too. False if it is none. */
+static bool may_be_move(struct text text)
+{
+    return text.size >= MOVE_SIZE_MIN && text.size <= SHORT_MESSAGE_MAX &&
+           memmem(text.bytes, 16, "EVENT", 5);
+}
+
+/* A move passes the connection's own waiting messages, unless it may need an AUTH among them. */
 static bool answer_move(struct connection *connection, struct text text)
 {
     struct client_message *message = &connection->feed->message;
-    if (text.size < MOVE_SIZE_MIN || text.size > SHORT_MESSAGE_MAX ||
-        !memmem(text.bytes, 16, "EVENT", 5) || !client_message_read(message, text) ||
-        message->verb != CLIENT_EVENT ||
+    if (!client_message_read(message, text) || message->verb != CLIENT_EVENT ||
+        (connection->messages.size > 0 && event_tag(&message->event, "-")) ||
         !admission_takes_as_move(&connection->sender, &message->event, message->event_size))
         return false;
     take_event(connection, message);
-    /* It may have been refused on sight, which is not to be had for nothing. */
-    if (sender_is_idle(&connection->sender))
-        turns_ration(connection, text.size);
     return true;
 }
 
@@ -160,32 +163,52 @@ static void keep_for_later(struct connection *connection, struct text text)
     recount(connection);
 }
 
-/* True when it was a move that did not wait. */
-static bool take_message(struct connection *connection, struct text text, bool has_time)
+static void take_message(struct connection *connection, struct text text, int *looked_at)
 {
-    if (has_time && connection->messages.size == 0 && text.size <= SHORT_MESSAGE_MAX)
-        answer(connection, text);
-    else if (answer_move(connection, text))
-        return true;
-    else
+    if (!may_be_move(text) || ++*looked_at > EVENTS_LOOKED_AT_MAX || !answer_move(connection, text))
         keep_for_later(connection, text);
-    return false;
 }
 
-void messages_receive(struct connection *connection, struct text piece, bool last)
+static void take_piece(struct connection *connection, struct text piece, bool last, int *looked_at)
 {
-    bool has_time = turns_have_time(connection->feed);
-    bool moved = false;
-    if (connection->discarding || connection->doomed) {
+    if (connection->discarding) {
         connection->discarding = !last;
     } else if (last && connection->in.size == 0) {
-        moved = take_message(connection, piece, has_time);
+        take_message(connection, piece, looked_at);
     } else if (add_piece(connection, piece, last) && last) {
-        moved = take_message(connection, buffer_text(&connection->in), has_time);
+        take_message(connection, buffer_text(&connection->in), looked_at);
         end_unfinished(connection);
     }
-    if (!has_time && !moved)
-        turns_ration(connection, piece.size);
+}
+
+static void say_goodbye(struct connection *connection, struct text status)
+{
+    connection_send_frame(connection, OPCODE_CLOSE, &status, 1);
+    if (connection_open(connection))
+        connection_flush(connection);
+    connection_drop(connection);
+}
+
+void messages_receive(struct connection *connection, char *bytes, size_t size)
+{
+    static const struct text normal_closure = {"\x03\xe8", 2}; /* 1000 */
+    static const struct text protocol_error = {"\x03\xea", 2}; /* 1002 */
+    int looked_at = 0;
+    for (const char *end = bytes + size; bytes < end && connection_open(connection);) {
+        struct piece piece = frames_read(&connection->frames, &bytes, end);
+        if (piece.type == PIECE_BROKEN)
+            say_goodbye(connection, protocol_error);
+        else if (piece.type == PIECE_OF_MESSAGE || piece.type == PIECE_ENDS_MESSAGE)
+            take_piece(connection, piece.text, piece.type == PIECE_ENDS_MESSAGE, &looked_at);
+        else if (piece.type == PIECE_NONE)
+            return;
+        else if (piece.opcode == OPCODE_PING)
+            connection_send_frame(connection, OPCODE_PONG, &piece.text, 1);
+        else if (piece.opcode == OPCODE_PONG)
+            connection->quiet_seconds = 0;
+        else
+            say_goodbye(connection, normal_closure);
+    }
 }
 
 size_t messages_next_size(const struct connection *connection)
@@ -217,6 +240,8 @@ void messages_answer_next(struct connection *connection)
 void messages_end(struct connection *connection)
 {
     end_unfinished(connection);
-    if (fair_queue_count(&connection->feed->turns) > FEW_TURNS)
+    if (fair_queue_count(&connection->feed->turns[LINE_PLAYERS]) +
+            fair_queue_count(&connection->feed->turns[LINE_OTHERS]) >
+        FEW_TURNS)
         end_waiting(connection);
 }

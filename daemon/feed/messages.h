@@ -3,7 +3,8 @@
 
 #include "daemon/feed/state.h"
 
-void messages_receive(struct connection *connection, struct text piece, bool last);
+/* What one read gave. A move is answered at once, and other messages in the connection's turn. */
+void messages_receive(struct connection *connection, char *bytes, size_t size);
 
 /* Of the first message that waits for the connection's share; 0 when none does. */
 size_t messages_next_size(const struct connection *connection);

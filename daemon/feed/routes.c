@@ -4,6 +4,7 @@
 #include "daemon/feed/documents.h"
 #include "daemon/feed/http.h"
 #include "daemon/feed/information.h"
+#include "daemon/feed/origins.h"
 #include "daemon/feed/page_documents.h"
 #include "daemon/feed/session_documents.h"
 #include "nostr/nip19.h"
@@ -60,13 +61,6 @@ static bool answer_page(struct connection *connection, struct text path)
     return false;
 }
 
-static bool is_from_outside(const struct connection *connection, const struct http_head *request)
-{
-    char peer[INET6_ADDRSTRLEN] = "";
-    lws_get_peer_simple(connection->wsi, peer, sizeof peer);
-    return request->forwarded || host_is_public(peer);
-}
-
 void routes_answer(struct connection *connection, const struct http_head *request)
 {
     const struct feed_parts *parts = &connection->feed->parts;
@@ -76,7 +70,7 @@ void routes_answer(struct connection *connection, const struct http_head *reques
         information_write(parts, &body);
         http_respond_with(connection, HTTP_STATUS_OK, "application/nostr+json", &body);
     } else if (text_is(path, "/metrics") && !parts->config->public_metrics &&
-               is_from_outside(connection, request)) {
+               origins_is_outside(connection, request)) {
         http_refuse(connection, HTTP_STATUS_FORBIDDEN,
                     "the metrics are for the operator's own network, unless public_metrics is set");
     } else if (text_is(path, "/metrics")) {

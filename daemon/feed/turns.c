@@ -3,67 +3,69 @@
 #include "daemon/feed/connection.h"
 #include "daemon/feed/delivery.h"
 #include "daemon/feed/http.h"
+#include "daemon/feed/listener.h"
 #include "daemon/feed/messages.h"
+#include "daemon/feed/sockets.h"
+#include "daemon/feed/spectators.h"
 
-#include <sys/ioctl.h>
 #include <time.h>
 
 enum {
-    READING_US = 700,
-    WORKING_US = 700,
-    /* How far ahead of the busy an idle connection starts. A player's starts ahead of those. */
+    /* How far ahead of the busy an idle connection starts. */
     LEAD_US = 10000,
-    PLAYER_LEAD_US = 2 * LEAD_US,
-    /* What a slice leaves for the loop's next turn to do. */
+    /* What a slice is expected to cost, so that the cheap go first. */
     WRITE_US = 10,
-    READ_US = 20,
-    PIECE_US = 1, /* one read can hold hundreds */
-    FULL_READ_US = 200,
-    BYTES_A_US = 2048,
-    /* After a turn this long we search for its cause, but not more often than that. */
-    SLOW_TURN_US = 5000,
-    SEARCH_INTERVAL_US = 50000
+    MESSAGE_US = 20,
+    BYTES_A_US = 2048
 };
 
-bool turns_have_time(struct feed *feed)
+void turns_wake(struct feed *feed)
 {
-    lws_usec_t now = lws_now_usecs();
-    if (!feed->reading_since)
-        feed->reading_since = now;
-    return now - feed->reading_since < READING_US;
+    if (!feed->awake && !feed->stopping)
+        lws_cancel_service(feed->parts.lws);
+    feed->awake = true;
+}
+
+static struct fair_queue *queue_of(const struct connection *connection)
+{
+    return &connection->feed->turns[connection->plays ? LINE_PLAYERS : LINE_OTHERS];
 }
 
 static void ask(struct turn *turn, size_t expected_us)
 {
     struct connection *connection = turn->connection;
-    if (!connection->feed->stopping &&
-        !fair_queue_add(&connection->feed->turns, &turn->share,
-                        connection->plays ? PLAYER_LEAD_US : LEAD_US, (int64_t)expected_us))
+    if (connection->feed->stopping || connection->being_served)
+        return;
+    if (!fair_queue_add(queue_of(connection), &turn->share, LEAD_US, (int64_t)expected_us))
         connection_drop(connection);
+    turns_wake(connection->feed);
 }
 
 void turns_ask_live(struct connection *connection)
 {
-    if (connection_open(connection) &&
-        (connection->rationed || numbers_count(&connection->announced) > 0))
+    if (!connection_open(connection))
+        return;
+    if (numbers_count(&connection->announced) > 0)
         ask(&connection->live, WRITE_US + connection->request_bytes / BYTES_A_US);
+    else if (connection->write_due && connection->writable)
+        ask(&connection->live, WRITE_US);
 }
 
 void turns_ask_requests(struct connection *connection)
 {
     size_t size = messages_next_size(connection);
     if (size > 0 || connection->http_waits)
-        ask(&connection->requests, READ_US + size / 32);
-    else if (connection->wsi ? delivery_has_stored_work(connection)
-                             : connection->subscriptions.count > 0)
+        ask(&connection->requests, MESSAGE_US + size / 32);
+    else if (connection->socket >= 0 ? delivery_has_stored_work(connection)
+                                     : connection->subscriptions.count > 0)
         ask(&connection->requests, SLICE_US);
 }
 
-void turns_ration(struct connection *connection, size_t size)
+void turns_leave(struct connection *connection)
 {
-    connection->rationed = later(connection->rationed + PIECE_US, READ_US);
-    connection->live.share.used += READ_US + (int64_t)size / BYTES_A_US;
-    turns_ask_live(connection);
+    fair_queue_remove(queue_of(connection), &connection->live.share);
+    fair_queue_remove(queue_of(connection), &connection->requests.share);
+    connection->live.share.used = connection->requests.share.used = 0;
 }
 
 /* Not the wall's time, which would charge a client for our being preempted. */
@@ -83,73 +85,81 @@ static void work_on_requests(struct connection *connection)
         do
             messages_answer_next(connection);
         while (messages_next_size(connection) > 0 && lws_now_usecs() < end);
-    } else if (connection->wsi) {
+    } else if (connection->socket >= 0) {
         delivery_send_stored(connection);
     } else {
         subscriptions_close_all(connection);
     }
 }
 
-/* Returns what the slice will yet cost. */
-static int64_t run_slice(struct turn *turn)
+static void write_what_waits(struct connection *connection)
+{
+    if (!connection->write_due || !connection->writable || !connection_open(connection))
+        return;
+    connection_flush(connection);
+    if (connection_is_websocket(connection))
+        spectator_resume(connection->spectator);
+    else if (connection_open(connection) && connection_unsent(connection) == 0)
+        http_written(connection);
+}
+
+static void run_slice(struct turn *turn)
 {
     struct connection *connection = turn->connection;
-    size_t unsent = connection->out.size;
-    int64_t later_us = 0;
-    connection->in_slice = true;
-    if (turn == &connection->live) {
-        later_us += connection->rationed;
-        connection->rationed = 0;
-    }
     /* A query must know which events were announced to its subscription: see delivery.c. */
-    if (turn == &connection->live || numbers_count(&connection->announced) > 0)
+    if (numbers_count(&connection->announced) > 0)
         delivery_send_announced(connection);
-    else
+    else if (turn == &connection->requests)
         work_on_requests(connection);
-    connection->in_slice = false;
-    if (connection->out.size > unsent)
-        later_us += WRITE_US + (int64_t)(connection->out.size - unsent) / BYTES_A_US;
-    return later_us;
+    write_what_waits(connection);
 }
 
-/*
- * The library reads empty frames without telling us, so a flood of them shows only in its socket.
- * True if it searched, which is no client's cost.
- */
-static bool ration_unseen_floods(struct feed *feed, int64_t turn_us)
+static void run_slices(struct fair_queue *queue)
 {
-    lws_usec_t now = lws_now_usecs();
-    if (turn_us < SLOW_TURN_US || now - feed->searched_at < SEARCH_INTERVAL_US)
-        return false;
-    feed->searched_at = now;
-    for (lws_dll2_t *link = feed->websockets.head; link; link = link->next) {
-        struct connection *connection = lws_container_of(link, struct connection, link);
-        int unread = 0;
-        if (connection->paused ||
-            ioctl(lws_get_socket_fd(connection->wsi), FIONREAD, &unread) < 0 || unread < READ_SIZE)
-            continue;
-        connection->rationed = FULL_READ_US;
-        connection_settle(connection);
-    }
-    return true;
-}
-
-void turns_take(struct feed *feed)
-{
-    feed->reading_since = 0;
+    if (!fair_queue_first(queue))
+        return;
     int64_t before = processor_us();
-    if (ration_unseen_floods(feed, before - feed->turns_ended_us))
-        before = processor_us();
-    for (int64_t spent = 0; spent < WORKING_US && fair_queue_first(&feed->turns);) {
-        struct turn *turn = (struct turn *)fair_queue_take(&feed->turns);
+    for (int64_t end = before + PART_US; before < end && fair_queue_first(queue);) {
+        struct turn *turn = (struct turn *)fair_queue_take(queue);
         struct connection *connection = turn->connection;
-        int64_t cost = run_slice(turn);
+        connection->being_served = true;
+        run_slice(turn);
+        connection->being_served = false;
         int64_t after = processor_us();
-        cost += after - before + 1;
+        fair_queue_charge(queue, &turn->share, after - before + 1);
         before = after;
-        fair_queue_charge(&feed->turns, &turn->share, cost);
-        spent += cost;
         connection_settle(connection);
     }
-    feed->turns_ended_us = before;
+}
+
+static bool has_work(const struct feed *feed)
+{
+    bool has = feed->newcomers_wait || feed->doomed.head;
+    for (enum feed_line line = 0; line < LINE_COUNT; line++)
+        has |= feed->to_read[line].head || fair_queue_first(&feed->turns[line]);
+    return has;
+}
+
+/* Timers may run just before the loop waits. */
+static void end_wait(lws_sorted_usec_list_t *timer)
+{
+    turns_wake(lws_container_of(timer, struct feed, next_turn));
+}
+
+void feed_take_turn(struct feed *feed)
+{
+    feed->awake = true;
+    sockets_poll(feed);
+    sockets_read(feed, LINE_PLAYERS);
+    run_slices(&feed->turns[LINE_PLAYERS]);
+    connection_close_some(feed);
+    listener_accept(feed);
+    sockets_read(feed, LINE_OTHERS);
+    run_slices(&feed->turns[LINE_OTHERS]);
+    int64_t wait_ms = admission_advance(feed->parts.admission, feed->websockets.count);
+    feed->awake = false;
+    if (has_work(feed))
+        turns_wake(feed);
+    else if (wait_ms >= 0)
+        lws_sul_schedule(feed->parts.lws, 0, &feed->next_turn, end_wait, wait_ms * LWS_US_PER_MS);
 }

@@ -9,6 +9,7 @@ fuzz_targets = {
   'event': [[], [validator]],
   'feen': [[], [kernel]],
   'filter': [[], [nostr]],
+  'frames': [files('../../daemon/feed/frames.c'), [base]],
   'game_filter': [files('../../daemon/feed/url_query.c'), [storage, lws]],
   'http_answer': [files('../../daemon/follow/http_answer.c'), [base]],
   'http_head': [files('../../daemon/feed/http_head.c'), [base]],

@@ -12,6 +12,7 @@ import pytest
 import websocket
 
 from apps import listed
+from client import Client
 from faults import Faults
 from feeding import LiveGame, get, offer_all, profiles, publish_all, slow_client
 from operating import LONG_AGO, held, ids, load
@@ -236,14 +237,21 @@ def test_unfinished_messages_have_a_total_and_the_oldest_gives_way(sankid):
         crowd[0].publish(Key().sign(0, content="x" * 120000))
 
 
+def queued_by_the_system(daemon):
+    with open("/proc/net/tcp") as table:
+        return [int(row[4].split(":")[0], 16) for row in map(str.split, table)
+                if row[1].endswith(f":{daemon.port:04X}")]
+
+
 def test_bytes_that_go_unread_have_a_total_and_those_who_read_stay(sankid):
     daemon = sankid()
     publish_all(daemon, profiles(50, size=120000))
     with contextlib.ExitStack() as stack:
         prompt = stack.enter_context(daemon.client())
-        for _ in range(200):
+        for _ in range(300):
             stack.enter_context(slow_client(daemon)).send("REQ", "a", {})
-        wait_for(lambda: daemon.status()["feed"]["connections"] < 180)
+        wait_for(lambda: daemon.status()["feed"]["connections"] < 280)
+        assert max(queued_by_the_system(daemon)) < 200_000
         assert len(prompt.query({})) == 50
 
 
@@ -261,6 +269,41 @@ def test_when_every_connection_is_taken_an_idle_stranger_gives_way_and_a_player_
             player.publish(game.ply("e7e5"))
         with pytest.raises((ConnectionError, websocket.WebSocketConnectionClosedException)):
             stranger.query({})
+
+
+@pytest.mark.parametrize("crowd, newcomer, fits", [
+    ("203.0.113.1", "198.51.100.1", True),
+    ("2001:db8:1:{}::1", "2001:db8:2::1", True),
+    ("198.51.100.{}, 203.0.113.1", "::ffff:198.51.100.1", True),
+    ("203.0.113.{}", "198.51.100.1", False),
+    ("10.0.0.1", "198.51.100.1", False)])
+def test_only_the_players_of_an_address_that_has_too_many_give_way(sankid, crowd, newcomer, fits):
+    daemon = sankid({"feed": {"max_connections": 66}})
+
+    def player(address):
+        with contextlib.suppress(websocket.WebSocketBadStatusException):
+            client = stack.enter_context(Client(daemon.url, header={"X-Forwarded-For": address}))
+            client.publish(LiveGame(daemon.url).founding)
+            return client
+    with contextlib.ExitStack() as stack:
+        seated = [player("192.0.2.1")] + [player(crowd.format(number)) for number in range(65)]
+        assert not player(crowd.format(65))
+        assert bool(player(newcomer)) == fits
+        assert not player("192.0.2.2")
+        for client in seated[:65 if fits else 66]:
+            assert client.query({"ids": []}) == []
+
+
+def test_a_wide_profile_that_is_replaced_leaves_nothing_in_the_index(sankid):
+    daemon = sankid()
+    key = Key()
+    daemon.publish(key.sign(0, [["t", str(number)] for number in range(2000)], at=1))
+    assert len(daemon.query({"#t": ["0"]})) == 1
+    daemon.publish(key.sign(0, at=2))
+    assert daemon.query({"#t": ["0"]}) == []
+    with contextlib.closing(sqlite3.connect(f"file:{daemon.database}?mode=ro", uri=True)) as db:
+        wait_for(lambda: db.execute("SELECT count(*) FROM postings_due").fetchall() == [(0,)])
+        assert db.execute("SELECT count(*) FROM postings WHERE created_at = 1").fetchall() == [(0,)]
 
 
 def test_silent_sockets_do_not_keep_newcomers_waiting(sankid):
