@@ -1,6 +1,6 @@
 """Honest games, and how long their moves and verdicts take."""
 import dataclasses
-import select
+import selectors
 import threading
 import time
 
@@ -22,6 +22,14 @@ class Delays:
     verdicts: list[float] = dataclasses.field(default_factory=list)
     refused: int = 0
 
+    def of_moves(self) -> str:
+        moves = sorted(self.moves)
+        figures = (f"{1e3 * moves[(len(moves) - 1) * part // 100]:.1f}" for part in (50, 99, 100))
+        return f"moves {' / '.join(figures)} ms, {self.refused} refused"
+
+    def of_verdicts(self) -> str:
+        return f"verdicts at most {1e3 * max(self.verdicts):.0f} ms late"
+
 
 class Blitz:
     """Pairs of connections, each with enough games begun to play for so many seconds."""
@@ -34,6 +42,10 @@ class Blitz:
                       for _ in range(self.rounds)]
         self.awaited: dict[tuple[Peer, str], tuple[list[float], float]] = {}
         self.delays = Delays()
+        self.selector = selectors.PollSelector()
+        for table in self.tables:
+            for peer in table:
+                self.selector.register(peer, selectors.EVENT_READ, peer)
 
     @staticmethod
     def begin(port: int, table: tuple[Peer, Peer]) -> Game:
@@ -46,8 +58,8 @@ class Blitz:
 
     def listen(self, until: float, or_done: bool = False) -> None:
         while time.time() < until and (self.awaited or not or_done):
-            peers = [peer for table in self.tables for peer in table]
-            for peer in select.select(peers, [], [], max(0, until - time.time()))[0]:
+            for key, _ in self.selector.select(until - time.time()):
+                peer = key.data
                 for verb, *rest in peer.read():
                     self.delays.refused += verb == "OK" and not rest[1]
                     name = verb == "EVENT" and (tag_values(rest[1], "d") or [rest[1]["id"]])[0]

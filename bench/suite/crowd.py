@@ -29,10 +29,12 @@ def message(*parts: object) -> bytes:
 class Peer:
     """One blocking WebSocket."""
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, address: str = "") -> None:
+        """It comes from the address, as through a proxy."""
         self.socket = socket.create_connection(("127.0.0.1", port), 30)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.socket.sendall(HANDSHAKE)
+        forwarded = f"x-forwarded-for: {address}\r\n" if address else ""
+        self.socket.sendall(HANDSHAKE[:-2] + forwarded.encode() + b"\r\n")
         if not self.socket.recv(4096).startswith(b"HTTP/1.1 101"):
             self.socket.close()
             raise ConnectionRefusedError

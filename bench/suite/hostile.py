@@ -71,18 +71,16 @@ def play_beside(relay: Daemon | Strfry, loads: list[Callable], size: int, second
             newcomer.start()
             delays = blitz.play()
             newcomer.join()
+            after = status(relay) if ours else {}
         finally:
             crowd.kill()
             crowd.join()
-    moves = sorted(1e3 * delay for delay in delays.moves)
-    figures = ["moves " + " / ".join(f"{moves[(len(moves) - 1) * percent // 100]:.1f}"
-                                     for percent in (50, 99, 100)) + " ms",
-               f"{delays.refused} refused",
+    figures = [delays.of_moves(),
                f"a new game in {1e3 * newcomer.took:.0f} ms" if newcomer.took else "no new game",
                f"{resident_mb(relay, 'VmHWM'):.0f} MB"]
     if ours:
-        after = status(relay)
-        figures += [f"verdicts at most {1e3 * max(delays.verdicts):.0f} ms late",
+        figures += [f"{after['feed']['connections']} connections",
+                    delays.of_verdicts(),
                     f"{(after['database_bytes'] - before['database_bytes']) / 1e6:.0f} MB stored",
                     f"{after['relays'][0]['outages'] - before['relays'][0]['outages']} outages"]
     return ", ".join(figures)
@@ -96,9 +94,13 @@ def play_on_strfry(loads: list[Callable], size: int, seconds: float) -> str:
             return f"a player's connection failed ({error!r})"
 
 
-def measure(bench: argparse.Namespace) -> None:
+def allow_crowds() -> None:
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (DESCRIPTORS, most))
+
+
+def measure(bench: argparse.Namespace) -> None:
+    allow_crowds()
     cases = {name: (load.__doc__, [load]) for name, load in LOADS.items()}
     # Under min_free the others would be refused, and strangers could start no games.
     cases["all"] = "all of those at once, but short-of-space", [

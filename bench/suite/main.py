@@ -6,6 +6,7 @@ import tempfile
 import beside_strfry
 import catch_up
 import hostile
+import impostors
 import large
 import live
 import offline
@@ -19,6 +20,7 @@ PARTS = {"verify": offline.measure, "catch-up": catch_up.measure, "live": live.m
          "following": live.measure_following, "idle": catch_up.measure_idle,
          "large": large.measure, "reads": large.measure_reads,
          "intake": hostile.measure_intake, "hostile": hostile.measure,
+         "impostors": impostors.measure,
          "costliest": recipes.measure, "spectators": spectators.measure,
          "strfry": beside_strfry.measure}
 
