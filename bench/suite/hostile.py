@@ -1,11 +1,13 @@
 """Honest blitz beside each load, on the built-in relay and on strfry; and their rates of intake."""
 import argparse
 import collections
+import concurrent.futures
 import contextlib
 import multiprocessing
 import os
 import resource
 import select
+import threading
 import time
 from collections.abc import Callable
 
@@ -22,6 +24,8 @@ WARM_UP_SECONDS = 1
 # Strangers have machines of their own, so here they yield the cores.
 STRANGERS_NICENESS = 10
 DESCRIPTORS = 16384
+# Some loads make strfry queue gigabytes a minute, until the machine has no memory left.
+STRFRY_MOST_MB = 3000
 
 
 def crowd_in(port: int, strangers: list[Stranger], seconds: float) -> None:
@@ -86,12 +90,32 @@ def play_beside(relay: Daemon | Strfry, loads: list[Callable], size: int, second
     return ", ".join(figures)
 
 
+def stop_if_too_large(strfry: Strfry, played: threading.Event) -> bool:
+    """By resident memory, as in our own figure: a limit of the kernel's counts unused pages too."""
+    # A strfry that has crashed has no figure for its memory.
+    with contextlib.suppress(IndexError):
+        while not played.wait(0.1):
+            if resident_mb(strfry) > STRFRY_MOST_MB:
+                strfry.kill()
+                return True
+    return False
+
+
 def play_on_strfry(loads: list[Callable], size: int, seconds: float) -> str:
-    with Strfry() as strfry:
+    played = threading.Event()
+    with Strfry() as strfry, concurrent.futures.ThreadPoolExecutor() as watcher:
+        too_large = watcher.submit(stop_if_too_large, strfry.start(), played)
         try:
-            return play_beside(strfry.start(), loads, size, seconds)
+            figures = play_beside(strfry, loads, size, seconds)
         except OSError as error:
-            return f"a player's connection failed ({error!r})"
+            figures = f"a player's connection failed ({error!r})"
+        finally:
+            played.set()
+        if too_large.result():
+            return f"stopped at {STRFRY_MOST_MB} MB"
+        # Asked to stop, it would first work through all that it has queued.
+        strfry.kill()
+        return figures
 
 
 def allow_crowds() -> None:
