@@ -35,7 +35,8 @@ def measure(bench):
         daemon.wait_for_counts(invalid=8000)
         row("a verdict due together with 1,000 false Conclusions of a 600-Ply session",
             f"delivered within {max(delays):.0f} ms (worst of {len(delays)})")
-    for subscribers, rate, seconds in ((1000, 200, 60), (1, 2000, 20), (1000, 2000, 20)):
+    # Verdicts go out once a second, so a 99th percentile needs hundreds of seconds.
+    for subscribers, rate, seconds in ((1000, 200, 60), (1, 2000, 20), (1000, 2000, 200)):
         with sankid() as daemon:
             lines = subprocess.check_output(
                 [BUILD / "bench/feed", *map(str, (daemon.port, subscribers, rate, seconds))],
