@@ -4,6 +4,8 @@
 
 enum {
     VISIT_SECONDS = 15,
+    /* Small enough that three late visits still ping within a proxy's usual minute. */
+    SPREAD_US = 4000000,
     DEADLINES_A_TURN = 64
 };
 
@@ -25,8 +27,23 @@ struct connection *deadlines_longest(const struct feed *feed, enum wait wait, in
     return first && lws_now_usecs() - first->wait_began >= ms * LWS_US_PER_MS ? first : NULL;
 }
 
+/*
+ * Clients who came together, as after a restart, are visited apart. One who has just answered a
+ * ping delays his TCP acknowledgements, so the kernel would hold a whole broadcast for them all.
+ */
+static lws_usec_t first_due(const struct feed *feed, enum wait wait)
+{
+    if (!first_in(feed, wait))
+        return INT64_MAX;
+    lws_usec_t due = first_in(feed, wait)->wait_began + wait_ms[wait] * LWS_US_PER_MS;
+    return wait == WAIT_FOR_VISIT ? earlier(later(due, feed->next_visit), due + SPREAD_US) : due;
+}
+
 static void visit(struct connection *connection)
 {
+    struct feed *feed = connection->feed;
+    feed->next_visit =
+        first_due(feed, WAIT_FOR_VISIT) + SPREAD_US / feed->waits[WAIT_FOR_VISIT].count;
     deadlines_set(connection, WAIT_FOR_VISIT);
     connection->quiet_seconds += VISIT_SECONDS;
     if (connection->quiet_seconds == PING_SECONDS)
@@ -40,12 +57,9 @@ static void await_next(struct feed *feed);
 static void end_those_due(lws_sorted_usec_list_t *timer)
 {
     struct feed *feed = lws_container_of(timer, struct feed, next_deadline);
-    for (enum wait wait = 0; wait < WAIT_COUNT; wait++) {
-        struct connection *due;
-        for (int i = 0;
-             i < DEADLINES_A_TURN && (due = deadlines_longest(feed, wait, wait_ms[wait])); i++)
-            (wait == WAIT_FOR_VISIT ? visit : connection_drop)(due);
-    }
+    for (enum wait wait = 0; wait < WAIT_COUNT; wait++)
+        for (int i = 0; i < DEADLINES_A_TURN && first_due(feed, wait) <= lws_now_usecs(); i++)
+            (wait == WAIT_FOR_VISIT ? visit : connection_drop)(first_in(feed, wait));
     await_next(feed);
 }
 
@@ -53,8 +67,7 @@ static void await_next(struct feed *feed)
 {
     lws_usec_t next = INT64_MAX;
     for (enum wait wait = 0; wait < WAIT_COUNT; wait++)
-        if (first_in(feed, wait))
-            next = earlier(next, first_in(feed, wait)->wait_began + wait_ms[wait] * LWS_US_PER_MS);
+        next = earlier(next, first_due(feed, wait));
     if (next < INT64_MAX && !feed->stopping)
         lws_sul_schedule(feed->parts.lws, 0, &feed->next_deadline, end_those_due,
                          later(next - lws_now_usecs(), LWS_US_PER_MS));

@@ -51,6 +51,7 @@ struct feed {
     struct fair_queue crowds;
     lws_dll2_owner_t waits[WAIT_COUNT];
     lws_sorted_usec_list_t next_deadline;
+    lws_usec_t next_visit;
 
     lws_dll2_owner_t subscriptions;
     lws_dll2_owner_t interests[1 << 14]; /* see interests.c */

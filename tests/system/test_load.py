@@ -3,6 +3,7 @@ import contextlib
 import errno
 import json
 import re
+import select
 import signal
 import socket
 import sqlite3
@@ -235,6 +236,20 @@ def test_unfinished_messages_have_a_total_and_the_oldest_gives_way(sankid):
         assert (verb, name) == ("CLOSED", "a") and why.startswith("rate-limited:")
         crowd[0].socket.send_frame(websocket.ABNF.create_frame('"]}]', websocket.ABNF.OPCODE_CONT))
         crowd[0].publish(Key().sign(0, content="x" * 120000))
+
+
+def test_clients_who_came_together_are_pinged_apart_and_within_a_proxys_minute(sankid):
+    daemon = sankid()
+    with contextlib.ExitStack() as stack:
+        came = {stack.enter_context(daemon.client()).socket: time.monotonic() for _ in range(100)}
+        waits = []
+        while came:
+            ready = select.select(list(came), [], [], 60)[0]
+            assert ready
+            for client in ready:
+                assert client.recv_frame().opcode == websocket.ABNF.OPCODE_PING
+                waits.append(time.monotonic() - came.pop(client))
+    assert 44 < min(waits) and min(waits) + 2 < max(waits) < 60
 
 
 def queued_by_the_system(daemon):
