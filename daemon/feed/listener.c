@@ -9,7 +9,8 @@
 #include <errno.h>
 
 enum {
-    REST_MS = 10
+    FULL_REST_MS = 10, /* well within the shortest tenure, after which a place is free */
+    FAULT_REST_MS = 100
 };
 
 static void listen_again(lws_sorted_usec_list_t *timer)
@@ -20,14 +21,14 @@ static void listen_again(lws_sorted_usec_list_t *timer)
 }
 
 /* Leaves those who wait in the system's queue for a moment. */
-static void rest(struct feed *feed, const char *cause)
+static void rest(struct feed *feed, lws_usec_t rest_ms, const char *cause)
 {
     if (!feed->starved)
         log_line(LOG_WARNING, "the feed accepts no connections for now: %s", cause);
     feed->starved = true;
     feed->newcomers_wait = false;
     lws_sul_schedule(feed->parts.lws, 0, &feed->listen_again, listen_again,
-                     REST_MS * LWS_US_PER_MS);
+                     rest_ms * LWS_US_PER_MS);
 }
 
 static struct connection *oldest_in(const lws_dll2_owner_t *places, int64_t tenure_ms)
@@ -77,7 +78,7 @@ void listener_accept(struct feed *feed)
                     (size_t)feed->parts.config->max_connections + HTTP_SPARE_CONNECTIONS;
         struct connection *giving_way = full ? least_needed_socket(feed) : NULL;
         if (full && !giving_way) {
-            rest(feed, "max_connections is reached");
+            rest(feed, FULL_REST_MS, "max_connections is reached");
             return;
         }
         int socket = accept4(feed->parts.socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
@@ -87,7 +88,7 @@ void listener_accept(struct feed *feed)
         } else if (errno == EAGAIN) {
             feed->starved = feed->newcomers_wait = false;
         } else if (errno != ECONNABORTED && errno != EINTR) {
-            rest(feed, strerror(errno));
+            rest(feed, FAULT_REST_MS, strerror(errno));
         }
     }
 }
